@@ -1,0 +1,1 @@
+"""Benchmarks, adapters for the peers, and the A/B harness."""

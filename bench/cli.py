@@ -1,0 +1,22 @@
+"""`daypack bench`: the table of benchmarks."""
+
+import click
+
+from ..server.cli import LazyGroup
+
+BENCHMARKS = {
+    "fixes": ".retrieval.command:fixes",
+    "questions": ".retrieval.command:questions",
+    "issues": ".retrieval.command:issues",
+    "walkthroughs": ".retrieval.command:walkthroughs",
+    "review": ".review:review",
+    "graph": ".graph.command:graph",
+    "ledger": ".ledger:ledger",
+    "speed": ".speed:speed",
+    "ab": ".ab.command:ab",
+}
+
+
+@click.group(cls=LazyGroup, package=__package__, table=BENCHMARKS)
+def bench() -> None:
+    """Measure daypack beside its peers."""

@@ -1,0 +1,48 @@
+"""Bytes as people save them, to text with one kind of line end."""
+
+import codecs
+
+# UTF-32 comes first: its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SNIFF = 8192
+_NOT_CONTROL = bytes([*range(7, 14), 26, 27, *range(32, 256)])
+# What `surrogateescape` makes of a byte that is not UTF-8, to its meaning in Windows' superset of Latin-1.
+_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)}
+
+
+def decode(data: bytes) -> str | None:
+    """The text, with every line end a `\\n`; None for binary data."""
+    if wide := _wide_encoding(data):
+        text = data.decode(wide, "replace")
+    elif _is_binary(data[:_SNIFF]):
+        return None
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("utf-8-sig", "surrogateescape").translate(_STRAY_BYTES)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    sample = data[:_SNIFF]
+    if b"\0" in sample and len(data) % 2 == 0:
+        # UTF-16 with no mark: in mostly ASCII text every other byte is zero.
+        for low, high, encoding in (sample[::2], sample[1::2], "utf-16-le"), (sample[1::2], sample[::2], "utf-16-be"):
+            if high.count(0) > 0.7 * len(high) and not _is_binary(low):
+                return encoding
+    return None
+
+
+def _is_binary(sample: bytes) -> bool:
+    """Source may hold a stray control character, even a NUL in a string; binary data is full of them."""
+    controls = sample.translate(None, _NOT_CONTROL)
+    return len(controls) * 30 > len(sample) and (b"\0" in controls or len(controls) > 8)

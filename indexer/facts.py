@@ -1,0 +1,70 @@
+"""What is known about one file, and the view of a whole tree that binding and the tools work on."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, Protocol
+
+CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
+TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
+VALUE_KINDS = frozenset({"constant", "variable", "field"})
+# Other kinds: "module" and "impl" only hold definitions, "test" is an unnamed test case such as `it("…", …)`,
+# "section" and "key" outline documents and data, and "file" stands for a whole file.
+
+
+class Symbol(NamedTuple):
+    """A definition. Lines count from 1 and ranges are inclusive."""
+
+    path: str
+    number: int  # position among the file's symbols; -1 for the file itself
+    name: str
+    qualified: str  # with its owners in this file, joined by dots: `Router.match`
+    kind: str
+    parent: int  # number of the symbol that encloses it in the text, or -1
+    comment: int  # first line of the comment just above it; equals `start` if there is none
+    start: int  # first line, decorators and attributes included
+    line: int  # the line that holds its name
+    head: int  # last line of its signature
+    end: int
+    abstract: bool  # a signature with no body: interface member, overload, prototype
+    test: bool  # test code by its syntax, wherever the file lies: `#[cfg(test)]`, `@Test`
+
+
+def file_symbol(path: str) -> Symbol:
+    """Stands for a file's top level, as the origin of a call or the target of an import."""
+    return Symbol(path, -1, path, path, "file", -1, 1, 1, 1, 1, 1, False, False)
+
+
+class Facts(NamedTuple):
+    """Depends only on the file's path, text and language."""
+
+    language: str  # "" for plain text
+    symbols: list[Symbol]  # by position, an enclosing one before those inside it
+    binding: Any  # imports, calls, scopes and declared types: plain tuples that only name binding reads
+    keys: tuple[str, ...] = ()  # further names under which `Snapshot.defining` finds this file
+
+
+NO_FACTS = Facts("", [], None)
+
+
+class Snapshot(Protocol):
+    """One consistent state of a tree. Paths are relative to the root, with `/`. Lists of paths are sorted."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def text(self, path: str) -> str:
+        """The file decoded, every line end a `\\n`, secrets masked. Empty if there is no such file."""
+        ...
+
+    def facts(self, path: str) -> Facts: ...
+
+    def defining(self, name: str) -> Sequence[str]:
+        """Files with a symbol or key of exactly this name."""
+        ...
+
+    def mentioning(self, name: str) -> Sequence[str]:
+        """Files in which this identifier stands anywhere, and perhaps some more."""
+        ...
+
+    def check_deadline(self) -> bool:
+        """False once the call's time is up. The reply will then say `incomplete`, so a long search may just stop."""
+        ...

@@ -1,0 +1,28 @@
+"""Where daypack keeps things. `DAYPACK_HOME` moves both folders."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    """Holds what can be rebuilt: the indexes."""
+    if home := os.environ.get("DAYPACK_HOME"):
+        return Path(home).absolute() / "cache"
+    import platformdirs
+
+    return platformdirs.user_cache_path("daypack", appauthor=False)
+
+
+def state_folder() -> Path:
+    """Holds the user's data: the payload log."""
+    if home := os.environ.get("DAYPACK_HOME"):
+        return Path(home).absolute() / "state"
+    import platformdirs
+
+    return platformdirs.user_state_path("daypack", appauthor=False)
+
+
+def make_private(folder: Path) -> Path:
+    """Create a folder that only this user can enter."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,1 @@
+"""One query file and one small module for each language."""

@@ -1,0 +1,1 @@
+"""The edge: command line, MCP, agent installers, payload log and cost report."""

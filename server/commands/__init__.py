@@ -1,0 +1,1 @@
+"""The subcommands: flags in, text out. The work is done elsewhere."""
