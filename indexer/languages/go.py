@@ -1,0 +1,7 @@
+"""Go."""
+
+from .base import Language
+
+
+class Go(Language):
+    grammar = "go"
