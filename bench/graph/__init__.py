@@ -1,0 +1,1 @@
+"""Call edges, scored against compilers."""
