@@ -1,0 +1,88 @@
+"""How each peer is indexed, asked and served. A peer is found on PATH, and runs with a scratch home."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..indexer.errors import DaypackError
+
+TIMEOUT = 1800
+_QUIET = ("DO_NOT_TRACK", "NO_COLOR", "CODEGRAPH_NO_DAEMON", "CODEGRAPH_NO_DOWNLOAD")
+Command = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Peer:
+    program: str
+    index: Sequence[Command]
+    ask: Callable[[str, bool], Command]
+    """From the query, and whether it is about a bug."""
+    review: Callable[[Sequence[str]], Sequence[Command]]
+    """From the changed files. The outputs are joined."""
+    update: Sequence[Command] = ()
+    """Brings the index up to date with the work tree."""
+    budget_flag: str = ""
+    compares_with_parent: bool = False
+    """It reviews the work tree against `HEAD~1`. An empty commit then keeps it to the same diff as the others."""
+
+
+CODEGRAPH = Peer(
+    "codegraph",
+    index=[["init", "--yes"]],
+    ask=lambda query, _bug: ["explore", "--", query],
+    # It reads no diff, so it is told the files: their dependents, then their tests.
+    review=lambda files: [
+        *(["node", f"--file={file}", "--symbols-only"] for file in files),
+        ["affected", "--", *files],
+    ],
+    update=[["sync"]],
+)
+CODE_REVIEW_GRAPH = Peer(
+    "code-review-graph",
+    index=[["build"]],
+    ask=lambda query, _bug: ["search", "--", query],
+    review=lambda _files: [["detect-changes", "--base", "HEAD"]],
+    update=[["update", "--base", "HEAD"]],
+)
+CONTEXT_ROUTER = Peer(
+    "context-router",
+    index=[["init"], ["index"]],
+    ask=lambda query, bug: ["pack", "--format=compact", "--mode", "debug" if bug else "implement", f"--query={query}"],
+    review=lambda _files: [["pack", "--format=compact", "--mode", "review"]],
+    budget_flag="--max-tokens",
+    compares_with_parent=True,
+)
+PEERS = {peer.program: peer for peer in (CODEGRAPH, CODE_REVIEW_GRAPH, CONTEXT_ROUTER)}
+
+
+def locate(program: str) -> str:
+    if not (found := shutil.which(program)):
+        raise DaypackError(f"{program} is not on PATH. Install it as docs/benchmarks.md says, or leave it out.")
+    return os.path.abspath(found)
+
+
+def environment(work: Path) -> dict[str, str]:
+    """No telemetry, no downloads, and none of the user's settings or keys."""
+    home = work / "home"
+    home.mkdir(parents=True, exist_ok=True)
+    kept = {key: os.environ[key] for key in ("PATH", "LANG", "SYSTEMROOT", "TEMP", "TMPDIR") if key in os.environ}
+    homes = dict.fromkeys(("HOME", "USERPROFILE", "DAYPACK_HOME"), str(home))
+    return kept | homes | dict.fromkeys(_QUIET, "1") | {"CODEGRAPH_TELEMETRY": "0"}
+
+
+def run_peer(program: str, commands: Sequence[Command], root: Path, work: Path) -> tuple[str, str]:
+    """The joined stdout and stderr. Paths lose the checkout's prefix, which would cost tokens by its length."""
+    out = err = ""
+    for command in commands:
+        arguments = [locate(program), *command]
+        done = subprocess.run(
+            arguments, cwd=root, env=environment(work), input=b"", capture_output=True, timeout=TIMEOUT
+        )
+        out += done.stdout.decode(errors="replace")
+        err += done.stderr.decode(errors="replace")
+        if done.returncode:
+            raise DaypackError(f"{program} {command[0]} exited with {done.returncode}: {(err or out)[-500:]}")
+    return out.replace(f"{root}{os.sep}", ""), err

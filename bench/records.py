@@ -1,0 +1,141 @@
+"""Run cases on a tool, and keep a JSON record of each reply.
+
+Invariant: every case gets a record, a failed one too. Records are written as they come, so a run can be resumed,
+and a peer is never asked the same thing twice. daypack is always asked again, since its code may have changed.
+"""
+
+import hashlib
+import json
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+
+import click
+
+from ..indexer.errors import DaypackError
+from ..tools.tokens import count_tokens
+from .adapters import ADAPTERS, Ask, Request
+from .checkouts import Snapshot, checkout, copy_tree
+
+VERSION = 1
+
+
+@dataclass
+class Record:
+    key: str
+    tool: str
+    version: str
+    id: str
+    repo: str
+    budget: int | None
+    text: str = ""
+    tokens: int = 0
+    ms: float = 0
+    stderr: str = ""
+    error: str = ""
+    files: list[str] = field(default_factory=list[str])
+    scores: dict[str, float] = field(default_factory=dict[str, float])
+    missed: list[str] = field(default_factory=list[str])
+    cuts: dict[str, list[float]] = field(default_factory=dict[str, list[float]])
+    """For a budget: the tokens and the share of the answer that are left when the reply is cut there."""
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    repo: str
+    source: Snapshot | Path
+    """A revision, or a plain folder."""
+    request: Request
+    judge: Callable[[Record], None]
+    """Fills in the record's files, scores and misses from its text."""
+    edit: Callable[[Path], AbstractContextManager[object]] = nullcontext
+    """Changes the checkout for the time of the request."""
+
+    def asked_of(self, tool: str) -> Request:
+        return self.request if ADAPTERS[tool].takes_budget else replace(self.request, budget=None)
+
+    def key(self, tool: str) -> str:
+        """Stands for all that the tool is given."""
+        where = (self.source.rev, self.source.root) if isinstance(self.source, Snapshot) else self.repo
+        return hashlib.sha256(json.dumps([self.id, where, asdict(self.asked_of(tool))]).encode()).hexdigest()[:16]
+
+
+def load(folder: Path, tool: str) -> dict[str, Record]:
+    """The latest record for each key."""
+    file = folder / f"{tool}.jsonl"
+    records: dict[str, Record] = {}
+    for line in file.read_bytes().splitlines() if file.exists() else ():
+        try:
+            row = json.loads(line)
+        except ValueError:  # cut off by an interrupted run; the case is asked again
+            continue
+        if row["v"] > VERSION:
+            raise DaypackError(f"{file} is from a later daypack. Upgrade, or pass another --work folder.")
+        records[row["key"]] = Record(**{part.name: row[part.name] for part in fields(Record) if part.name in row})
+    return records
+
+
+def run(cases: Sequence[Case], tool: str, work: Path, folder: Path) -> None:
+    """Bring the tool's records in `folder` up to date. Kept replies are judged again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    version, records = ADAPTERS[tool].version(work), load(folder, tool)
+    due: dict[Snapshot | Path, list[Case]] = {}
+    for key, case in {case.key(tool): case for case in cases}.items():
+        kept = records.get(key)
+        if kept and not kept.error and kept.version == version and tool != "daypack":
+            case.judge(kept)
+        else:
+            due.setdefault(case.source, []).append(case)
+    file = _save(records, folder, tool)
+    with click.progressbar(due.items(), label=tool, file=sys.stderr) as groups:
+        for source, group in groups:
+            if isinstance(source, Snapshot):
+                root = checkout(source, work, tool)
+            else:
+                root = copy_tree(source, work / "checkouts" / tool / group[0].repo)
+            for record in _answer(group, tool, version, root, work):
+                records[record.key] = record
+                with file.open("a", encoding="ascii") as out:
+                    out.write(_line(record))
+    _save(records, folder, tool)
+
+
+def _answer(cases: Sequence[Case], tool: str, version: str, root: Path, work: Path) -> list[Record]:
+    records = [Record(case.key(tool), tool, version, case.id, case.repo, case.asked_of(tool).budget) for case in cases]
+    with ExitStack() as stack:
+        try:
+            ask = stack.enter_context(ADAPTERS[tool].open(root, work))
+        except Exception as error:  # noqa: BLE001 - however a tool fails, that is its result
+            for record in records:
+                record.error = f"indexing: {error!r}"
+        else:
+            for case, record in zip(cases, records, strict=True):
+                with case.edit(root):
+                    _ask(ask, case.asked_of(tool), record)
+    for case, record in zip(cases, records, strict=True):
+        case.judge(record)
+    return records
+
+
+def _ask(ask: Ask, request: Request, record: Record) -> None:
+    start = time.perf_counter()
+    try:
+        record.text, record.stderr = ask(request)
+    except Exception as error:  # noqa: BLE001 - as above
+        record.error = repr(error)
+    record.ms = round((time.perf_counter() - start) * 1000, 1)
+    record.tokens = count_tokens(record.text)
+
+
+def _save(records: dict[str, Record], folder: Path, tool: str) -> Path:
+    draft = folder / f"{tool}.draft"
+    draft.write_text("".join(map(_line, records.values())), encoding="ascii")
+    return draft.replace(folder / f"{tool}.jsonl")
+
+
+def _line(record: Record) -> str:
+    return json.dumps({"v": VERSION, **asdict(record)}) + "\n"

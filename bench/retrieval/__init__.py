@@ -1,0 +1,1 @@
+"""The benchmarks of `context`: fixes, questions, issues and walkthroughs."""

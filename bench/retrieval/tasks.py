@@ -1,0 +1,78 @@
+"""Turn the rows of a task file into cases, each with the judge of its benchmark."""
+
+import functools
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...tools.tokens import count_tokens
+from ..adapters import Request
+from ..checkouts import Snapshot, find_clone, resolve
+from ..paths import named_files
+from ..records import Case, Record
+from .scoring import BUDGET, BUDGETS, Site, cut, edit_site, hit, ndcg, unseen
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    measures: Sequence[str]
+    found: str
+    """The measure that the chart follows."""
+    budget: int | None = BUDGET
+    about_bugs: bool = False
+
+
+FIXES = Benchmark("fixes", ("first", "in three", "shown"), "shown", about_bugs=True)
+ISSUES = Benchmark("issues", ("first", "in three", "shown"), "shown", about_bugs=True)
+QUESTIONS = Benchmark("questions", ("first", "in three", "NDCG@10"), "NDCG@10")
+WALKTHROUGHS = Benchmark("walkthroughs", ("lines shown", "complete"), "lines shown", budget=None)
+
+_resolve, _paths = functools.cache(resolve), functools.cache(Snapshot.paths)
+
+
+def parse_case(benchmark: Benchmark, repos: Path, row: Mapping[str, Any]) -> Case:
+    clone = find_clone(repos, row["repo"])
+    snapshot = Snapshot(clone, _resolve(clone, row["rev"]), (row.get("root") or "").strip("/"))
+    if benchmark is WALKTHROUGHS:
+        sites = [Site(f["path"], f"{f['path']}: {f['line']}", [f["line"].strip()]) for f in row["facts"]]
+        gold = {site.path for site in sites}
+    else:
+        gold = set(row["gold"])
+        sites = [
+            edit_site(path, source, start, end)
+            for path, ranges in row["gold"].items()
+            if benchmark is not QUESTIONS
+            for source in [snapshot.text(path)]
+            for start, end in ranges or [(1, source.count("\n") + 1)]
+        ]
+    if not gold or not row["query"].strip():
+        raise ValueError("its query or its answer is empty")
+    judge = functools.partial(_judge, benchmark, _paths(snapshot), gold, sites)
+    request = Request(row["query"], benchmark.about_bugs, budget=benchmark.budget)
+    return Case(str(row["id"]), row["repo"], snapshot, request, judge)
+
+
+def score(benchmark: Benchmark, files: Sequence[str], gold: Set[str], shown: float) -> dict[str, float]:
+    """The benchmark's measures, from the files that a reply names and the share of the sites that it shows."""
+    ranks = {"first": hit(files, gold, 1), "in three": hit(files, gold, 3), "NDCG@10": ndcg(files, gold)}
+    scores = ranks | {"shown": shown, "lines shown": shown, "complete": float(shown == 1)}
+    return {measure: scores[measure] for measure in benchmark.measures}
+
+
+def _judge(benchmark: Benchmark, paths: Set[str], gold: Set[str], sites: Sequence[Site], record: Record) -> None:
+    def shown(text: str) -> float:
+        return 1 - len(unseen(text, sites)) / len(sites) if sites else 0
+
+    limit = record.budget or benchmark.budget
+    text = cut(record.text, limit) if limit else record.text
+    record.files = named_files(record.text, paths)
+    record.scores = score(benchmark, record.files, gold, shown(text))
+    record.missed = [site.label for site in unseen(text, sites)]
+    if record.scores.get("first") == 0:
+        record.missed.insert(0, f"first place for {' or '.join(sorted(gold))}")
+    for budget in [record.budget] if record.budget else BUDGETS:
+        text = cut(record.text, budget)
+        found = score(benchmark, named_files(text, paths), gold, shown(text))[benchmark.found]
+        record.cuts[str(budget)] = [count_tokens(text), found]
