@@ -196,7 +196,7 @@ def bench(folder, *arguments):
 
 
 def test_command_scores_certain_calls_only(shop):
-    figures = json.loads(bench(shop, "--edges", "edges.jsonl", "--json").stdout)["tools"]["edges.jsonl"]
+    figures = json.loads(bench(shop, "--edges", "edges.jsonl", "--json").stdout)["tools"]["daypack"]
     assert figures == {"precision": 1 / 2, "recall": 1 / 3, "right": 1, "false": 1, "missed": 2, "unjudged": 0}
 
 
@@ -208,7 +208,7 @@ def test_command_scores_certain_calls_only(shop):
     ],
 )
 def test_command_lists_edges_with_their_lines(shop, listing, starts):
-    lines = bench(shop, "--edges", "edges.jsonl", "--list", listing).stdout.split("edges.jsonl:\n")[1].splitlines()
+    lines = bench(shop, "--edges", "edges.jsonl", "--list", listing).stdout.split("daypack:\n")[1].splitlines()
     assert all(line.startswith(start) for line, start in zip(lines, starts, strict=True))
 
 
@@ -229,3 +229,12 @@ def test_bad_input_is_one_line_and_overwrites_nothing(shop, tmp_path, path, text
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert said in done.stderr
     assert (folder / "truth.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"), [(["--under", ".."], "is no folder of"), (["--list", "false", "--json"], "cannot go with")]
+)
+def test_bad_arguments_are_refused(shop, arguments, said):
+    done = bench(shop, *arguments)
+    assert done.returncode == 2
+    assert said in done.stderr

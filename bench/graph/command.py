@@ -6,22 +6,34 @@ from pathlib import Path
 import click
 
 from ...indexer.decode import decode
-from .edges import parse_export
+from ..options import FILE, FOLDER, tool_option
+from ..peers import locate
+from .edges import TOOLS, parse_export, run_tool
 from .score import Score, calls_behind, score
 from .truth import LIBRARY, UNDECIDED, Truth, find_truth
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command()
-@click.argument("checkout", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("checkout", type=FOLDER)
 @click.option("--under", metavar="DIR", default=".", help="Score only this folder of the checkout, such as src.")
-@click.option("--edges", type=_FILE, help="Score this output of `daypack export --format jsonl`.")
-@click.option("--truth", "truth_file", type=_FILE, help="Keep the compiler's verdicts here. Default: the cache folder.")
+@tool_option(TOOLS, "daypack")
+@click.option("--edges", type=FILE, help="Take daypack's edges from this output of `daypack export --format jsonl`.")
+@click.option(
+    "--truth",
+    "truth_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Keep the compiler's verdicts here. Default: the cache folder.",
+)
 @click.option("--list", "listing", type=click.Choice(["false", "missed"]), help="Also list these edges' calls.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one JSON object.")
 def graph(
-    checkout: Path, under: str, edges: Path | None, truth_file: Path | None, listing: str | None, as_json: bool
+    checkout: Path,
+    under: str,
+    tools: tuple[str, ...],
+    edges: Path | None,
+    truth_file: Path | None,
+    listing: str | None,
+    as_json: bool,
 ) -> None:
     """Score cross-file call edges against a compiler.
 
@@ -30,8 +42,15 @@ def graph(
     """
     if listing and as_json:
         raise click.UsageError("--list prints text, so it cannot go with --json.")
-    given = {edges.name: parse_export(edges.read_bytes(), str(edges))} if edges else {}
+    scored = (checkout / under).resolve()
+    if not (scored.is_dir() and scored.is_relative_to(checkout)):
+        raise click.UsageError(f"--under {under!r} is no folder of {checkout}.")
+    under = scored.relative_to(checkout).as_posix()
+    for peer in set(tools) - {"daypack"}:
+        locate(peer)  # Fail before the compiler has spent minutes.
+    given = {"daypack": parse_export(edges.read_bytes(), str(edges))} if edges else {}
     truth = find_truth(checkout, under, truth_file)
+    given |= {tool: run_tool(tool, checkout, under) for tool in tools if tool not in given}
     scores = {tool: score(truth, found) for tool, found in given.items()}
     figures = {tool: _figures(result) for tool, result in scores.items()}
     if as_json:

@@ -1,6 +1,10 @@
 """Each tool's call edges, as (calling file, callee's name, defining file) with paths from the checkout's top."""
 
 import json
+import shutil
+import subprocess
+import sys
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -8,6 +12,9 @@ import apsw
 
 from ...indexer.decode import decode
 from ...indexer.errors import DaypackError
+from ...indexer.git import git, split_paths
+from ..checkouts import copy_tree
+from ..peers import PEERS, environment, run_peer
 from .score import Edge
 
 # Each peer's database and the calls in it. Where a peer tells constructing from calling, both count.
@@ -24,6 +31,33 @@ _PEER_CALLS = {
            JOIN nodes callee ON callee.qualified_name = target_qualified WHERE edges.kind = 'CALLS'""",
     ),
 }
+TOOLS = ("daypack", *_PEER_CALLS)
+
+
+def run_tool(tool: str, checkout: Path, under: str) -> set[Edge]:
+    """Index a throw-away copy of `under` and of the files beside it and above it, such as `tsconfig.json`."""
+    scored = checkout / under
+    with tempfile.TemporaryDirectory(prefix="daypack-graph-") as temporary:
+        work = Path(temporary).resolve()
+        for path in split_paths(git(checkout, "ls-files", "-z")):
+            file, copy = checkout / path, work / "files" / path
+            if file.is_file() and (file.is_relative_to(scored) or scored.is_relative_to(file.parent)):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+        root = copy_tree(work / "files", work / "checkout")
+        if tool == "daypack":
+            return _export(root, work)
+        run_peer(tool, PEERS[tool].index, root, work)
+        return _read_peer(tool, root)
+
+
+def _export(root: Path, work: Path) -> set[Edge]:
+    command = [sys.executable, "-P", "-c", "from daypack.server.cli import main; main()", "export", "--format", "jsonl"]
+    done = subprocess.run(command, cwd=root, env=environment(work), input=b"", capture_output=True)
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise DaypackError(f"daypack export failed ({reason}). Run it in the checkout to see more.")
+    return parse_export(done.stdout, "the export")
 
 
 def parse_export(data: bytes, origin: str) -> set[Edge]:
@@ -43,7 +77,7 @@ def parse_export(data: bytes, origin: str) -> set[Edge]:
     return edges
 
 
-def read_peer(name: str, folder: Path) -> set[Edge]:
+def _read_peer(name: str, folder: Path) -> set[Edge]:
     """The calls in the database that a peer has built in `folder`."""
 
     def relative(path: str) -> str:
