@@ -8,6 +8,7 @@ import click
 from ...indexer.decode import decode
 from ..options import FILE, FOLDER, tool_option
 from ..peers import locate
+from ..stats import table
 from .edges import TOOLS, parse_export, run_tool
 from .score import Score, calls_behind, score
 from .truth import LIBRARY, UNDECIDED, Truth, find_truth
@@ -61,9 +62,8 @@ def graph(
     click.echo(
         f"{truth.compiler}: {len(truth.calls)} calls in {seen} of {len(truth.files)} files, {undecided} undecided"
     )
-    click.echo(f"{'':20}" + "".join(f"{column:>10}" for column in next(iter(figures.values()))))
-    for tool, row in figures.items():
-        click.echo(f"{tool:20}" + "".join(f"{_cell(value):>10}" for value in row.values()))
+    rows = [[tool, *map(_cell, row.values())] for tool, row in figures.items()]
+    click.echo(table(["tool", *figures[tools[0]]], rows))
     for tool, result in scores.items() if listing else ():
         click.echo(f"\n{listing} edges of {tool}:")
         _print_calls(checkout, truth, result, missed=listing == "missed")

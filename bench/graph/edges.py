@@ -2,13 +2,12 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
-
-import apsw
 
 from ...indexer.decode import decode
 from ...indexer.errors import DaypackError
@@ -18,6 +17,7 @@ from ..peers import PEERS, environment, run_peer
 from .score import Edge
 
 # Each peer's database and the calls in it. Where a peer tells constructing from calling, both count.
+# A call that a peer stores as a bare name, tied to no definition, is no edge.
 _PEER_CALLS = {
     "codegraph": (
         ".codegraph/codegraph.db",
@@ -85,8 +85,8 @@ def _read_peer(name: str, folder: Path) -> set[Edge]:
 
     database, query = _PEER_CALLS[name]
     try:
-        with closing(apsw.Connection(str(folder / database), apsw.SQLITE_OPEN_READONLY)) as connection:
+        with closing(sqlite3.connect(folder / database)) as connection:
             rows = connection.execute(query).fetchall()
-    except apsw.Error as error:
+    except sqlite3.Error as error:
         raise DaypackError(f"Cannot read {name}'s graph ({error}). Install the version named in the docs.") from None
-    return {Edge(relative(str(path)), str(callee), relative(str(target))) for path, callee, target in rows}
+    return {Edge(relative(path), callee, relative(target)) for path, callee, target in rows}

@@ -72,6 +72,7 @@ def find_truth(checkout: Path, under: str = ".", file: Path | None = None) -> Tr
         digest.update((_PROGRAMS / oracle.program).read_bytes())
         file = make_private(cache_folder() / "bench") / f"truth-{digest.hexdigest()[:16]}.json"
     if not file.exists():
+        file.parent.mkdir(parents=True, exist_ok=True)
         compiler, calls = _ask(oracle, checkout, files)
         record = {"v": 1, "compiler": compiler, "sources": sources, "files": files, "calls": calls}
         part = file.with_name(f"{file.name}.{os.getpid()}.part")
