@@ -1,0 +1,1 @@
+"""What replies cost: the payload log, joined to transcripts and priced."""

@@ -1,0 +1,95 @@
+"""Dated prices for each model, and the arithmetic of carrying text through a conversation.
+
+Invariant: a model is priced by its own row or not at all.
+"""
+
+import math
+import re
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...indexer.decode import decode
+from ...indexer.errors import DaypackError
+
+DEFAULT_MODEL = "claude-opus-5-6"  # Claude Code's
+MILLION = 1_000_000
+
+
+class Usage(NamedTuple):
+    """The tokens of one request, by how they are billed."""
+
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0
+    cache_read: int = 0
+
+    @property
+    def prompt(self) -> int:
+        return sum(self) - self.output
+
+
+@dataclass(frozen=True)
+class Price:
+    """Dollars for a million tokens. All are multiplied by `long_factor` for a prompt above `long_prompt` tokens."""
+
+    input: float
+    output: float
+    cache_write: float
+    cache_write_1h: float
+    cache_read: float
+    long_prompt: float = math.inf
+    long_factor: float = 1
+
+    def bill(self, usage: Usage) -> float:
+        return sum(tokens * getattr(self, kind) for kind, tokens in usage._asdict().items()) * self._scale(usage)
+
+    def rates(self, usage: Usage) -> tuple[float, float]:
+        """What this request paid to write one token to the cache, and to read one."""
+        write = self.cache_write_1h if usage.cache_write_1h > usage.cache_write else self.cache_write
+        return write * self._scale(usage), self.cache_read * self._scale(usage)
+
+    def carried(self, tokens: float, turns: float) -> float:
+        """The cost of text that `turns` requests hold: the first writes it to the cache, the others read it."""
+        return tokens * (self.cache_write + self.cache_read * (turns - 1)) / MILLION if turns else 0.0
+
+    def _scale(self, usage: Usage) -> float:
+        return (self.long_factor if usage.prompt > self.long_prompt else 1) / MILLION
+
+
+@dataclass(frozen=True)
+class Prices:
+    date: str
+    models: dict[str, Price]
+
+    def find(self, model: str) -> Price | None:
+        """A snapshot's date and a context-size suffix, as in `claude-sonnet-4-5-20250929[1m]`, name the same model."""
+        return self.models.get(model) or self.models.get(re.sub(r"(-\d{8})?(\[1m\])?$", "", model, count=1))
+
+    def require(self, model: str) -> Price:
+        if (price := self.find(model)) is None:
+            raise DaypackError(f"No price for {model!r}. Give one with --prices, or use: {', '.join(self.models)}.")
+        return price
+
+
+def load_prices(override: Path | None = None) -> Prices:
+    shipped = _read(Path(__file__).with_name("prices.toml"))
+    if override is None:
+        return shipped
+    own = _read(override)
+    return Prices(f"{shipped.date}, and {own.date} in {override.name}", shipped.models | own.models)
+
+
+def _read(path: Path) -> Prices:
+    try:
+        table = tomllib.loads(decode(path.read_bytes()) or "")
+        models: dict[str, dict[str, Any]] = table["models"]
+        for name, row in models.items():
+            if not all(type(number) in (int, float) and 0 <= number < math.inf for number in row.values()):
+                raise ValueError(f"{name} has a price that is not a number from 0 up")
+        return Prices(str(table.get("date", "undated")), {name: Price(**row) for name, row in models.items()})
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        needed = ", ".join(field.name for field in fields(Price)[: len(Usage._fields)])
+        raise DaypackError(f"Cannot read {path}: {error}. Give each [models.NAME] table {needed}.") from None

@@ -1,0 +1,171 @@
+"""Join the log to the transcripts, and total it by tool and by session."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ..log import log_path
+from .carry import TOOL_LIST, Item, assumed_items, measured_items
+from .prices import DEFAULT_MODEL, Price, Prices
+from .records import Turn, find_conversations, read_log
+
+ALL_TIME = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Total:
+    """`carried_tokens` is each result's size times the requests that held it."""
+
+    name: str
+    calls: int
+    tokens: int
+    carried_tokens: int
+    usd: float | None
+
+
+@dataclass(frozen=True)
+class SessionTotal:
+    id: str
+    time: str
+    turns: int | None  # None, like `billed_usd`, where there is no transcript
+    billed_usd: float | None
+    tools: list[Total]
+
+
+@dataclass(frozen=True)
+class WasteTotal:
+    kind: str
+    tool: str
+    path: str
+    lines: int
+    tokens: int
+    usd: float | None
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `daypack cost --json` prints. `calls` and `tokens` count the log's rows alone."""
+
+    root: str
+    calls: int
+    tokens: int
+    joined: int
+    daypack_usd: float | None
+    billed_usd: float | None
+    tools: list[Total]
+    sessions: list[SessionTotal]
+    waste: list[WasteTotal]
+    assumed_turns: int
+    assumed_model: str
+    prices_dated: str
+    unpriced_models: list[str]
+    skipped_rows: dict[str, int]
+
+
+def build_report(
+    root: Path, prices: Prices, tool_list: int, *, model: str | None, turns: int, since: datetime, session: str
+) -> Report:
+    assumed_price = prices.require(model or DEFAULT_MODEL)
+
+    def price_of(name: str) -> Price | None:
+        return prices.find(model or name)
+
+    in_log, in_transcripts = Counter[str](), Counter[str]()
+    calls = read_log(log_path(), root, in_log)
+    by_id = {call.tool_use_id: call for call in calls if call.tool_use_id}
+    measured: dict[str, Item] = {}
+    paid: dict[str, tuple[str, Turn]] = {}
+    for conversation in find_conversations(root, by_id, since, in_transcripts):
+        for item in measured_items(conversation, by_id, root, tool_list, price_of, paid):
+            if first := measured.get(item.id):  # a fork goes on carrying its parent's results
+                item = replace(first, turns=first.turns + item.turns, usd=add([first.usd, item.usd]))
+            measured[item.id] = item
+        for turn in conversation.turns:
+            paid.setdefault(turn.id, (conversation.session, turn))
+
+    def wanted(time: datetime, name: str) -> bool:
+        return time >= since and name.startswith(session)
+
+    alone = [call for call in calls if call.tool_use_id not in measured and wanted(call.time, call.session)]
+    items = [item for item in measured.values() if wanted(item.time, item.session)]
+    joined = [by_id[item.id] for item in items if item.id in by_id]
+    items += assumed_items(alone, turns, tool_list, assumed_price)
+    requests = [(name, turn) for name, turn in paid.values() if wanted(turn.time, name)]
+    sessions = _sessions(items, requests, price_of)
+    tools = _by_tool(items)
+    return Report(
+        root=str(root),
+        calls=len(joined) + len(alone),
+        tokens=sum(call.tokens for call in joined + alone),
+        joined=len(joined),
+        daypack_usd=add(total.usd for total in tools if is_ours(total)),
+        billed_usd=add(each.billed_usd for each in sessions if each.turns) if requests else None,
+        tools=tools,
+        sessions=sessions,
+        waste=_waste(items),
+        assumed_turns=turns,
+        assumed_model=model or DEFAULT_MODEL,
+        prices_dated=prices.date,
+        unpriced_models=sorted({turn.model for _, turn in requests if price_of(turn.model) is None}),
+        skipped_rows={
+            "log": in_log.total(),
+            "transcripts_torn": in_transcripts["torn"],
+            "transcripts_other": in_transcripts["unknown"],
+        },
+    )
+
+
+def is_ours(total: Total) -> bool:
+    return total.name.startswith("daypack ")
+
+
+def add(amounts: Iterable[float | None]) -> float | None:
+    """A sum with an unknown part is unknown."""
+    listed = list(amounts)
+    return None if None in listed else sum(amount or 0.0 for amount in listed)
+
+
+def _by_tool(items: Iterable[Item]) -> list[Total]:
+    groups = defaultdict[str, list[Item]](list)
+    for item in items:
+        groups[item.tool].append(item)
+    totals = [
+        Total(
+            name,
+            calls=0 if name == TOOL_LIST else len(group),
+            tokens=sum(item.tokens for item in group),
+            carried_tokens=sum(item.tokens * item.turns for item in group),
+            usd=add(item.usd for item in group),
+        )
+        for name, group in groups.items()
+    ]
+    return sorted(totals, key=lambda total: (-(total.usd or 0), -total.carried_tokens, total.name))
+
+
+def _sessions(
+    items: Sequence[Item], requests: Sequence[tuple[str, Turn]], price_of: Callable[[str], Price | None]
+) -> list[SessionTotal]:
+    held, made = defaultdict[str, list[Item]](list), defaultdict[str, list[Turn]](list)
+    for item in items:
+        held[item.session].append(item)
+    for name, turn in requests:
+        made[name].append(turn)
+    sessions: list[SessionTotal] = []
+    for name in held.keys() | made.keys():
+        start = min(event.time for event in (*held[name], *made[name])).isoformat(timespec="seconds")
+        bills = [price.bill(turn.usage) if (price := price_of(turn.model)) else None for turn in made[name]]
+        sessions.append(SessionTotal(name, start, len(bills) or None, add(bills or [None]), _by_tool(held[name])))
+    return sorted(sessions, key=lambda each: (each.time, each.id), reverse=True)
+
+
+def _waste(items: Iterable[Item]) -> list[WasteTotal]:
+    totals: dict[tuple[str, str, str], WasteTotal] = {}
+    for item in items:
+        for part in item.waste:
+            key = part.kind, item.tool, part.path
+            old = totals.get(key, WasteTotal(*key, 0, 0, 0.0))
+            usd = item.usd and item.usd * part.tokens / item.tokens
+            totals[key] = WasteTotal(*key, old.lines + part.lines, old.tokens + part.tokens, add([old.usd, usd]))
+    return sorted(totals.values(), key=lambda total: (-(total.usd or 0), -total.tokens, total.path))

@@ -1,0 +1,1 @@
+"""Register daypack with coding agents, changing nothing else in their settings."""

@@ -1,0 +1,145 @@
+"""Where each coding agent keeps its MCP servers, and what it expects of an entry."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import platformdirs
+
+from ...indexer.errors import DaypackError
+from .settings import Settings, Table, lookup, read
+
+SCOPES = ("project", "user")
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    program: str
+    project: str
+    user: Path
+    table: str = "mcpServers"
+    fields: Mapping[str, object] = field(default_factory=dict[str, object])
+    arguments: tuple[str, ...] = ("serve", "--mcp")
+    command_is_list: bool = False
+    # What the client asks of the user before it starts a project's servers.
+    consent: str = ""
+
+
+def clients() -> dict[str, Client]:
+    def folder(variable: str, default: Path) -> Path:
+        return Path(os.environ.get(variable) or default)
+
+    home = Path.home()
+    stdio = {"type": "stdio"}
+    known = [
+        Client(
+            "claude",
+            "claude",
+            ".mcp.json",
+            folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
+            fields=stdio | {"alwaysLoad": True},  # or a headless run starts without waiting for the server
+            consent="approve the server when Claude Code asks",
+        ),
+        Client(
+            "cursor",
+            "cursor",
+            ".cursor/mcp.json",
+            home / ".cursor/mcp.json",
+            fields=stdio,
+            arguments=("serve", "--mcp", "--root", "${workspaceFolder}"),
+        ),
+        Client(
+            "vscode",
+            "code",
+            ".vscode/mcp.json",
+            platformdirs.user_config_path("Code", appauthor=False, roaming=True) / "User/mcp.json",
+            table="servers",
+            fields=stdio,
+        ),
+        Client(
+            "codex",
+            "codex",
+            ".codex/config.toml",
+            folder("CODEX_HOME", home / ".codex") / "config.toml",
+            table="mcp_servers",
+            consent="trust this project in Codex",
+        ),
+        Client(
+            "gemini",
+            "gemini",
+            ".gemini/settings.json",
+            folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json",
+            consent="trust this folder in Gemini CLI",
+        ),
+        Client(
+            "opencode",
+            "opencode",
+            "opencode.json",
+            folder("XDG_CONFIG_HOME", home / ".config") / "opencode/opencode.json",
+            table="mcp",
+            fields={"type": "local"},
+            command_is_list=True,
+        ),
+    ]
+    return {client.name: client for client in known}
+
+
+def is_present(client: Client, root: Path) -> bool:
+    own_folder = client.user.parent != Path.home() and client.user.parent.is_dir()
+    return own_folder or bool(shutil.which(client.program)) or any(path_of(client, s, root).exists() for s in SCOPES)
+
+
+def path_of(client: Client, scope: str, root: Path) -> Path:
+    path = root / client.project if scope == "project" else client.user
+    commented = path.with_suffix(".jsonc")
+    return commented if client.name == "opencode" and commented.exists() else path
+
+
+def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tuple[str, ...]]:
+    """A client's settings, and the keys at which daypack's entry belongs."""
+    path = path_of(client, scope, root)
+    if scope == "project" and not Path(os.path.realpath(path)).is_relative_to(root):
+        raise DaypackError(f"{path} is a link that leads out of the project.")
+    settings = read(path)
+    # OpenCode 2 nests its servers one level deeper, and reads both forms.
+    nested = lookup(settings.values, (client.table, "servers"))
+    if client.name == "opencode" and isinstance(nested, dict) and "type" not in nested:
+        return settings, (client.table, "servers", "daypack")
+    return settings, (client.table, "daypack")
+
+
+def entry_for(client: Client, scope: str, old: object = None) -> Table:
+    """daypack's entry. The user's own fields in an old one stay, and so do their flags to `serve`."""
+    command = ["daypack" if scope == "project" else str(this_program()), *client.arguments]
+    if (before := command_of(old))[1:2] == ["serve"]:
+        command[1:] = before[1:]
+    launch = {"command": command} if client.command_is_list else {"command": command[0], "args": command[1:]}
+    return (cast("Table", old) if isinstance(old, dict) else {}) | launch | dict(client.fields)
+
+
+def command_of(entry: object) -> list[str]:
+    """The program and arguments that an entry starts; empty if it names none."""
+    parts: list[Any] = []
+    for part in lookup(entry, ["command"]), lookup(entry, ["args"]) or []:
+        parts += cast("list[Any]", part) if isinstance(part, list) else [part]
+    return parts if all(isinstance(part, str) for part in parts) else []
+
+
+def this_program() -> Path:
+    """The `daypack` script of the running install."""
+    started = Path(sys.argv[0]).absolute()
+    for folder in [started.parent] * (started.stem == "daypack") + [Path(sysconfig.get_path("scripts"))]:
+        if (script := folder / ("daypack.exe" if os.name == "nt" else "daypack")).is_file():
+            return script
+    raise DaypackError("Cannot find the `daypack` script of this install. Install daypack again with pip or uv.")
+
+
+def is_this_program(command: str) -> bool:
+    found = shutil.which(command)
+    return found is not None and os.path.samefile(found, this_program())
