@@ -14,6 +14,7 @@ BENCHMARKS = {
     "ledger": ".ledger:ledger",
     "speed": ".speed:speed",
     "ab": ".ab.command:ab",
+    "replay": ".ab.replay:replay",
 }
 
 

@@ -76,7 +76,7 @@ def _install(client: Client, scope: str, root: Path, dry_run: bool) -> None:
     if dry_run:
         return _show_change(client, settings, text)
     (files.save_added if old is None else files.save)(settings, text)
-    consent = f"; {client.consent}" if client.consent and scope == "project" else ""
+    consent = f"; {client.consent[scope]}" if scope in client.consent else ""
     _say(client, f"{'added to' if old is None else 'updated in'} {settings.path}{consent}")
 
 

@@ -12,7 +12,8 @@ from typing import Any, cast
 import platformdirs
 
 from ...indexer.errors import DaypackError
-from .settings import Settings, Table, lookup, read
+from .jsonc import COMMENTS, LAST_COMMAS
+from .settings import BYTE_ORDER_MARK, Settings, Table, lookup, read
 
 SCOPES = ("project", "user")
 
@@ -27,8 +28,10 @@ class Client:
     fields: Mapping[str, object] = field(default_factory=dict[str, object])
     arguments: tuple[str, ...] = ("serve", "--mcp")
     command_is_list: bool = False
-    # What the client asks of the user before it starts a project's servers.
-    consent: str = ""
+    # For each scope, what the client asks of the user before it starts a server.
+    consent: Mapping[str, str] = field(default_factory=dict[str, str])
+    # What makes it ignore the whole file.
+    rejects: frozenset[str] = frozenset()
 
 
 def clients() -> dict[str, Client]:
@@ -44,7 +47,8 @@ def clients() -> dict[str, Client]:
             ".mcp.json",
             folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
             fields=stdio | {"alwaysLoad": True},  # or a headless run starts without waiting for the server
-            consent="approve the server when Claude Code asks",
+            consent={"project": "approve the server when Claude Code asks"},
+            rejects=frozenset({COMMENTS, LAST_COMMAS}),
         ),
         Client(
             "cursor",
@@ -68,14 +72,15 @@ def clients() -> dict[str, Client]:
             ".codex/config.toml",
             folder("CODEX_HOME", home / ".codex") / "config.toml",
             table="mcp_servers",
-            consent="trust this project in Codex",
+            consent={"project": "trust this project in Codex"},
         ),
         Client(
             "gemini",
             "gemini",
             ".gemini/settings.json",
             folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json",
-            consent="trust this folder in Gemini CLI",
+            consent=dict.fromkeys(SCOPES, "trust this folder in Gemini CLI"),
+            rejects=frozenset({BYTE_ORDER_MARK, LAST_COMMAS}),
         ),
         Client(
             "opencode",
@@ -120,7 +125,7 @@ def entry_for(client: Client, scope: str, old: object = None) -> Table:
     if (before := command_of(old))[1:2] == ["serve"]:
         command[1:] = before[1:]
     launch = {"command": command} if client.command_is_list else {"command": command[0], "args": command[1:]}
-    return (cast("Table", old) if isinstance(old, dict) else {}) | launch | dict(client.fields)
+    return dict(client.fields) | (cast("Table", old) if isinstance(old, dict) else {}) | launch
 
 
 def command_of(entry: object) -> list[str]:

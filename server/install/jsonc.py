@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
+COMMENTS, LAST_COMMAS = "comments", "trailing commas"
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _STRING_OR_COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])", re.DOTALL)
@@ -29,6 +30,12 @@ def load(text: str) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise ValueError("it is not a JSON object")
     return cast("dict[str, Any]", settings)
+
+
+def liberties(text: str) -> set[str]:
+    """What the text has that strict JSON forbids."""
+    bare = _uncommented(text)
+    return {name for name, found in ((COMMENTS, bare != text), (LAST_COMMAS, _plain(text) != bare)) if found}
 
 
 def put(text: str, keys: Sequence[str], value: object) -> str:

@@ -24,6 +24,7 @@ from ...indexer.home import make_private, state_folder
 from . import jsonc
 
 MAX_BYTES = 100 * 2**20
+BYTE_ORDER_MARK = "a byte order mark"
 Table = dict[str, Any]
 
 
