@@ -56,7 +56,28 @@ class Launch(NamedTuple):
 
 
 def examine(root: Path) -> Iterator[Finding]:
-    for subject, check in ("git", _git), ("grammars", _grammars), ("log", _log), ("watching", _watches), ("index", _index):
+    yield from check_machine(root)
+    start_once = cache(start)  # several clients often start the same command
+    found = False
+    for client in clients().values():
+        for scope in SCOPES:
+            for finding in check_client(client, scope, root, start_once):
+                found = True
+                yield finding
+    if not found:
+        fault = start(Launch((str(this_program()), "serve", "--mcp"), root))[0]
+        yield Finding("server", fault or "answers a call", "Install daypack again." if fault else "")
+        yield Finding("clients", "daypack is registered with none", "Run `daypack install`.")
+
+
+def check_machine(root: Path) -> Iterator[Finding]:
+    for subject, check in (
+        ("git", _git),
+        ("grammars", _grammars),
+        ("log", _log),
+        ("watching", _watches),
+        ("index", _index),
+    ):
         try:
             yield Finding(subject, *check(root))
         except DaypackError as error:
@@ -64,17 +85,6 @@ def examine(root: Path) -> Iterator[Finding]:
             yield Finding(subject, cause or remedy, remedy if cause else "Correct that, and run this again.")
         except OSError as error:
             yield Finding(subject, str(error), "Make that path writable, or set DAYPACK_HOME to a folder that is.")
-    start = cache(_start)  # several clients often start the same command
-    found = False
-    for client in clients().values():
-        for scope in SCOPES:
-            for finding in _registrations(client, scope, root, start):
-                found = True
-                yield finding
-    if not found:
-        fault = start(Launch((str(this_program()), "serve", "--mcp"), root))[0]
-        yield Finding("server", fault or "answers a call", "Install daypack again." if fault else "")
-        yield Finding("clients", "daypack is registered with none", "Run `daypack install`.")
 
 
 def _git(root: Path) -> tuple[str, str]:
@@ -131,7 +141,7 @@ def _index(root: Path) -> tuple[str, str]:
     return text, "" if status["complete"] else "It is incomplete. Run `daypack index`."
 
 
-def _registrations(
+def check_client(
     client: Client, scope: str, root: Path, start: Callable[[Launch], tuple[str, float]]
 ) -> Iterator[Finding]:
     path = path_of(client, scope, root)
@@ -219,7 +229,7 @@ def _risk(entry: object, launch: Launch, root: Path) -> str:
             return f"passes {command_of(entry)[1:]}"
 
 
-def _start(launch: Launch) -> tuple[str, float]:
+def start(launch: Launch) -> tuple[str, float]:
     """What went wrong, or "", and the seconds it took."""
     variables = dict(os.environ) | dict(launch.variables)
     program = shutil.which(launch.command[0], path=variables.get("PATH"))

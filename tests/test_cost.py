@@ -11,9 +11,6 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from hypothesis import given, seed
-from hypothesis import strategies as st
-
 from daypack.indexer.errors import DaypackError
 from daypack.server import log
 from daypack.server.cost import document, views
@@ -21,6 +18,8 @@ from daypack.server.cost.prices import Usage, load_prices
 from daypack.server.cost.records import read_log
 from daypack.server.cost.report import ALL_TIME, build_report
 from daypack.tools.tokens import count_tokens
+from hypothesis import given, seed
+from hypothesis import strategies as st
 
 ROOT = Path("/shop").absolute()
 OURS = "mcp__daypack__context"
@@ -29,8 +28,8 @@ TOOL_LIST = 600
 
 
 def words(tokens):
-    assert count_tokens(text := " a" * tokens) == tokens
-    return text
+    assert count_tokens(" a" * tokens) == tokens
+    return " a" * tokens
 
 
 def turn(name, *calls, model="claude-opus-5-6", day=1, **usage):
@@ -39,7 +38,9 @@ def turn(name, *calls, model="claude-opus-5-6", day=1, **usage):
     usage = {"input_tokens": 10, "output_tokens": 100, "cache_read_input_tokens": 20_000} | usage
     blocks = [{"type": "tool_use", "id": call[0], "name": call[1], "input": call[2]} for call in calls]
     results = [{"type": "tool_result", "tool_use_id": call[0], "content": call[3]} for call in calls]
-    messages = [{"id": name, "model": model, "usage": usage, "content": [block]} for block in blocks or [{"type": "text"}]]
+    messages = [
+        {"id": name, "model": model, "usage": usage, "content": [block]} for block in blocks or [{"type": "text"}]
+    ]
     return [
         *({"type": "assistant", "message": message, **common} for message in messages),
         *({"type": "user", "message": {"content": [result]}, **common} for result in results),
@@ -151,7 +152,9 @@ def test_since_and_session_narrow_the_report(save):
     save([*turn("ask", pack("a", 100)), *turns(1)])
     save([*turn("new", pack("b", 7), day=9), *turns(1, "new", day=9)], "two")
     assert report_of(session="on").tokens == 100
-    assert [session.id for session in report_of(since=datetime(2026, 12, 5, tzinfo=UTC)).sessions if session.turns] == ["two"]
+    assert [session.id for session in report_of(since=datetime(2026, 12, 5, tzinfo=UTC)).sessions if session.turns] == [
+        "two"
+    ]
 
 
 def test_without_a_transcript_the_assumption_is_stated(save):

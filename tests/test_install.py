@@ -8,13 +8,12 @@ import tomllib
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, seed
-from hypothesis import strategies as st
-
 from daypack.indexer.errors import DaypackError
 from daypack.server.commands.setup import install, uninstall
 from daypack.server.install import jsonc, settings
 from daypack.server.install.clients import clients, command_of, open_settings, path_of, this_program
+from hypothesis import given, seed
+from hypothesis import strategies as st
 from mock_api import CLAUDE, needs_claude
 
 NAMES = list(clients())
@@ -60,8 +59,8 @@ def root(tmp_path, monkeypatch):
 
 
 def run(command, root, *arguments, status=0):
-    done = CliRunner().invoke(command, [*arguments, "--root", str(root)], catch_exceptions=False)
-    assert done.exit_code == status, done.output
+    done = CliRunner().invoke(command, [*arguments, "--root", str(root)], catch_exceptions=False, standalone_mode=False)
+    assert done.return_value == status, done.output
     return done.output
 
 

@@ -46,7 +46,9 @@ Slot = tuple[Question, str, int]
     metavar="ARM",
     help="none, daypack or NAME=MCP_CONFIG_FILE; may be repeated. The first is the baseline. Default: none, daypack.",
 )
-@click.option("--repeats", type=click.IntRange(1, 1000), default=4, show_default=True, help="For each question and arm.")
+@click.option(
+    "--repeats", type=click.IntRange(1, 1000), default=4, show_default=True, help="For each question and arm."
+)
 @click.option("--model", default=DEFAULT_MODEL, show_default=True, help="The model of every run.")
 @click.option("--tools", default="Read,Grep,Glob", show_default=True, help="Built-in tools, the same in every arm.")
 @click.option(

@@ -58,7 +58,9 @@ def as_document(experiment: Experiment, runs: Sequence[Run], left: int) -> Docum
     ]
     parts = [
         Bars("Mean cost of a run", arms, bars),
-        Table("Differences", ("question", "kind", "arm", baseline, "this arm", "change", "95% interval"), differences, 3),
+        Table(
+            "Differences", ("question", "kind", "arm", baseline, "this arm", "change", "95% interval"), differences, 3
+        ),
         Table(
             "The mean run",
             ("arm", "runs", "all facts", "cost", "seconds", "turns", *(kind.replace("_", " ") for kind in TOKEN_KINDS)),

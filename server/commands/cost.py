@@ -74,4 +74,6 @@ def _moment(text: str) -> datetime:
             return datetime.now(UTC) - timedelta(**{unit: int(age[1])})
         return datetime.fromisoformat(text.strip()).astimezone(UTC)
     except (ValueError, OverflowError, OSError):
-        raise DaypackError(f"--since {text!r} is no time. Give a date such as 2026-12-01, or an age such as 7d.") from None
+        raise DaypackError(
+            f"--since {text!r} is no time. Give a date such as 2026-12-01, or an age such as 7d."
+        ) from None

@@ -50,7 +50,7 @@ def measured_items(
     price_of: PriceOf,
     paid: Container[str],
 ) -> Iterator[Item]:
-    """`paid` holds the turns that were charged to another conversation, of which this one is a fork."""
+    """`paid` holds the turns not to charge: those before the report's period, or copied from a fork's parent."""
     turns, session = conversation.turns, conversation.session
     results = list({result.id: result for result in conversation.results}.values())
     carry = _carry(turns, price_of, paid, until_compaction=True)
@@ -82,7 +82,9 @@ def assumed_items(calls: Sequence[Call], turns: int, tool_list: int, price: Pric
         yield Item("", call.time, call.session, f"daypack {call.tool}", call.tokens, turns, usd, True, waste)
 
 
-def _carry(turns: Sequence[Turn], price_of: PriceOf, paid: Container[str], until_compaction: bool) -> list[tuple[int, float | None]]:
+def _carry(
+    turns: Sequence[Turn], price_of: PriceOf, paid: Container[str], until_compaction: bool
+) -> list[tuple[int, float | None]]:
     """For text first sent in each turn: how many requests hold it, and what one token of it costs."""
     carry: list[tuple[int, float | None]] = []
     count, reads, stretch = 0, 0.0, None

@@ -109,7 +109,9 @@ def read_log(path: Path, root: Path, skipped: Counter[str]) -> list[Call]:
     return calls
 
 
-def find_conversations(root: Path, logged: Collection[str], since: datetime, skipped: Counter[str]) -> Iterator[Conversation]:
+def find_conversations(
+    root: Path, logged: Collection[str], since: datetime, skipped: Counter[str]
+) -> Iterator[Conversation]:
     """Those held inside `root`, and those held above it that made one of the `logged` calls."""
     projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
     inside, *above = (re.sub(r"[^A-Za-z0-9]", "-", str(path))[:200] for path in (root, *root.parents))

@@ -78,7 +78,8 @@ def build_report(
     measured: dict[str, Item] = {}
     paid: dict[str, tuple[str, Turn]] = {}
     for conversation in find_conversations(root, by_id, since, in_transcripts):
-        for item in measured_items(conversation, by_id, root, tool_list, price_of, paid):
+        free = {turn.id for turn in conversation.turns if turn.id in paid or turn.time < since}
+        for item in measured_items(conversation, by_id, root, tool_list, price_of, free):
             if first := measured.get(item.id):  # a fork goes on carrying its parent's results
                 item = replace(first, turns=first.turns + item.turns, usd=add([first.usd, item.usd]))
             measured[item.id] = item

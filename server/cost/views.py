@@ -98,6 +98,6 @@ def _notes(report: Report) -> list[str]:
         f"Skipped {skipped['transcripts_torn']:,} torn rows of transcripts, and {skipped['transcripts_other']:,} "
         "that are not messages.": skipped["transcripts_torn"] or skipped["transcripts_other"],
         "Carried cost: a result is written to the cache once, then read on each turn until compaction.": report.tools,
-        f"Sizes are o200k tokens; Claude bills its own, often more. List prices of {report.prices_dated}.": report.tools,
+        f"Sizes are o200k tokens; Claude counts more. List prices of {report.prices_dated}.": report.tools,
     }
     return [note for note, applies in notes.items() if applies]

@@ -4,6 +4,7 @@ Invariant: a file is replaced in one step, and only by text that was parsed agai
 Adding leaves a receipt of the edit, with which removing gives back the old bytes.
 """
 
+import bisect
 import codecs
 import contextlib
 import hashlib
@@ -176,8 +177,12 @@ def _others(values: Table, keys: Sequence[str]) -> Table:
 
 def _difference(old: str, new: str) -> tuple[str, str, str, str]:
     """The common head, what stood between, what stands there now, and the common tail."""
-    head = len(os.path.commonprefix([old, new]))
-    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+
+    def common(a: str, b: str) -> int:
+        return bisect.bisect_left(range(1, min(len(a), len(b)) + 1), True, key=lambda size: a[:size] != b[:size])
+
+    head = common(old, new)
+    tail = common(old[head:][::-1], new[head:][::-1])
     return old[:head], old[head : len(old) - tail], new[head : len(new) - tail], old[len(old) - tail :]
 
 
