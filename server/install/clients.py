@@ -131,7 +131,7 @@ def entry_for(client: Client, scope: str, old: object = None) -> Table:
 def command_of(entry: object) -> list[str]:
     """The program and arguments that an entry starts; empty if it names none."""
     parts: list[Any] = []
-    for part in lookup(entry, ["command"]), lookup(entry, ["args"]) or []:
+    for part in lookup(entry, ["command"]), lookup(entry, ["args"]) or list[str]():
         parts += cast("list[Any]", part) if isinstance(part, list) else [part]
     return parts if all(isinstance(part, str) for part in parts) else []
 

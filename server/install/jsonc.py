@@ -26,7 +26,7 @@ class _Member(NamedTuple):
 def load(text: str) -> dict[str, Any]:
     """The top object; an empty file counts as `{}`. Raises ValueError."""
     plain = _plain(text)
-    settings = json.loads(plain) if plain.strip() else {}
+    settings = json.loads(plain if plain.strip() else "{}")
     if not isinstance(settings, dict):
         raise ValueError("it is not a JSON object")
     return cast("dict[str, Any]", settings)
