@@ -12,7 +12,7 @@ BENCHMARKS = {
     "review": ".review:review",
     "graph": ".graph.command:graph",
     "ledger": ".ledger:ledger",
-    "speed": ".speed:speed",
+    "speed": ".speed.command:speed",
     "ab": ".ab.command:ab",
     "replay": ".ab.replay:replay",
 }

@@ -1,4 +1,4 @@
-"""tree-sitter with none of daypack's extraction: the truth about functions, and the floor for indexing time.
+"""tree-sitter with none of daypack's extraction: the truth about definitions, and the floor for indexing time.
 
 Run as a module, it parses every source file of a work tree and keeps nothing.
 """
@@ -9,8 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from tree_sitter import Parser
-from tree_sitter_language_pack import get_parser
+from tree_sitter import Query, QueryCursor
+from tree_sitter_language_pack import get_language, get_parser
 
 from ..indexer.git import git, split_paths
 
@@ -25,46 +25,69 @@ GRAMMARS: dict[str, Any] = {
     ".rs": "rust",
     ".java": "java",
 }
-_DECLARED = frozenset(
-    {"function_definition", "function_declaration", "function_item", "generator_function_declaration"}
-    | {"method_definition", "method_declaration", "constructor_declaration"}
+_FUNCTIONS = (
+    *("function_definition", "function_declaration", "function_item", "generator_function_declaration"),
+    *("method_definition", "method_declaration", "method_elem", "constructor_declaration"),
 )
-_ASSIGNED = frozenset({"arrow_function", "function_expression"})
+_TYPES = (
+    *("class_definition", "class_declaration", "interface_declaration", "enum_declaration", "type_alias_declaration"),
+    *("type_spec", "struct_item", "enum_item", "trait_item"),
+)
+_ASSIGNED = (
+    "(_ name: [(identifier) (property_identifier)] @name value: [(arrow_function) (function_expression)]) @function"
+)
 
 
-class Function(NamedTuple):
-    name: str
+class Definition(NamedTuple):
     start: int
     end: int
+    name: str
+    is_function: bool
+    line: str
+    """The line that holds the name."""
 
 
-def functions(path: str, source: bytes) -> list[Function]:
-    """The named functions and methods, nested ones too. None for a language that `GRAMMARS` lacks."""
-    parser = _parser(PurePosixPath(path).suffix)
-    found: list[Function] = []
-    stack = [parser.parse(source).root_node] if parser else []
-    while stack:
-        node = stack.pop()
-        stack += node.named_children
-        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-        if name and name.text and (node.type in _DECLARED or (value and value.type in _ASSIGNED)):
-            found.append(Function(name.text.decode(errors="replace"), node.start_point[0] + 1, node.end_point[0] + 1))
-    return sorted(found, key=lambda function: function.start)
+def definitions(path: str, source: bytes) -> list[Definition]:
+    """The named functions and types, nested ones too. Empty for a language that `GRAMMARS` lacks."""
+    if not (grammar := GRAMMARS.get(PurePosixPath(path).suffix)):
+        return []
+    found: list[Definition] = []
+    lines = source.decode(errors="replace").split("\n")
+    for _, match in QueryCursor(_query(grammar)).matches(_parser(grammar).parse(source).root_node):
+        (node,), (name,) = match.get("function") or match["type"], match["name"]
+        start, end, text = node.start_point[0] + 1, node.end_point[0] + 1, (name.text or b"").decode(errors="replace")
+        found.append(Definition(start, end, text, "function" in match, lines[name.start_point[0]].strip()))
+    return sorted(found)
 
 
 def parsable_files(root: Path) -> list[str]:
     paths = split_paths(git(root, "ls-files", "-z"))
-    return [path for path in paths if PurePosixPath(path).suffix in GRAMMARS and not (root / path).is_symlink()]
+    return [
+        path
+        for path in paths
+        if PurePosixPath(path).suffix in GRAMMARS and (root / path).is_file() and not (root / path).is_symlink()
+    ]
+
+
+_parser = functools.cache(get_parser)
 
 
 @functools.cache
-def _parser(suffix: str) -> Parser | None:
-    return get_parser(GRAMMARS[suffix]) if suffix in GRAMMARS else None
+def _query(grammar: Any) -> Query:
+    language = get_language(grammar)
+    patterns = [
+        f"({kind} name: (_) @name) @{capture}"
+        for capture, kinds in (("function", _FUNCTIONS), ("type", _TYPES))
+        for kind in kinds
+        if language.id_for_node_kind(kind, True)
+    ]
+    return Query(
+        language, "\n".join([*patterns, _ASSIGNED if language.id_for_node_kind("arrow_function", True) else ""])
+    )
 
 
 def _parse(path: str) -> None:
-    if parser := _parser(PurePosixPath(path).suffix):
-        parser.parse(Path(path).read_bytes())
+    _parser(GRAMMARS[PurePosixPath(path).suffix]).parse(Path(path).read_bytes())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+import sysconfig
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,11 @@ class Peer:
     """From the query, and whether it is about a bug."""
     review: Callable[[Sequence[str]], Sequence[Command]]
     """From the changed files. The outputs are joined."""
+    look_up: Command
+    """Followed by a name, prints its definition."""
+    serve: Command
+    calls: Mapping[str, tuple[str, Mapping[str, str]]]
+    """For each of daypack's tools, the MCP tool nearest to it and its arguments. `{}` stands for the words asked."""
     update: Sequence[Command] = ()
     """Brings the index up to date with the work tree."""
     budget_flag: str = ""
@@ -38,6 +44,9 @@ CODEGRAPH = Peer(
         *(["node", f"--file={file}", "--symbols-only"] for file in files),
         ["affected", "--", *files],
     ],
+    look_up=["node"],
+    serve=["serve", "--mcp"],
+    calls=dict.fromkeys(("context", "explore"), ("codegraph_explore", {"query": "{}"})),
     update=[["sync"]],
 )
 CODE_REVIEW_GRAPH = Peer(
@@ -45,6 +54,12 @@ CODE_REVIEW_GRAPH = Peer(
     index=[["build"]],
     ask=lambda query, _bug: ["search", "--", query],
     review=lambda _files: [["detect-changes", "--base", "HEAD"]],
+    look_up=["search"],
+    serve=["serve", "--auto-watch"],
+    calls={
+        **dict.fromkeys(("context", "explore"), ("semantic_search_nodes_tool", {"query": "{}"})),
+        "detect_changes": ("detect_changes_tool", {"base": "HEAD"}),
+    },
     update=[["update", "--base", "HEAD"]],
 )
 CONTEXT_ROUTER = Peer(
@@ -52,14 +67,34 @@ CONTEXT_ROUTER = Peer(
     index=[["init"], ["index"]],
     ask=lambda query, bug: ["pack", "--format=compact", "--mode", "debug" if bug else "implement", f"--query={query}"],
     review=lambda _files: [["pack", "--format=compact", "--mode", "review"]],
+    look_up=["pack", "--format=compact", "--mode", "implement", "--query"],
+    serve=["mcp"],
+    calls={
+        **dict.fromkeys(("context", "explore"), ("get_context_pack", {"mode": "implement", "query": "{}"})),
+        "detect_changes": ("get_context_pack", {"mode": "review"}),
+    },
     budget_flag="--max-tokens",
     compares_with_parent=True,
+)
+DAYPACK = Peer(
+    "daypack",
+    index=[["index"]],
+    ask=lambda query, _bug: ["context", "--", query],
+    review=lambda _files: [["detect-changes"]],
+    look_up=["explore"],
+    serve=["serve", "--mcp"],
+    calls={
+        "context": ("context", {"query": "{}"}),
+        "explore": ("explore", {"target": "{}"}),
+        "detect_changes": ("detect_changes", {}),
+    },
 )
 PEERS = {peer.program: peer for peer in (CODEGRAPH, CODE_REVIEW_GRAPH, CONTEXT_ROUTER)}
 
 
 def locate(program: str) -> str:
-    if not (found := shutil.which(program)):
+    beside_python = sysconfig.get_path("scripts") if program == DAYPACK.program else None
+    if not (found := shutil.which(program, path=beside_python) or shutil.which(program)):
         raise DaypackError(f"{program} is not on PATH. Install it as docs/benchmarks.md says, or leave it out.")
     return os.path.abspath(found)
 

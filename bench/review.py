@@ -18,7 +18,7 @@ from ..indexer.git import git
 from .adapters import Request
 from .checkouts import Snapshot, find_clone, hunks, resolve, write_git
 from .options import FILE, FOLDER, only_option, read_tasks, repos_option, tool_option, work_option
-from .parsing import Function, functions
+from .parsing import Definition, definitions
 from .paths import is_source, is_test, named_files
 from .peers import PEERS
 from .records import Case, Record, run
@@ -93,7 +93,7 @@ def _commit_cases(repos: Path, row: Mapping[str, Any]) -> dict[str, Case]:
     content = git(clone, "cat-file", "blob", f"{commit}:{path}")
     before = git(clone, "cat-file", "blob", f"{parent.rev}:{path}") if path in paths else b""
     changed = hunks(clone, parent.rev, commit, path)
-    sides = functions(path, before), functions(path, content)
+    sides = _functions(path, before), _functions(path, content)
     inside = {f.name for hunk in changed for side, lines in zip(sides, hunk, strict=True) for f in _around(side, lines)}
     change = Change(path, content, inside, {function.name for side in sides for function in side})
     gold = {measure: set(row[measure]) for measure in MEASURES[HIDDEN] if row.get(measure)}
@@ -119,7 +119,7 @@ def _kubernetes_cases(tree: Path | None) -> Iterator[dict[str, Case]]:
     stamps = {name: (tree / name).read_bytes() for name in _stamp_files(paths)}
     for path in KUBERNETES_FILES:
         source = (tree / path).read_bytes()
-        found, lines = functions(path, source), source.split(b"\n")
+        found, lines = _functions(path, source), source.split(b"\n")
         longest = max(found, key=lambda function: function.end - function.start)
         lines.insert(longest.end - 1, b'\tklog.V(5).Info("done")')
         change = Change(path, b"\n".join(lines), {longest.name}, {function.name for function in found})
@@ -156,7 +156,11 @@ def _stamp_files(paths: Set[str]) -> list[str]:
     return sorted(filter(_STAMP_FILE.search, paths), key=lambda path: (path.count("/"), path))[:20]
 
 
-def _around(found: Sequence[Function], lines: range) -> list[Function]:
+def _functions(path: str, source: bytes) -> list[Definition]:
+    return [found for found in definitions(path, source) if found.is_function]
+
+
+def _around(found: Sequence[Definition], lines: range) -> list[Definition]:
     return [function for function in found if lines and function.start < lines.stop and lines.start <= function.end]
 
 

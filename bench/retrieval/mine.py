@@ -18,7 +18,7 @@ MOST_FILES = 2
 MOST_LINES = 60
 _FIX = re.compile(r"\b(fix(e[sd])?|bug(fix)?)\b", re.IGNORECASE)
 _CHORE = re.compile(
-    r"^(docs?|chore|ci|tests?|style|build|revert)\b|\b(typos?|spelling|lint\w*|clippy|mypy|warnings?|comments?|docs?)\b",
+    r"^(docs?|chore|ci|tests?|style|build|revert)\b|\b(typos?|spelling|lint\w*|clippy|mypy|warnings?|comments?|docs?|docstrings?|examples?|unused)\b",
     re.IGNORECASE,
 )
 _PULL_REQUEST = re.compile(r"\s*\(#\d+\)")
@@ -35,7 +35,7 @@ def mine_fixes(clone: Path) -> list[dict[str, Any]]:
         commit, _, subject = _PULL_REQUEST.sub("", entry).partition(" ")
         if len(rows) == MOST_TASKS or not _FIX.search(subject) or _CHORE.search(subject) or len(subject.split()) < 4:
             continue
-        changed = split_paths(git(clone, "diff-tree", "-rz", "--name-only", f"{commit}^", commit))
+        changed = split_paths(git(clone, "diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit))
         files = [path for path in changed if is_source(path)]
         if 1 <= len(files) <= MOST_FILES and paths.issuperset(files) and (gold := _gold(base, commit, files)):
             rows.append({"id": commit[:12], "repo": clone.name, "rev": base.rev, "query": subject, "gold": gold})

@@ -1,0 +1,1 @@
+"""`daypack bench speed`: indexing, serving and freshness, beside the peers and two floors."""
