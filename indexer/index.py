@@ -1,0 +1,114 @@
+"""The index of one work tree: ask it a question, and the question sees the files as they are now.
+
+Invariant: an answer is computed on one consistent state of the database, and is marked incomplete unless that state
+holds every save made before the call.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import apsw
+
+from . import cache
+from .config import Config
+from .errors import DaypackError
+from .git import locate
+from .graph import Graph
+from .store import DAMAGE, Store, Table
+from .update import Progress, Updater, unusable
+from .view import Stale, View
+
+WAIT_SECONDS = 10.0  # for the index to catch up
+WORK_SECONDS = 15.0  # for the answer after that
+_KEPT_FACTS = 2500  # files
+_ATTEMPTS = 30
+
+T = TypeVar("T")
+
+
+class Project(NamedTuple):
+    """What a question is asked of."""
+
+    view: View
+    graph: Graph
+    config: Config
+    lacking: str  # why the view is not the whole tree as it is now; "" if it is
+
+
+class Index:
+    def __init__(self, root: Path, *, watch: bool = False) -> None:
+        self.root = root
+        place = locate(root)
+        self.repository = place[1] if place else None
+        self.path = cache.index_path(root, self.repository)
+        self.updater = Updater(root, self.path, watch=watch)
+        self._patient = not watch
+        self._store = Store(self.path)
+        self._reading = threading.Lock()
+        self._table: Table | None = None
+        self._kept: tuple[object, View, Graph] | None = None
+
+    def ask(self, question: Callable[[Project], T], report: Progress | None = None, work: float = WORK_SECONDS) -> T:
+        """The question may be asked again, if a file changes under it or the database turns out to be damaged."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        changing: set[str] = set()
+        fresh, damage = False, 0
+        for attempt in range(_ATTEMPTS):
+            if attempt < 4:
+                # A command line has no client that would give up, so it waits for as long as there is progress.
+                seconds = 9 * WAIT_SECONDS if self._patient else deadline - time.monotonic()
+                fresh = self.updater.wait(seconds, patient=self._patient, report=report)
+                changing.clear()
+            with self._reading:
+                try:
+                    return self._answer(question, fresh, changing, work)
+                except Stale as stale:
+                    changing.add(stale.path)
+                    self.updater.scanner.doubt()
+                except (*DAMAGE, apsw.IOError) as error:
+                    if (damage := damage + 1) > 3:
+                        raise unusable(self.path, error) from None
+                    if fresh and not self._store.is_replaced():
+                        self.updater.report_damage()
+                    self._store.close()
+                    self._table = self._kept = None
+                except apsw.Error as error:
+                    raise unusable(self.path, error) from None
+        raise DaypackError("Files are changing faster than they can be read. Ask again when the changes have settled.")
+
+    def close(self) -> None:
+        self.updater.close()
+        with self._reading:
+            self._store.close()
+
+    def _answer(self, question: Callable[[Project], T], fresh: bool, changing: set[str], work: float) -> T:
+        self._store.connect()
+        with self._store.transaction():
+            table = self._table = self._store.table(self._table)
+            files, lacking = table.files, ""
+            if not fresh:
+                done, total = self.updater.progress
+                lacking = f"indexing, {done * 100 // max(total, 1)}% done; ask again soon"
+                if stamps := self.updater.scanner.listing.stamps:
+                    changing = changing | {path for path, file in files.items() if stamps.get(path) != file.stamp}
+            elif changing:
+                lacking = "files changed while they were read; ask again"
+            elif not table.whole:
+                lacking = "the index is being rebuilt; ask again soon"
+            if changing:
+                files = {path: file for path, file in files.items() if path not in changing}
+            content = hash(tuple((file.id, file.digest, file.language) for file in files.values()))
+            if self._kept and self._kept[0] == content and len(self._kept[1].loaded) < _KEPT_FACTS:
+                _, view, graph = self._kept
+            else:
+                view = View(self.root, self._store, files)
+                graph = Graph(view)
+            self._kept = None  # a question that is cut short may leave half-made entries in the graph
+            view.begin(time.monotonic() + work)
+            answer = question(Project(view, graph, self.updater.scanner.config, lacking))
+            if not view.timed_out:
+                self._kept = content, view, graph
+            return answer

@@ -1,0 +1,205 @@
+"""Bring the database in line with the disk, on one background thread.
+
+Invariant: when `wait` returns True, the database holds every save that was made before `wait` was called, whichever
+process wrote it.
+"""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import apsw
+
+from . import cache
+from .errors import DaypackError
+from .pool import Pool
+from .read import Skipped, digest_of, read_bytes, settled_stamp
+from .record import Job, Record
+from .roles import role_of
+from .scan import RESCAN_SECONDS, Scanner
+from .store import DAMAGE, File, Store, Table, writer_lock
+
+Progress = Callable[[int, int], None]
+_COMMIT_BYTES = 6 * 2**20
+_COMMIT_SECONDS = 2.0
+
+
+class _Closed(Exception):
+    pass
+
+
+class Updater:
+    def __init__(self, root: Path, path: Path, *, watch: bool) -> None:
+        self._root, self._store, self._pool = root, Store(path), Pool(root)
+        self.scanner = Scanner(root, self._poke if watch else None)
+        self._table: Table | None = None
+        self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
+        self.progress = (0, 0)
+        self._watch = watch
+        self._turn = threading.Condition()
+        self._asked = self._answered = 0
+        self._poked, self._closed, self._damaged = watch, False, False
+        self._claimed = float("-inf")
+        self._error: Exception | None = None
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def wait(self, seconds: float, *, patient: bool, report: Progress | None) -> bool:
+        """False if the time ran out. A patient caller's time starts again whenever there is progress."""
+        with self._turn:
+            ticket = self._asked = self._asked + 1
+            self._turn.notify_all()
+        deadline, seen = time.monotonic() + seconds, self.progress
+        while True:
+            with self._turn:
+                if self._turn.wait_for(lambda: self._answered >= ticket, min(0.25, deadline - time.monotonic())):
+                    if self._error:
+                        raise self._error
+                    return True
+            if report:
+                report(*self.progress)
+            if patient and seen != self.progress:
+                deadline, seen = time.monotonic() + seconds, self.progress
+            if time.monotonic() >= deadline:
+                return False
+
+    def report_damage(self) -> None:
+        self._damaged = True
+
+    def close(self) -> None:
+        with self._turn:
+            self._closed = True
+            self._turn.notify_all()
+        self._thread.join(2)
+        self._pool.close()
+
+    def _poke(self) -> None:
+        with self._turn:
+            self._poked = True
+            self._turn.notify_all()
+
+    def _serve(self) -> None:
+        rest = 0.0
+        while True:
+            with self._turn:
+                # Nobody is waiting for a round that the watcher asks for, so those get at most a third of the time.
+                self._turn.wait_for(lambda: self._closed or self._asked > self._answered, rest)
+                self._turn.wait_for(
+                    lambda: self._closed or self._asked > self._answered or self._poked,
+                    RESCAN_SECONDS if self._watch else None,
+                )
+                if self._closed:
+                    break
+                ticket, self._poked = self._asked, False
+            began, error = time.monotonic(), None
+            try:
+                self._round()
+            except (apsw.Error, OSError, *DAMAGE) as cause:
+                error = unusable(self._store.path, cause)
+            except Exception as cause:  # noqa: BLE001 - raised again in the thread that waits
+                error = cause
+            rest = min(2 * (time.monotonic() - began), 1.0)
+            with self._turn:
+                self._answered, self._error = ticket, error
+                self._turn.notify_all()
+            with contextlib.suppress(OSError):  # with no watcher every call scans
+                if not error and not self._closed and self.scanner.keep_watching():
+                    self._poked, rest = True, 0.5
+        self.scanner.close()
+        self._store.close()
+
+    def _round(self) -> None:
+        if time.monotonic() - self._claimed > 3600 or not self._store.path.parent.is_dir():
+            cache.claim(self._store.path, self._root)
+            self._claimed = time.monotonic()
+        if not self._damaged:
+            with contextlib.suppress(*DAMAGE, apsw.IOError):
+                return self._catch_up()
+        cache.claim(self._store.path, self._root)
+        with writer_lock(self._store.path, self._rebuild_is_needed) as held:
+            if held and self._rebuild_is_needed():
+                # After damage, start from nothing: the sibling may be where it came from.
+                self._store.create(None if self._store.path.exists() else cache.sibling_of(self._store.path))
+                cache.prune()
+        self._damaged = False
+        self._catch_up()
+
+    def _rebuild_is_needed(self) -> bool:
+        return not self._closed and not self._store.is_replaced()
+
+    def _catch_up(self) -> None:
+        self._store.connect()
+        before = self._table = self._store.table(self._table)
+        self.scanner.look()
+        if self._is_behind():
+            with writer_lock(self._store.path, self._is_behind) as held:
+                # Another writer may have seen a later state of the disk than the look above.
+                if held and self._is_behind() and self._table is not before:
+                    self.scanner.look()
+                if held and self._is_behind():
+                    self._write(self._table)
+
+    def _is_behind(self) -> bool:
+        if self._closed:
+            raise _Closed
+        self._store.connect()
+        self._table = table = self._store.table(self._table)
+        stamps = self.scanner.listing.stamps
+        if table.languages != repr(self.scanner.config.languages):
+            self._pending = frozenset(stamps.keys() | table.files.keys())
+        else:
+            differing = stamps.items() ^ {path: file.stamp for path, file in table.files.items()}.items()
+            self._pending = frozenset(path for path, _ in differing)
+        self.progress = (len(stamps.keys() - self._pending) if self._pending else len(stamps), len(stamps))
+        return bool(self._pending) or not table.whole
+
+    def _write(self, table: Table) -> None:
+        stamps, config = self.scanner.listing.stamps, self.scanner.config
+        known = table.files if table.languages == repr(config.languages) else {}
+        if len(self._pending) > 100:
+            self._pool.warm_up()
+            self.scanner.doubt()  # reading many files can overflow the event queue
+        removed = [path for path in table.files if path not in stamps or not known]
+        touched = self._unchanged(known[path] for path in self._pending if path in known and path in stamps)
+        changed = sorted(self._pending.intersection(stamps).difference(path for _, path in touched), key=_urgency)
+        if removed or touched or not changed or known is not table.files:
+            whole = not changed or (table.whole and known is table.files)
+            self._store.write(removed=removed, stamps=touched, languages=repr(config.languages), whole=whole)
+        batch: list[Record] = []
+        removed, size, due = list[str](), 0, time.monotonic() + _COMMIT_SECONDS / 4
+        with contextlib.closing(self._pool.run([Job(path, config.language_for(path)) for path in changed])) as results:
+            for count, (path, record) in enumerate(results, 1):
+                if self._closed:
+                    raise _Closed
+                if record:
+                    batch.append(record)
+                    size += len(record.facts) + sum(len(body) for _, body in record.rows)
+                else:
+                    removed.append(path)
+                if count == len(changed) or size > _COMMIT_BYTES or time.monotonic() > due:
+                    self._store.write(batch, removed, whole=count == len(changed) or None)
+                    batch, removed, size, due = [], [], 0, time.monotonic() + _COMMIT_SECONDS
+                self.progress = (len(stamps) - len(changed) + count, len(stamps))
+
+    def _unchanged(self, files: Iterable[File]) -> list[tuple[int, str]]:
+        """New stamps for the files whose bytes are as they were: after a checkout, or in a copy of an index."""
+        stamps: list[tuple[int, str]] = []
+        for file in files:
+            with contextlib.suppress(OSError, Skipped):
+                stamp = settled_stamp(self._root, file.path)
+                if file.digest and digest_of(file.path, read_bytes(self._root, file.path)) == file.digest:
+                    stamps.append((stamp, file.path))
+        return stamps
+
+
+def _urgency(path: str) -> tuple[bool, str]:
+    return role_of(path) != "source", path
+
+
+def unusable(path: Path, cause: Exception) -> DaypackError:
+    return DaypackError(
+        f"Cannot use the index in {path.parent}: {cause or 'it keeps getting damaged'}. "
+        "Free some disk space, or set DAYPACK_HOME to a folder that you can write to."
+    )

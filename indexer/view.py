@@ -1,0 +1,119 @@
+"""Read the index: the `Snapshot` of the work tree, and the postings that ranking works on.
+
+Invariant: text comes from the disk at each call, and only if it is the text that was indexed.
+"""
+
+import re
+import time
+from array import array
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from .facts import NO_FACTS, Facts
+from .read import Skipped, digest_of, read_bytes, to_text
+from .record import CHUNK_BITS, load_facts
+from .store import Damaged, File, Store
+
+_KEPT_TEXTS = 200
+
+
+class Stale(Exception):
+    """A file changed after it was indexed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+
+class Chunk(NamedTuple):
+    path: str
+    row: int  # its id in the postings
+    start: int
+    end: int
+    owner: int  # the number of its symbol, or -1
+    words: int
+
+
+class View:
+    """Lives as long as no file's content changes; `begin` starts each call."""
+
+    def __init__(self, root: Path, store: Store, files: dict[str, File]) -> None:
+        self.root, self._store = root, store
+        self.files = {path: file for path, file in files.items() if file.digest}
+        self.by_id = {file.id: file for file in self.files.values()}
+        self.total_chunks = sum(file.chunks - 1 for file in self.files.values())
+        self.total_words = sum(file.words for file in self.files.values())
+        self.notes = {path: file.note for path, file in files.items() if file.note}
+        self.loaded: dict[str, Facts] = {}
+        self.begin(float("inf"))
+
+    def begin(self, deadline: float) -> None:
+        self._deadline, self.timed_out = deadline, False
+        self._texts: dict[str, str] = {}
+
+    def check_deadline(self) -> bool:
+        self.timed_out = self.timed_out or time.monotonic() > self._deadline
+        return not self.timed_out
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self.files.keys()
+
+    def text(self, path: str) -> str:
+        if path in self.files and path not in self._texts:
+            if len(self._texts) > _KEPT_TEXTS:
+                self._texts.clear()
+            self._texts[path] = to_text(path, self.data(path))
+        return self._texts.get(path, "")
+
+    def data(self, path: str) -> bytes:
+        """The file as it is saved, secrets and all: for searching, never for showing."""
+        try:
+            data = read_bytes(self.root, path)
+        except (FileNotFoundError, Skipped):
+            raise Stale(path) from None
+        if digest_of(path, data) != self.files[path].digest:
+            raise Stale(path)
+        return data
+
+    def facts(self, path: str) -> Facts:
+        if path in self.files and path not in self.loaded:
+            self.loaded[path] = load_facts(path, self.files[path].language, self._blob("facts", path))
+        return self.loaded.get(path, NO_FACTS)
+
+    def defining(self, name: str) -> Sequence[str]:
+        return self._paths("SELECT file FROM names WHERE name = ?", name)
+
+    def mentioning(self, name: str) -> Sequence[str]:
+        words = " ".join(f'"{word}"' for word in re.findall(r"\w+", name))
+        return self._paths("SELECT rowid FROM mentions WHERE mentions MATCH ?", words) if words else []
+
+    def names(self) -> Iterator[str]:
+        """Every defined name, sorted."""
+        return (name for (name,) in self._store.run("SELECT DISTINCT name FROM names"))
+
+    def chunks(self, path: str) -> list[Chunk]:
+        table, first = array("i", self._blob("chunks", path)), self.files[path].id << CHUNK_BITS
+        return [Chunk(path, first + at // 4, *table[at : at + 4]) for at in range(4, len(table), 4)]
+
+    def frequency(self, term: str) -> tuple[int, int]:
+        """In how many rows a stemmed term stands, and how often in all."""
+        return next(iter(self._store.run("SELECT doc, cnt FROM vocabulary WHERE term = ?", term)), (0, 0))
+
+    def postings(self, term: str) -> tuple[Counter[int], set[int]]:
+        """How often a stemmed term stands in each row, and the rows that have it in their name.
+
+        FTS5's own `bm25()` is not used: its averages drift as rows are deleted, and replies must be repeatable.
+        """
+        query = "SELECT group_concat(doc), group_concat(doc) FILTER (WHERE col = 'name') FROM postings WHERE term = ?"
+        everywhere, named = (map(int, rows.split(",") if rows else ()) for rows in self._store.run(query, term)[0])
+        return Counter(everywhere), set(named)
+
+    def _blob(self, table: str, path: str) -> bytes:
+        for (data,) in self._store.run(f"SELECT data FROM {table} WHERE file = ?", self.files[path].id):
+            return data
+        raise Damaged
+
+    def _paths(self, query: str, value: str) -> list[str]:
+        return sorted(self.by_id[file].path for (file,) in self._store.run(query, value) if file in self.by_id)

@@ -1,0 +1,74 @@
+"""Text to search words, in one way for the index and for queries.
+
+`getUserName` and `get_user_name` both give `get user name getusername`. A run of CJK characters gives its pairs.
+"""
+
+import functools
+import re
+
+import apsw
+
+TOKENIZER = "porter unicode61"
+STOP_WORDS = frozenset(
+    """a about am an and are as at be been being but by can could did do does doing for from had has have he how i if in
+    into is it its me my of on or our she should so such than that the their them then there these they this those to
+    too us very was we were what when where which while who why will with would you your""".split()  # noqa: SIM905
+)
+_MAX_WORD = 80
+_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_RUNS = re.compile(rf"([{_CJK}]+)|([^\W{_CJK}]+)")
+_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W_A-Z0-9])\d*|[A-Z]?[^\W_A-Z0-9]+\d*|\d+")
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_\n" else 32 for byte in range(256))
+
+
+def blank_punctuation(text: str) -> bytes:
+    """The text with only identifiers, spaces and line ends left."""
+    return text.encode(errors="replace").translate(_SEPARATORS)
+
+
+def split_word(word: str) -> list[str]:
+    words: list[str] = []
+    for cjk, run in _RUNS.findall(word):
+        if cjk:
+            words += [cjk[at : at + 2] for at in range(max(1, len(cjk) - 1))]
+        elif len(run) <= _MAX_WORD:
+            parts: list[str] = [part.lower() for part in _PARTS.findall(run)]
+            words += [part for part in parts if len(part) > 1 and part not in STOP_WORDS]
+            if len(parts) > 1:
+                words.append("".join(parts))
+    return words
+
+
+class _Expansions(dict[bytes, bytes]):
+    """Most words of a repository repeat, and a dictionary look-up is far cheaper than splitting again."""
+
+    def __missing__(self, word: bytes) -> bytes:
+        if len(self) > 200_000:
+            self.clear()
+        self[word] = expansion = " ".join([*split_word(word.decode()), ""]).encode()
+        return expansion
+
+
+_expand = _Expansions().__getitem__
+
+
+def index_words(blanked: bytes) -> bytes:
+    """What FTS5 is given: each word followed by one space."""
+    return b"".join(map(_expand, blanked.split()))
+
+
+def terms(text: str) -> list[str]:
+    """The text's words as the index holds them: split and stemmed."""
+    return [term for word in blank_punctuation(text).split() for term in _word_terms(word)]
+
+
+@functools.lru_cache(maxsize=100_000)
+def _word_terms(word: bytes) -> tuple[str, ...]:
+    stem = _stemmer()
+    return tuple(stem(_expand(word), apsw.FTS5_TOKENIZE_QUERY, None, include_offsets=False, include_colocated=False))  # pyright: ignore[reportReturnType]
+
+
+@functools.cache
+def _stemmer() -> apsw.FTS5Tokenizer:
+    name, *arguments = TOKENIZER.split()
+    return apsw.Connection(":memory:").fts5_tokenizer(name, [*arguments])
