@@ -1,0 +1,27 @@
+"""Hand a call to its tool, and pack what the tool drafts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..indexer.index import Project
+from .pack import Draft, Reply, pack
+from .request import Request
+
+
+def answer(project: Project, tool: str, budget: int, scope: str, arguments: Mapping[str, Any]) -> Reply:
+    request = Request(project.view, project.graph, project.config, budget, scope)
+    draft = _draft(request, tool, arguments)
+    timed_out = "the search ran out of time; narrow it with `path`" * project.view.timed_out
+    return pack(draft, budget, project.lacking or timed_out)
+
+
+def _draft(request: Request, tool: str, arguments: Mapping[str, Any]) -> Draft:
+    # Each tool is imported when it is used: a command line pays for every module that it loads.
+    if tool == "explore":
+        from .explore import explore
+
+        return explore(request, arguments["target"], arguments.get("show", "source"), arguments.get("offset", 0))
+    query, mode = arguments.get("query", ""), arguments.get("mode", "")
+    from .context import context
+
+    return context(request, query, mode, explain=arguments.get("explain", False))

@@ -1,0 +1,100 @@
+"""Read a query: its words and their weights, the names and messages in it, and what kind of answer it wants."""
+
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from ...indexer.words import terms
+from .frames import Frame, find_frames
+
+MAX_QUERY = 2_000_000  # characters
+_READ = 20_000  # of a long log, this much of each end is searched for
+_BODY_WEIGHT = 0.2  # a report's first line counts five times its body
+_MAX_TERMS = 300
+
+# What issue templates and reporters add that says nothing about the code.
+_NOISE = re.compile(
+    r"<!--.{0,2000}?-->|https?://\S+|^[ \t]*[-*] \[[ xX]\].*?$|^[ \t]*[\w.-]+(==|[ \t]+)v?\d+\.\d[\w.+-]*[ \t]*$"
+    r"|^#+ [^\n]{0,40}$|\(#\d+\)",
+    re.M | re.S,
+)
+_COMMIT_PREFIX = re.compile(r"(?:fix|feat|perf|refactor|chore|style|build|ci|bug)(?:\(([^)]{1,60})\))?!?:\s*", re.I)
+_SCOPE = re.compile(r"\[([\w ./-]{2,40})\]\s|([\w./-]{2,40}):\s")
+_FILLER = frozenset(terms("fix bug issue please want need also just like up out happen work mean code way thing"))
+_NAME = re.compile(r"[^\W\d][\w]*(?:(?:\.|::|#)[^\W\d]\w*)*")
+_QUOTED = re.compile(r'"([^"\n]{8,400})"|“([^”\n]{8,400})”|`([^`\n]{8,400})`|(?<!\w)\'([^\n]{8,400}?)\'(?!\w)')
+_ERROR_LINE = re.compile(
+    r"^(?:E +)?(?:[\w.$]*(?:Error|Exception|Warning)|panic|error|fatal)(?:\[\w+\])?: +(.{8,400})", re.M
+)
+_QUESTION = re.compile(r"\W*(how|why|what|where|when|which|explain|describe|walk|trace|does|is|are|can)\b", re.I)
+_FAILURE = re.compile(r"\b(error|exception|panic|crash|fail|traceback|bug|broken|regression)", re.I)
+_WISHES = {
+    "test": r"^(the |a |unit |integration )*tests? (for|of|that|cover)|\b(which|what|add|write|find|show|any|missing)"
+    r"( \w+){0,2} tests?\b"
+    r"|\bwhere (is|are) the( \w+){0,2} tests\b|\btested\b|^tests?(\(.*\))?:",
+    "docs": r"\b(docs|documentation|documented|readme|changelog|guide|tutorial)\b",
+    "example": r"\b(an example|examples? (of|for)|the examples?|the benchmarks?)\b",
+    "config": r"\b((config|configuration|settings|ya?ml|toml) files?|ci|workflows?|dockerfile|makefile)\b",
+}
+
+
+class Query(NamedTuple):
+    title: str  # the first line
+    weights: dict[str, float]  # stemmed term to its weight
+    phrase: list[str]  # the title's terms in order
+    scope: list[str]  # the terms of `fix(client):` or `[client]`
+    names: dict[str, float]  # words that are written as identifiers are
+    messages: list[str]  # text that may stand in the source as it is
+    frames: list[Frame]
+    wishes: frozenset[str]  # the kinds of file that it asks for
+    mode: str  # implement, debug or question
+
+
+def read_query(text: str, mode: str) -> Query:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ").strip()
+    if len(text) > 2 * _READ:
+        text = f"{text[:_READ]}\n{text[-_READ:]}"
+    frames = find_frames(text)
+    errors = _ERROR_LINE.findall(text)
+    title, _, body = text.partition("\n")
+    if errors and (title.startswith(("Traceback", "=", "_")) or find_frames(title)):
+        title = errors[-1]
+    title, body = title[:1000], _NOISE.sub(" ", f"{title[1000:]}\n{body}")
+    prefix = _COMMIT_PREFIX.match(title) or _SCOPE.match(title)
+    scope = "".join(prefix.groups("")) if prefix else ""
+    if prefix:
+        title = f"{scope} {title[prefix.end() :]}".strip()
+    title = _NOISE.sub(" ", title).strip() or title
+    phrase = [term for term in terms(title) if term not in _FILLER] or terms(title)
+    counts = Counter(term for term in terms(body) if term not in _FILLER)
+    weights = {term: _BODY_WEIGHT * (1 + math.log(count) / 2) for term, count in counts.most_common(_MAX_TERMS)}
+    weights |= {term: 1 + weights.get(term, 0) for term in phrase}
+    quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
+    asking = _QUESTION.match(title) is not None or title.endswith("?")
+    if not mode:
+        failing = frames or (_FAILURE.search(text) and not asking)
+        mode = "debug" if failing else "question" if asking and len(body) < 400 else "implement"
+    return Query(
+        title,
+        weights,
+        phrase,
+        terms(scope),
+        dict.fromkeys(_names(body)[:40], 2 * _BODY_WEIGHT) | dict.fromkeys(_names(title)[:40], 1.0),
+        [message for message in dict.fromkeys([*errors[-3:], *quoted[:10]]) if " " in message],
+        frames,
+        frozenset(kind for kind, pattern in _WISHES.items() if re.search(pattern, title, re.I)),
+        mode,
+    )
+
+
+def _names(text: str) -> list[str]:
+    def is_code(found: re.Match[str]) -> bool:
+        word, before, after = found[0], text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]
+        inner_capital = word[0].isupper() and found.start() > 0 and not word.isupper()
+        return bool(
+            re.search(r"[_.:#]|[a-z][A-Z]|[A-Z]{2}[a-z]", word) or before in ("`", "@") or after == "(" or inner_capital
+        )
+
+    alone = _NAME.fullmatch(text.strip("`() "))
+    return [alone[0]] if alone else list(dict.fromkeys(found[0] for found in _NAME.finditer(text) if is_code(found)))
