@@ -1,0 +1,102 @@
+"""One call from arguments to logged reply, alike for MCP and the command line."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from ..indexer.config import Config
+from ..indexer.errors import DaypackError
+from ..indexer.git import locate
+from ..indexer.index import Index, Project
+from ..indexer.update import Progress
+from ..tools.answer import answer
+from ..tools.pack import Reply
+from ..tools.tokens import count_tokens
+from . import log
+from .schema import check_arguments
+
+
+class Session:
+    """Holds the index of the root, and of each other work tree that a call has named."""
+
+    def __init__(self, root: Path, *, watch: bool = False) -> None:
+        self.root, self._watch = Path(root).resolve(), watch
+        self._indexes: dict[Path, Index] = {}
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        for index in self._indexes.values():
+            index.close()
+
+    def open(self, root: Path | None = None) -> Index:
+        root = root or self.root
+        with self._lock:
+            if root not in self._indexes:
+                self._indexes[root] = Index(root, watch=self._watch)
+            return self._indexes[root]
+
+    def index(self, report: Progress | None = None) -> Project:
+        return self.open().ask(lambda project: project, report)
+
+    def call(self, tool: str, **arguments: Any) -> Reply:
+        return self.run(tool, arguments)
+
+    def run(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        *,
+        flags: Mapping[str, Any] | None = None,
+        report: Progress | None = None,
+        tool_use_id: str | None = None,
+    ) -> Reply:
+        """`flags` are the options that only the command line has. Raises `DaypackError`, which is logged too."""
+        began, budget = time.perf_counter(), Config().budget
+
+        def record(reply: Reply, error: bool) -> None:
+            spans, ms = [span._asdict() for span in reply.spans], (time.perf_counter() - began) * 1000
+            try:
+                log.record(self.root, tool[:40], reply.budget, reply.text, reply.tokens, ms, error, spans, tool_use_id)
+            except OSError as cause:
+                print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
+
+        try:
+            checked = check_arguments(tool, arguments) | dict(flags or {})
+            budget = checked.get("budget", budget)
+            index, scope = self.place(checked.get("path", ""))
+
+            def question(project: Project) -> Reply:
+                return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
+
+            reply = index.ask(question, report)
+        except DaypackError as error:
+            text = " ".join(str(error).encode(errors="replace").decode().split())
+            record(Reply(text, count_tokens(text), budget, False, []), error=True)
+            raise DaypackError(text) from None
+        record(reply, error=False)
+        return reply
+
+    def place(self, path: str) -> tuple[Index, str]:
+        """The index that `path` selects, and the path from its root."""
+        index = self.open()
+        if "\0" in path or len(path) > 4096:
+            raise DaypackError("`path` is not a path. Give a file or folder of the project.")
+        literal = os.path.lexists(self.root / path)
+        full = Path(os.path.realpath(self.root / (path if literal else path.replace("\\", "/"))))
+        if os.path.isabs(path) and index.repository:
+            there = locate(next(folder for folder in (full, *full.parents) if os.path.isdir(folder)))
+            if there and there[1] == index.repository and (here := locate(self.root)) and here[0] != there[0]:
+                index = self.open(there[0] / self.root.relative_to(here[0]))
+        if not full.is_relative_to(index.root):
+            raise DaypackError(f"The path {path[:80]!r} is outside the root {self.root}. Give one inside it.")
+        return index, "/".join(full.relative_to(index.root).parts)

@@ -1,0 +1,36 @@
+"""`daypack export`."""
+
+import sys
+
+import click
+
+from ...indexer.errors import DaypackError
+from ...indexer.git import find_root
+from ...indexer.index import Project
+from ...tools.export import json_lines, mermaid
+from ...tools.request import Request
+from ..calls import Session
+from .options import root_option
+from .progress import progress_bar
+
+
+@click.command()
+@click.argument("target", required=False)
+@click.option("--format", "form", type=click.Choice(["jsonl", "mermaid"]), default="jsonl", show_default=True)
+@click.option("--path", default="", metavar="P", help="Only what is written in this file or folder.")
+@root_option
+def export(target: str | None, form: str, path: str, root: str | None) -> None:
+    """Print all symbols and edges, or a diagram of TARGET's neighbourhood."""
+    if (form == "mermaid") != bool(target):
+        raise DaypackError("A TARGET goes with --format mermaid. Give both, or neither and narrow with --path.")
+    with Session(find_root(root)) as session, progress_bar() as report:
+        index, scope = session.place(path)
+
+        def render(project: Project) -> tuple[list[str], str]:
+            request = Request(project.view, project.graph, project.config, 0, scope)
+            return list(mermaid(request, target) if target else json_lines(request)), project.lacking
+
+        lines, lacking = index.ask(render, report, work=float("inf"))
+    sys.stdout.writelines(line + "\n" for line in lines)
+    if lacking:
+        click.echo(f"daypack: incomplete: {lacking}", err=True)

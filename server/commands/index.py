@@ -1,0 +1,73 @@
+"""`daypack index`, `status` and `clean`."""
+
+import json
+import time
+from typing import Any
+
+import click
+
+from ...indexer import cache
+from ...indexer.git import find_root, locate
+from ...indexer.index import Project
+from ..calls import Session
+from ..log import log_path
+from .options import json_option, root_option
+from .progress import progress_bar
+
+
+@click.command()
+@root_option
+def index(root: str | None) -> None:
+    """Build or refresh the index now. Queries do this by themselves."""
+    began = time.monotonic()
+    with Session(find_root(root)) as session, progress_bar() as report:
+        project = session.index(report)
+    files, state = project.view.files, f"incomplete ({project.lacking}): " * bool(project.lacking)
+    print(
+        f"{state}{len(files)} files, {sum(f.symbols for f in files.values())} symbols, {time.monotonic() - began:.1f} s"
+    )
+
+
+@click.command()
+@json_option
+@root_option
+def status(root: str | None, as_json: bool) -> None:
+    """Refresh the index, and say what it holds and which files were skipped."""
+    with Session(find_root(root)) as session, progress_bar() as report:
+        index = session.open()
+
+        def describe(project: Project) -> dict[str, Any]:
+            skipped = index.updater.scanner.listing.skipped | project.view.notes | dict(project.graph.problems())
+            return {
+                "root": str(index.root),
+                "index_path": str(index.path),
+                "log_path": str(log_path()),
+                "files": len(project.view.files),
+                "symbols": sum(file.symbols for file in project.view.files.values()),
+                "complete": not project.lacking,
+                "skipped": [{"path": path, "reason": skipped[path]} for path in sorted(skipped)],
+            }
+
+        state = index.ask(describe, report)
+    if as_json:
+        return print(json.dumps(state))
+    print(f"root   {state['root']}\nindex  {state['index_path']}\nlog    {state['log_path']}")
+    print(f"{state['files']} files, {state['symbols']} symbols, {'complete' if state['complete'] else 'incomplete'}")
+    if not state["files"]:
+        print("Nothing is indexed: the files here, if any, are ignored or skipped. See `include` in daypack.toml.")
+    for row in state["skipped"]:
+        print(f"skipped {row['path']}: {row['reason']}")
+
+
+@click.command()
+@root_option
+def clean(root: str | None) -> None:
+    """Remove this root's index. The payload log is kept."""
+    folder = find_root(root)
+    place = locate(folder)
+    path = cache.index_path(folder, place[1] if place else None)
+    if path.parent.is_dir():
+        cache.remove(path)
+        print(f"Removed {path.parent}")
+    else:
+        print(f"There is no index of {folder}")

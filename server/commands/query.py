@@ -1,0 +1,78 @@
+"""`daypack context`, `explore` and `detect-changes`: each prints exactly the text of its tool."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ...indexer.git import find_root
+from ..calls import Session
+from ..schema import MODES, SHOWS
+from .options import json_option, root_option
+from .progress import progress_bar
+
+
+def _query_options(command: Callable[..., None]) -> Callable[..., None]:
+    budget = click.option(
+        "--budget", type=int, metavar="N", help="The most tokens to print, 100 to 10000. Default: 3000."
+    )
+    path = click.option("--path", metavar="P", help="Narrow the answer to this file or folder, given from the root.")
+    return budget(path(json_option(root_option(command))))
+
+
+def _ask(tool: str, root: str | None, as_json: bool, arguments: dict[str, Any], **flags: Any) -> None:
+    with Session(find_root(root)) as session, progress_bar() as report:
+        reply = session.run(tool, arguments, flags={key: value for key, value in flags.items() if value}, report=report)
+    spans = [span._asdict() for span in reply.spans]
+    if as_json or reply.text:
+        print(json.dumps(reply._asdict() | {"spans": spans}, ensure_ascii=False) if as_json else reply.text)
+
+
+@click.command()
+@click.argument("query", nargs=-1)
+@click.option("--mode", metavar="M", help=f"One of {', '.join(MODES)}. Inferred if absent.")
+@click.option("--task", metavar="ID", help="A task of the project's ledger or checklist.")
+@click.option("--pre-fix", metavar="SHA", help="Review this commit against its parent.")
+@click.option("--explain", is_flag=True, help="Say why each item was chosen.")
+@_query_options
+def context(
+    query: tuple[str, ...], root: str | None, as_json: bool, pre_fix: str | None, explain: bool, **arguments: Any
+) -> None:
+    """Print the code to read for a question, task, bug report or traceback."""
+    _ask("context", root, as_json, arguments | {"query": " ".join(query)}, pre_fix=pre_fix, explain=explain)
+
+
+@click.command()
+@click.argument("target")
+@click.option("--show", metavar="S", help=f"One of {', '.join(SHOWS)}. Default: source.")
+@click.option("--offset", type=int, metavar="N", help="Continue a list that was cut.")
+@_query_options
+def explore(root: str | None, as_json: bool, **arguments: Any) -> None:
+    """Print a definition, file or folder, or what is tied to it.
+
+    \b
+    TARGET is a file, a folder, name, Type.name, path:name, path:LINE,
+    path:START-END (several may be joined by commas), "a -> b",
+    "text:exact words" or "route:GET /users/42".
+    """
+    _ask("explore", root, as_json, arguments)
+
+
+@click.command("detect-changes")
+@click.option("--base", metavar="REV", help="Compare with the merge base with this revision. Default: HEAD.")
+@click.option("--head", metavar="REV", help="The revision to review. Default: the work tree.")
+@click.option("--diff", metavar="FILE", help="A unified diff to review, applied or not; - reads stdin.")
+@click.option("--tests-only", is_flag=True, help="Print only the test files, one a line, likeliest first.")
+@_query_options
+def detect_changes(root: str | None, as_json: bool, diff: str | None, tests_only: bool, **arguments: Any) -> None:
+    """Print what changed, what it can break, and what tests it."""
+    _ask("detect_changes", root, as_json, arguments | {"diff": diff and _read_diff(diff)}, tests_only=tests_only)
+
+
+def _read_diff(name: str) -> str:
+    from ...indexer.decode import decode
+
+    with click.open_file(name, "rb") as file:
+        data: bytes = file.read(64 * 2**20)  # far past the limit on a diff, so the tool will refuse it
+    return decode(data) or data.decode(errors="replace")

@@ -1,0 +1,17 @@
+"""`daypack serve`."""
+
+import click
+
+from ...indexer.git import find_root
+from .options import root_option
+
+
+@click.command()
+@click.option("--mcp", is_flag=True, expose_value=False, help="Speak MCP over stdio, which is also the default.")
+@root_option
+def serve(root: str | None) -> None:
+    """Run the MCP server. An agent starts this, not you."""
+    folder = find_root(root)
+    from ..mcp import serve
+
+    serve(folder)

@@ -1,0 +1,113 @@
+"""The MCP server: the only module that knows the protocol.
+
+Invariant: nothing that touches the tree runs on the event loop, so the handshake never waits for indexing.
+"""
+
+import contextlib
+import functools
+import importlib.metadata
+import os
+import signal
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import anyio
+import anyio.from_thread
+import anyio.to_thread
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from ..indexer.errors import DaypackError
+from .schema import INSTRUCTIONS, TOOLS
+
+if TYPE_CHECKING:
+    from .calls import Session
+
+_WARM_UP_DELAY = 0.2  # seconds; loading holds the interpreter lock, and the handshake comes first
+
+
+def build_server(root: Path) -> Server[Any]:
+    """Starts indexing in the background."""
+    opening = threading.Lock()
+
+    @functools.cache
+    def open_session() -> "Session":
+        from .calls import Session
+
+        return Session(root, watch=True)
+
+    def warm_up() -> None:
+        from ..tools.tokens import count_tokens
+
+        with opening:
+            open_session().open()
+        with contextlib.suppress(DaypackError):  # the first call will report it
+            count_tokens("")
+
+    async def list_tools(
+        _: ServerRequestContext[Any], __: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(map(_describe, TOOLS)))
+
+    async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+        reported = -1
+
+        def report(done: int, total: int) -> None:
+            nonlocal reported
+            anyio.from_thread.check_cancelled()
+            if done > reported:  # the protocol wants progress to rise
+                reported = done
+                anyio.from_thread.run(ctx.session.report_progress, done, total or None, "indexing")
+
+        def run() -> str:
+            with opening:
+                session = open_session()
+            identity = dict(ctx.meta or {}).get("claudecode/toolUseId")
+            identity = identity if isinstance(identity, str) else None
+            return session.run(params.name, params.arguments or {}, report=report, tool_use_id=identity).text
+
+        try:
+            text, failed = await anyio.to_thread.run_sync(run, abandon_on_cancel=True), False
+        except DaypackError as error:
+            text, failed = str(error), True
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    timer = threading.Timer(_WARM_UP_DELAY, warm_up)
+    timer.daemon = True
+    timer.start()
+    version = importlib.metadata.version("daypack")
+    return Server(
+        "daypack", version=version, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _describe(name: str) -> types.Tool:
+    return types.Tool(
+        name=name,
+        description=TOOLS[name].description,
+        input_schema=TOOLS[name].input_schema,
+        annotations=types.ToolAnnotations(read_only_hint=True),
+        _meta={"anthropic/alwaysLoad": True},
+    )
+
+
+def serve(root: Path) -> NoReturn:
+    """Ends with stdin or on a signal, at once: every write is a transaction, and workers end with their pipe."""
+
+    async def main() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            server = build_server(root)
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda _number, _frame: os._exit(0))
+    try:
+        anyio.run(main)
+    except BaseException:  # noqa: BLE001 - threads that are still indexing must not keep the process alive
+        traceback.print_exc(file=sys.stderr)
+        os._exit(1)
+    os._exit(0)

@@ -1,0 +1,88 @@
+"""The tools as a client sees them, and the check of a call's arguments against that.
+
+Every word here is paid for on every turn of every conversation: tools and instructions stay within 700 tokens.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..indexer.config import MAX_BUDGET, MIN_BUDGET
+from ..indexer.errors import DaypackError
+
+INSTRUCTIONS = (
+    "Ask daypack before searching or reading code. Quoted source is current: don't read it again; "
+    "if Edit demands a Read, limit=1 is enough. `… 49` resumes at line 49. Any printed location is an explore target."
+)
+MODES = ("implement", "debug", "review", "handover")
+SHOWS = ("source", "callers", "callees", "references", "implementations", "tests", "impact", "outline")
+_TEXT: dict[str, Any] = {"type": "string"}
+_SHARED = {"budget": {"type": "integer", "description": "Max tokens, 100-10000"}, "path": _TEXT}
+
+
+class Tool(NamedTuple):
+    description: str
+    properties: dict[str, dict[str, Any]]
+    required: tuple[str, ...] = ()
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        return {"type": "object", "properties": self.properties} | (
+            {"required": list(self.required)} if self.required else {}
+        )
+
+
+TOOLS = {
+    "context": Tool(
+        "The code to read for a question, task, error or traceback, in one call. Use instead of grep when you don't "
+        "know where to look. Add likely identifiers and synonyms to query. task: a plan's task id. "
+        "path narrows any tool to a file or folder.",
+        {"query": _TEXT, "mode": _TEXT | {"enum": list(MODES)}, "task": _TEXT} | _SHARED,
+    ),
+    "explore": Tool(
+        "Source or relations of what you can name; beats grep for callers and references. target: name, Type.name, "
+        "file, folder, path:name, path:10-40 (several with commas), a -> b (call path), text:exact words, "
+        "route:GET /x.",
+        {"target": _TEXT, "show": _TEXT | {"enum": list(SHOWS)}, "offset": {"type": "integer"}} | _SHARED,
+        ("target",),
+    ),
+    "detect_changes": Tool(
+        "After editing or for a review: what changed, what broke, its callers, tests to run, files forgotten. "
+        "Default: uncommitted work. Or base/head revisions, or diff text.",
+        {"base": _TEXT, "head": _TEXT, "diff": _TEXT} | _SHARED,
+    ),
+}
+
+
+def check_arguments(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that were given, each of its type. Clients send null and "" for the ones they don't mean."""
+    if tool not in TOOLS:
+        raise DaypackError(f"There is no tool {tool[:40]!r}. Use one of: {', '.join(TOOLS)}.")
+    properties = TOOLS[tool].properties
+    checked: dict[str, Any] = {}
+    for name, value in arguments.items():
+        if name not in properties:
+            raise DaypackError(f"{tool} has no argument {name[:40]!r}. It takes: {', '.join(properties)}.")
+        if value is not None and (value != "" or name == "diff"):
+            checked[name] = _check(name, value, properties[name])
+    for name in TOOLS[tool].required:
+        if name not in checked:
+            raise DaypackError(f"{tool} needs `{name}`. Give a name, a file or a folder, for example.")
+    if not MIN_BUDGET <= checked.get("budget", MIN_BUDGET) <= MAX_BUDGET:
+        raise DaypackError(f"The budget {checked['budget']} is out of range. Give {MIN_BUDGET} to {MAX_BUDGET} tokens.")
+    if checked.get("offset", 0) < 0:
+        raise DaypackError("The offset is negative. Give the one that the cut list named, or none.")
+    return checked
+
+
+def _check(name: str, value: Any, schema: Mapping[str, Any]) -> int | str:
+    shown = repr(value)[:40]
+    if schema["type"] == "integer":
+        if not re.fullmatch(r"-?\d{1,12}(\.0)?", str(value)):
+            raise DaypackError(f"`{name}` is {shown}. Give a whole number.")
+        return int(float(value))
+    if type(value) not in (str, int):
+        raise DaypackError(f"`{name}` is {shown}. Give one string.")
+    if "enum" in schema and value not in schema["enum"]:
+        raise DaypackError(f"Unknown {name} {shown}. Use one of: {', '.join(schema['enum'])}.")
+    return str(value).encode(errors="replace").decode()

@@ -1,0 +1,91 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from daypack.server.calls import Session
+from hypothesis import HealthCheck, settings
+
+# `--hypothesis-profile fuzz` turns the seeded property tests into fuzzers that run until they are stopped.
+_patient = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, max_examples=60, **_patient)
+settings.register_profile("fuzz", max_examples=10**8, **_patient)
+settings.load_profile("seeded")
+
+DAYPACK = [sys.executable, "-P", "-c", "from daypack.server.cli import main; main()"]
+
+
+class Project:
+    """A folder of files with a daypack session on it."""
+
+    def __init__(self, root):
+        self.root = root.resolve()
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.session = Session(self.root)
+
+    def write(self, files):
+        """Text is dedented, bytes are written as they are, and None deletes."""
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                path.unlink()
+            else:
+                data = textwrap.dedent(content).removeprefix("\n").encode() if isinstance(content, str) else content
+                path.write_bytes(data)
+        return self
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
+        done = subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    def commit(self, message="change"):
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def context(self, query="", **arguments):
+        return self.session.call("context", query=query, **arguments).text
+
+    def explore(self, target, **arguments):
+        return self.session.call("explore", target=target, **arguments).text
+
+    def changes(self, **arguments):
+        return self.session.call("detect_changes", **arguments).text
+
+    def paths(self):
+        return sorted(self.session.index().view.paths)
+
+    def cli(self, *arguments, **options):
+        return subprocess.run(
+            [*DAYPACK, *arguments], cwd=self.root, capture_output=True, encoding="utf-8", timeout=120, **options
+        )
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test sees the user's index, log or git settings."""
+    home = tmp_path_factory.mktemp("daypack-home")
+    monkeypatch.setenv("DAYPACK_HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    return home
+
+
+@pytest.fixture
+def make_project(tmp_path):
+    made = []
+
+    def make(files=(), *, git=True, root=None):
+        project = Project(Path(root or tmp_path / f"project{len(made)}"))
+        made.append(project)
+        if git:
+            project.git("init", "-q", "-b", "main")
+        return project.write(dict(files))
+
+    yield make
+    for project in made:
+        project.session.__exit__(None, None, None)
