@@ -16,7 +16,7 @@ import click
 from ...server.commands.cost import prices_option
 from ...server.cost.document import dollars
 from ...server.cost.prices import DEFAULT_MODEL, MILLION, Price, load_prices
-from ...server.cost.standing import tool_list_tokens
+from ...server.cost.report import tool_list_tokens
 from ..options import FILE, read_tasks, repos_option, tool_option, work_option
 from ..records import Case, load, run
 from ..retrieval.tasks import WALKTHROUGHS, parse_case
@@ -79,7 +79,7 @@ def replay(
     scripts: dict[str, Sequence[Script]] = {"search and read": searches}
     for tool in tools:
         run(cases, tool, work, folder)
-        records, tool_list = load(folder, tool), TOOL_LISTS.get(tool) or tool_list_tokens(work)
+        records, tool_list = load(folder, tool), TOOL_LISTS.get(tool) or tool_list_tokens()
         scripts[tool] = [
             with_tool(record.tokens, record.scores["lines shown"], search, tool_list)
             for case, search in zip(cases, searches, strict=True)

@@ -49,13 +49,12 @@ def cost(
     """
     from ..cost import document, views
     from ..cost.prices import load_prices
-    from ..cost.report import ALL_TIME, build_report
-    from ..cost.standing import tool_list_tokens
+    from ..cost.report import ALL_TIME, build_report, tool_list_tokens
 
     if as_json + as_csv + bool(html) > 1:
         raise DaypackError("--json, --csv and --html are alternatives. Give one.")
     top, start, prices = find_root(root), _moment(since) if since else ALL_TIME, load_prices(prices_file)
-    report = build_report(top, prices, tool_list_tokens(top), model=model, turns=turns, since=start, session=session)
+    report = build_report(top, prices, tool_list_tokens(), model=model, turns=turns, since=start, session=session)
     if as_json:
         click.echo(json.dumps(dataclasses.asdict(report)))
     elif as_csv:

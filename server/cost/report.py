@@ -1,12 +1,15 @@
 """Join the log to the transcripts, and total it by tool and by session."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ...tools.tokens import count_tokens
 from ..log import log_path
+from ..schema import INSTRUCTIONS, TOOLS
 from .carry import TOOL_LIST, Item, assumed_items, measured_items
 from .prices import DEFAULT_MODEL, Price, Prices
 from .records import Turn, find_conversations, read_log
@@ -116,6 +119,15 @@ def build_report(
             "transcripts_other": in_transcripts["unknown"],
         },
     )
+
+
+def tool_list_tokens() -> int:
+    """What daypack adds to every request: its instructions, and each tool as Claude Code passes it to the model."""
+    tools = [
+        {"name": f"mcp__daypack__{name}", "description": tool.description, "input_schema": tool.input_schema}
+        for name, tool in TOOLS.items()
+    ]
+    return count_tokens(INSTRUCTIONS) + count_tokens(json.dumps(tools, ensure_ascii=False, separators=(",", ":")))
 
 
 def is_ours(total: Total) -> bool:
