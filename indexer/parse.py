@@ -64,13 +64,16 @@ def type_name(text: str) -> str:
 
 
 def _keys(rules: Language, package: str | None, symbols: list[Symbol], scopes: list[Row]) -> tuple[str, ...]:
-    """Lead to the files of a namespace (`go:pkg`), and to those that add members (`T.`) or bases (`T:`) to a type."""
+    """Lead to the files of a namespace (`go:pkg`), to those that add members (`T.`) or bases (`T:`) to a type,
+    and to interfaces that ask for a method (`Close()`)."""
     keys: set[str] = set() if package is None else {rules.namespace(package)}
     for symbol, scope in zip(symbols, scopes, strict=False):
         if owner := scope[7]:
             keys.add(type_name(owner) + ".")
         if symbol.kind == "impl":
             keys.add(symbol.name + ":")
+        elif symbol.abstract and rules.structural:
+            keys.add(symbol.name + "()")
         elif symbol.kind == "module" and rules.open_modules:
             keys.add(rules.namespace(f"{package}.{symbol.qualified}" if package else symbol.qualified))
     return tuple(sorted(keys))

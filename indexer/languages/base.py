@@ -5,15 +5,21 @@ The shared code reads these settings and calls these methods; it never asks whic
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from ..binding.project import Project
+
+# A *place* is where a module is: a file's path, a folder's path, or a key made by `Language.namespace`.
+LIBRARY = ""  # the place of all that is outside the project
+
 
 class Import(NamedTuple):
-    """One name that an import statement brings in."""
+    """One name that an import or export statement brings in."""
 
     local: str  # the name it gets here; "*" for all the module's names; "" for none
     module: str  # as `Language.locate` takes it; "" to look `name` up where the statement stands
@@ -26,6 +32,10 @@ def text_of(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 class Language:
     grammar = ""  # its name in tree-sitter-language-pack
     queries: tuple[str, ...] = ()  # files in this folder, without `.scm`; by default the grammar's name
@@ -35,9 +45,43 @@ class Language:
     line_comments: tuple[str, ...] = ("//",)
     constructors: tuple[str, ...] = ()  # methods with these names are constructors
     test_marks = ""  # pattern of the decorators that mark test code
-    abstract_marks = ""  # pattern of the decorators that mark a mere signature
-    overloads = False  # arguments choose among functions of one name
+    abstract_marks = ""  # … a mere signature
+    accessor_marks = ""  # … a method that is read like a field
+    static_marks = ""  # … a method whose first parameter is no receiver
+    class_marks = ""  # … a method whose receiver is the class
+    harmless_marks = ".*"  # … that leave a function's parameters as they are
+
+    # Modules
+    exports: Literal["defined", "all", "listed"] = "defined"  # "all" adds what it imports; "listed" is invisible imports
     open_modules = False  # a module block adds to a namespace that other files add to as well
+    nested_namespaces = False  # code in namespace `a.b` sees the names of `a` and of the global namespace
+    qualified_names = False  # `a.b.Name` needs no import
+    parent_module = ""  # the word for the module around this one
+    default_export = ""  # the export that stands for the module when that is called
+
+    # Scopes
+    self_words = words("this")
+    self_types = words("")  # `Self`
+    super_words = words("super")
+    implicit_self = False  # a bare name can mean a member of the enclosing type
+    receiver_parameter = False  # a method's first parameter is its receiver
+    passes_receiver = False  # in `Type.method(value)` the first argument is the receiver
+    functions_rebind_self = False  # as in JavaScript, where only a `@lambda` keeps the `this` around it
+    separate_methods = False  # a call never means a variable, and a bare name never a method
+    hoists = False  # a function sees variables that are set after it
+    labels = words("")  # types of the nodes whose first child names a field or parameter: `name=value`
+
+    # Types and calls
+    parameter_style: Literal["name: type", "type name", "name type"] = "name: type"
+    angle_generics = True  # `<` can open type arguments
+    quoted_types = False  # a string can hold a type
+    structural = False  # a type implements every interface whose methods it has
+    calls_convert = False  # `T(x)` converts a value, and so is no call
+    calls_spread = False  # `f(g())` passes all the results of `g`
+    overloads = False  # arguments choose among functions of one name
+    keyword_arguments = words("")  # types of the nodes that pass an argument by name
+    checks_arity = True  # a wrong number of arguments is an error
+    transparent = words("")  # library types that behave like their first argument: `Box<T>`
 
     def prepare(self, source: bytes) -> bytes:
         """The bytes to parse. Every offset and line end must stay where it is."""
@@ -54,3 +98,36 @@ class Language:
     def namespace(self, package: str) -> str:
         """The key under which `Snapshot.defining` finds the files of a package."""
         return f"{self.family or self.grammar}:{package}"
+
+    def locate(self, project: Project, path: str, module: str) -> str | None:
+        """The place of a module imported by `path`. None if it should be in the project but cannot be found."""
+        key = self.namespace(module)
+        return key if project.snapshot.defining(key) else LIBRARY
+
+    def submodule(self, project: Project, place: str, name: str) -> str | None:
+        """The place of `module.name`, if that is a module too."""
+        key = f"{place}.{name}"
+        return key if place.startswith(self.namespace("")) and project.snapshot.defining(key) else None
+
+    def undeclared(self, project: Project, path: str, name: str) -> str | None:
+        """The place of a name that nothing declares. None if another file may define it."""
+        return LIBRARY
+
+    def spellings(self, project: Project, path: str) -> Iterable[str]:
+        """Identifiers of which every file that imports `path` holds at least one."""
+        return [longest_word(path.rpartition("/")[2].partition(".")[0])]
+
+    def reaches(self, path: str, other: str, name: str) -> bool:
+        """False if code in `path` cannot see a name that `other` defines."""
+        return True
+
+    def optional(self, project: Project, path: str) -> bool:
+        """Whether a plain build leaves this file out, so that a namesake elsewhere is the likelier meaning."""
+        return False
+
+    def check(self, project: Project) -> None:
+        """Reads every manifest, so that `project.problems` is complete."""
+
+
+def longest_word(text: str) -> str:
+    return max(re.findall(r"\w+", text), key=len, default=text)

@@ -1,9 +1,36 @@
-"""Java."""
+"""Java: a package is every file that declares it."""
 
-from .base import Language
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ..binding.project import Project
+from .base import Import, Language, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
 class Java(Language):
     grammar = "java"
     test_marks = r"@([\w.]+\.)?(\w*Test|TestFactory|(Before|After)(Each|All|Class)?)\b"
-    overloads = True
+    parameter_style = "type name"
+    implicit_self = separate_methods = overloads = qualified_names = True
+
+    def imports(self, node: Node) -> Iterator[Import]:
+        written = next((child for child in node.named_children if "identifier" in child.type), node)
+        parts = re.findall(r"[\w$]+", text_of(written))
+        star = any(child.type == "asterisk" for child in node.children)
+        # By custom a package's name ends where the first capital begins.
+        types = next((place for place, part in enumerate(parts) if part[0].isupper()), len(parts) - (not star))
+        if types > 0:
+            last = written.child_by_field_name("name") or written
+            yield Import("*" if star else parts[-1], ".".join(parts[:types]), ".".join(parts[types:]), last)
+
+    def package(self, path: str, declared: str) -> str:
+        return "".join(declared.split())
+
+    def spellings(self, project: Project, path: str) -> Iterable[str]:
+        return [symbol.name for symbol in project.snapshot.facts(path).symbols if symbol.parent < 0]

@@ -1,0 +1,1 @@
+"""Binds names to definitions, on demand. docs/call-graph.md tells how the parts fit."""

@@ -1,0 +1,290 @@
+"""Turns what names mean into edges: which definitions a call, import, base or other use is tied to, and how surely.
+
+Invariant: an edge is certain only if declarations lead to its target and to no rival.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import syntax
+from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
+from .memo import settled
+from .model import (
+    BASES,
+    TYPES,
+    Call,
+    File,
+    Foreign,
+    Imported,
+    Instance,
+    Module,
+    Named,
+    Scope,
+    Unbound,
+    Value,
+    options,
+)
+from .names import suitable
+from .occurrences import Occurrence, occurrences
+from .overloads import choose, erasure, takes
+from .values import Binder, is_accessor
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Edge(NamedTuple):
+    kind: str  # "calls", "extends", "implements", "overrides", "imports", "uses" or "passes"
+    origin: Symbol  # the innermost definition around the name, or the file
+    line: int  # of the name, in `origin.path`
+    target: Symbol
+    certain: bool
+    via: Symbol | None = None  # the interface or base method that is called; such an edge is never certain
+
+
+Targets = dict[Scope, bool]  # each with whether it is certain
+
+# Looking forwards from a call with an unknown receiver, more namesakes than this tell a reader nothing.
+MOST_GUESSES = 3
+_MOST_GUESSED_FILES = 12
+
+
+class Edges(Binder):
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot)
+        self.tree = lru_cache(maxsize=16)(self._tree)
+
+    def _tree(self, file: File) -> tuple[bytes, Node]:
+        return syntax.parse(self.snapshot.text(file.path), file.rules)
+
+    def called(self, file: File, call: Call) -> Targets:
+        """What a call runs, through any variable that merely renames it."""
+        groups: list[Sequence[Scope]] = []
+        for value in options(self.callee(file, call)):
+            if isinstance(value, Module) and file.rules.default_export:
+                value = self.exported(value, file.rules.default_export, "call")
+            if isinstance(value, Named):
+                held = self.held(value)
+                renames = isinstance(held, Named) and held.scopes[0].symbol and not is_accessor(value.scopes[0])
+                scopes = held.scopes if isinstance(held, Named) and renames else value.scopes
+                groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
+        return self.weigh(groups)
+
+    def weigh(self, groups: Sequence[Sequence[Scope]]) -> Targets:
+        """Each group holds the definitions of one name in one module or type."""
+        found: Targets = {}
+        for group in groups:
+            scopes = [scope for scope in group if scope.symbol]
+            if len(scopes) > 1 and not scopes[0].file.rules.overloads:
+                scopes = [scope for scope in scopes if not scope.origin.abstract] or scopes[:1]
+                scopes = scopes if scopes[0].kind in CALLABLE_KINDS or _spread(scopes) else scopes[:1]
+            likely = [s for s in scopes if not s.file.rules.optional(self.project, s.file.path)] if _spread(scopes) else scopes
+            sure = len(likely) == 1 or not (_spread(likely) or any(scope.file.rules.overloads for scope in likely))
+            found |= {scope: sure and scope in likely for scope in scopes}
+        rivals = len({tuple(group) for group in groups}) > 1
+        return dict.fromkeys(found, False) if rivals else found
+
+    def may_mean(self, value: Value, file: File, at: int, target: Scope, call: Call | None = None) -> bool:
+        """Whether a name that could not be bound may be `target`."""
+        if not isinstance(value, Unbound) or value.name != target.name or target.kind in ("impl", "test"):
+            return False
+        rules, other = file.rules, target.file
+        if rules.namespace("") != other.rules.namespace("") or not rules.reaches(file.path, other.path, target.name):
+            return False
+        if target.origin.test and not file.scope_at(at).origin.test and other is not file:
+            return False
+        if not value.member:
+            return target.parent is other.root and not target.owner and other is not file
+        if not (target.owner or (target.parent and (target.parent.kind in TYPES or target.parent.kind == "impl"))):
+            return False
+        if call and (not suitable([target], "call") or file.scope_at(at).origin == target.symbol):
+            return False
+        if call and call.arguments is not None and not takes(target, len(call.arguments)):
+            return False
+        return value.below is None or self.is_subtype(self.owner_scope(target), value.below)
+
+    def guesses(self, value: Value, file: File, at: int, call: Call | None = None) -> Targets:
+        if not isinstance(value, Unbound) or len(self.snapshot.defining(value.name)) > _MOST_GUESSED_FILES:
+            return {}
+        namesakes = [scope for other in self.defining(value.name) for scope in other.by_name.get(value.name, ())]
+        found = [scope for scope in namesakes if self.may_mean(value, file, at, scope, call)]
+        found = [scope for scope in found if not call or scope.kind != "field"]
+        return dict.fromkeys(found, False) if len(found) <= MOST_GUESSES else {}
+
+    def call_edge(self, file: File, call: Call, target: Scope, certain: bool, via: Symbol | None = None) -> Edge:
+        converts = file.rules.calls_convert and target.kind in TYPE_KINDS
+        return Edge("uses" if converts else "calls", file.scope_at(call.start).origin, call.line, target.origin, certain, via)
+
+    def call_edges(self, file: File, start: int, end: int) -> Iterator[Edge]:
+        for call in file.calls.values():
+            if start <= call.start < end:
+                targets = self.called(file, call) or self.guesses(self.callee(file, call), file, call.start, call)
+                yield from (self.call_edge(file, call, target, certain) for target, certain in targets.items())
+
+    def constructors(self, type_: Scope) -> Sequence[Scope]:
+        """Its own, else those that it inherits."""
+        for base in self.lineage(Instance(type_)):
+            if not isinstance(base, Instance):
+                break
+            found = [child for child in base.type.children if child.kind == "constructor"]
+            if found or type_.file.rules.overloads:
+                return found
+        return ()
+
+    def meant(self, file: File, use: Occurrence) -> Value:
+        scope = file.scope_at(use.start)
+        want = "type" if use.is_type or use.quoted else "value"
+        if use.label:
+            whole = self.expression(use.receiver, file, use.start, "type") if use.receiver != "?" else None
+            if isinstance(whole, Named) and whole.scopes[0].kind in TYPES:
+                return self.member(whole, use.name, "value")
+            bare = self.lookup(use.name, scope, use.start, want) if file.rules.structural else None
+            return bare if isinstance(bare, Named) else None if whole else Unbound(use.name, True)
+        if use.receiver:
+            receiver = self.expression(use.receiver, file, use.start)
+            found = self.member(receiver, use.name, want)
+            if file.rules.separate_methods and not isinstance(found, Named):  # `Type::method`
+                return self.member(receiver, use.name, "call")
+            return found
+        for around in scope.outwards():
+            for variable in around.variables.get(use.name, ()):
+                if 0 <= use.start - variable.local.start < len(variable.local.pattern):
+                    # `const { name } = module` refers to what it declares anew.
+                    return self.variable(file, variable) if variable.steps[-1:] == (use.name,) else None
+        return self.lookup(use.name, scope, use.start, want)
+
+    def uses(self, file: File, wanted: Callable[[str], bool], within: Scope) -> Iterator[tuple[Occurrence, Value]]:
+        """The names that are neither calls, definitions, imports nor bases, with what they mean."""
+        taken = {scope.named for scope in file.definitions if scope.kind != "impl"} | file.calls.keys()
+        taken |= {item.start for item in file.imports if item.name}
+        found = occurrences(
+            *self.tree(file), file.rules, lambda name, at: at not in taken and wanted(name), within.start, within.end
+        )
+        return ((use, self.meant(file, use)) for use in found)
+
+    def used(self, use: Occurrence, value: Value) -> Targets:
+        """A local that holds a function is not that function's name."""
+        groups = [option.scopes for option in options(value) if isinstance(option, Named)]
+        targets = self.weigh([scopes for scopes in groups if scopes[0].kind != "module" or scopes[0].name == use.name])
+        return {scope: certain and not use.quoted for scope, certain in targets.items()}
+
+    def use_edge(self, file: File, use: Occurrence, target: Scope, certain: bool) -> Edge:
+        kind = "passes" if target.kind in CALLABLE_KINDS and not is_accessor(target) else "uses"
+        return Edge(kind, file.scope_at(use.start).origin, use.line, target.origin, certain)
+
+    def import_targets(self, file: File, item: Imported) -> Targets:
+        value = self.imported(file, item, "value")
+        if not isinstance(value, Named) and file.rules.separate_methods:
+            value = self.imported(file, item, "call")
+        if isinstance(value, Named):
+            return dict.fromkeys(value.scopes, True) if file.rules.overloads else self.weigh([value.scopes])
+        return {}
+
+    def import_edges(self, file: File) -> Iterator[Edge]:
+        """To each definition that is imported, and to the file that a statement names if it holds none of them."""
+        for item in file.imports:
+            if not item.module and not item.visible:
+                continue
+            targets = {scope.origin: certain for scope, certain in self.import_targets(file, item).items()}
+            value = self.imported(file, item, "value")
+            if not isinstance(value, Module) and (item.module or "." in item.name):
+                value = self.imported(file, item._replace(local="", name=item.name.rpartition(".")[0]), "type")
+            elif isinstance(value, Module) and value.place not in self.project.paths:
+                targets = dict.fromkeys(map(file_symbol, self._used_files(file, item, value.place)), True)
+            if isinstance(value, Module) and value.place in self.project.paths:
+                targets |= {} if any(t.path == value.place for t in targets) else {file_symbol(value.place): True}
+            origin = file.scope_at(item.start).origin
+            for target, certain in targets.items():
+                if target.path != file.path:
+                    yield Edge("imports", origin, item.line, target, certain)
+
+    def _used_files(self, file: File, item: Imported, key: str) -> list[str]:
+        """Of a package of several files, those whose names the importer uses; else the first."""
+        prefix = "" if item.local == "*" else rf"{re.escape(item.local)}\."
+        names = set(re.findall(rf"\b{prefix}(\w+)", self.snapshot.text(file.path)))
+        found = [self.exported(Module(key, file), name, "value") for name in sorted(names)]
+        paths = {scope.file.path for value in found if isinstance(value, Named) for scope in value.scopes}
+        return sorted(paths) or list(self.snapshot.defining(key)[:1])
+
+    def base_edges(self, holder: Scope) -> Iterator[tuple[Scope, Scope, Edge]]:
+        """Subtype, base and edge for each base that is written in a type or a block that adds to one."""
+        own = self.owner_scope(holder) if holder.kind == "impl" else holder
+        written = [(local.role, self.base(holder, local)) for local in holder.having(*BASES)]
+        for role, base in self.bases(Instance(holder)) if holder.kind == "object" else written:
+            if isinstance(base, Instance) and base.type.symbol:
+                kind = "implements" if role == "implements" else "extends"
+                origin = own.origin if own and own.file is holder.file and holder.kind != "impl" else holder.origin
+                yield own or holder, base.type, Edge(kind, origin, self._line(holder, base.type), base.type.origin, True)
+
+    def _line(self, holder: Scope, base: Scope) -> int:
+        starts = [local.start for local in holder.having(*BASES) if re.search(rf"\b{re.escape(base.name)}\b", local.pattern)]
+        if holder.symbol and (not starts or (holder.symbol.line == holder.symbol.head and holder.kind == "class")):
+            return holder.symbol.line
+        source = self.snapshot.text(holder.file.path).encode(errors="replace")
+        return source.count(b"\n", 0, starts[0] if starts else holder.start) + 1
+
+    def owner_scope(self, member: Scope) -> Scope | None:
+        owner = self.owner(member)
+        if isinstance(owner, Foreign) and member.parent and member.parent.kind == "impl":
+            return member.parent
+        return owner.type if isinstance(owner, Instance) else None
+
+    def is_subtype(self, subtype: Scope | None, base: Scope) -> bool:
+        if subtype is None or subtype is base:
+            return False
+        if any(isinstance(a, Instance) and a.type is base for a in self.ancestors(Instance(subtype), False) or ()):
+            return True
+        return bool(base.file.rules.structural and base.kind == "interface" and self._has_methods(subtype, base))
+
+    def required(self, interface: Scope) -> list[Scope]:
+        types = [base.type for base in self.lineage(Instance(interface)) if isinstance(base, Instance)]
+        return [child for type_ in types for child in type_.children if child.kind == "method"]
+
+    @settled
+    def _has_methods(self, subtype: Scope, interface: Scope) -> bool:
+        required = self.required(interface)
+        found = ((method, self.member(Instance(subtype), method.name, "call")) for method in required)
+        return bool(required) and all(
+            _same_shape(own.scopes[0], method) if isinstance(own, Named) else isinstance(own, Foreign)
+            for method, own in found
+        )
+
+    def overrides(self, method: Scope, other: Scope) -> bool:
+        """Whether a call of `other` can run `method`."""
+        if method.name != other.name or method.kind != "method" or other.kind not in VALUE_KINDS | {"method"}:
+            return False
+        base = self.owner_scope(other)
+        return bool(base and _same_shape(method, other) and self.is_subtype(self.owner_scope(method), base))
+
+    def supertypes(self, type_: Scope, methods: Sequence[str]) -> list[Scope]:
+        """All its bases, and the interfaces with one of these methods that it implements without saying so."""
+        found = [base.type for base in self.ancestors(Instance(type_), True) or () if isinstance(base, Instance)]
+        for name in methods if type_.file.rules.structural else ():
+            holders = [s.parent for file in self.defining(name + "()") for s in file.by_name.get(name, ()) if s.parent]
+            found += [holder for holder in holders if self.is_subtype(type_, holder)]
+        return list(dict.fromkeys(found))
+
+    def override_edges(self, method: Scope) -> Iterator[Edge]:
+        owner = self.owner_scope(method) if method.kind == "method" else None
+        for base in self.supertypes(owner, [method.name]) if owner else ():
+            for other in self.own_members(base, method.name):
+                if self.overrides(method, other):
+                    yield Edge("overrides", method.origin, method.origin.line, other.origin, True)
+
+
+def _spread(scopes: Sequence[Scope]) -> bool:
+    return any(scope.file is not scopes[0].file for scope in scopes)
+
+
+def _same_shape(method: Scope, other: Scope) -> bool:
+    rules = method.file.rules
+    if not (rules.overloads or rules.structural):
+        return True
+    generics = {name for scope in other.outwards() for name in scope.generics} | {"any", "interface"}
+    mine, theirs = erasure(method), erasure(other)
+    same = len(mine) == len(theirs) and all(a == b or b in generics for a, b in zip(mine, theirs, strict=True))
+    return same and (rules.overloads or bool(method.type) == bool(other.type))

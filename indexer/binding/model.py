@@ -1,0 +1,347 @@
+"""One file's facts as a tree of scopes, and the values that a name or expression can have.
+
+Invariant: nothing here looks at another file.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .. import languages
+from ..facts import CALLABLE_KINDS, TYPE_KINDS, Facts, Symbol, file_symbol
+from .tokens import Parameter, Step, Tokens, bindings, cut, is_group, is_name, parameters, split, tokenize
+
+FUNCTIONS = CALLABLE_KINDS | {"closure", "lambda", "signature"}
+TYPES = TYPE_KINDS | {"object"}
+BASES = ("extends", "implements", "embeds")
+_ENDLESS = 1 << 60
+
+
+class Call(NamedTuple):
+    start: int  # of its name, in bytes
+    name: str
+    line: int
+    receiver: str
+    role: str  # "call", "new", "macro", or "loose" for what only looks like a call
+    opens: int  # where its arguments start; 0 if it has no list of them
+    length: int
+    arguments: tuple[str, ...] | None  # kept where they choose among overloads
+
+
+class Local(NamedTuple):
+    """A declaration that is no symbol. `role` and `how` are the captures of its pattern and its value."""
+
+    start: int
+    role: str
+    pattern: str
+    type: str
+    how: str
+    value: str
+    delay: int  # it holds from `start + delay` on
+
+
+class Imported(NamedTuple):
+    local: str
+    module: str
+    name: str
+    start: int
+    line: int
+    visible: bool
+
+
+class Variable(NamedTuple):
+    local: Local
+    steps: tuple[Step, ...]
+
+
+class Scope:
+    """A file, definition, anonymous function, object literal or block."""
+
+    def __init__(self, file: File, row: tuple[Any, ...], symbol: Symbol | None = None) -> None:
+        self.file, self.symbol = file, symbol
+        self.start: int = row[0]
+        self.end: int = row[1]
+        self.kind: str = row[2]
+        self.named: int = row[3]  # the offset of its name
+        self.params: str | None = row[4]
+        self.type: str = row[5]  # declared, or returned
+        self.value: str = row[6]  # for a function passed to a call, that call's offset and the argument's position
+        self.owner: str = row[7]  # the type that it is a member of, if that is defined elsewhere
+        self.receiver: str = row[8]
+        self.marks: tuple[str, ...] = row[9]
+        self.name = symbol.name if symbol else ""
+        self.parent: Scope | None = None
+        self.children: list[Scope] = []
+        self.locals: list[Local] = []
+        self.imports: list[Imported] = []
+
+    def outwards(self) -> Iterator[Scope]:
+        scope = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    @cached_property
+    def origin(self) -> Symbol:
+        """The innermost definition around this scope, or itself."""
+        return next((scope.symbol for scope in self.outwards() if scope.symbol), file_symbol(self.file.path))
+
+    @cached_property
+    def definitions(self) -> dict[str, list[Scope]]:
+        found: dict[str, list[Scope]] = {}
+        for child in self.children:
+            if child.name and child.kind not in ("impl", "test") and not child.owner:
+                found.setdefault(child.name, []).append(child)
+        return found
+
+    @cached_property
+    def variables(self) -> dict[str, list[Variable]]:
+        found: dict[str, list[Variable]] = {}
+        for local in self.locals:
+            if local.role in ("local", "hoisted"):
+                for name, steps in bindings(self.file.tokens(local.pattern)):
+                    found.setdefault(name, []).append(Variable(local, steps))
+        return found
+
+    @cached_property
+    def imported(self) -> dict[str, list[Imported]]:
+        found: dict[str, list[Imported]] = {}
+        for item in self.imports:
+            found.setdefault(item.local, []).append(item)
+        return found
+
+    @cached_property
+    def attributes(self) -> dict[str, list[Local]]:
+        found: dict[str, list[Local]] = {}
+        for local in self.having("attribute"):
+            found.setdefault(local.pattern, []).append(local)
+        return found
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return parameters(self.file.tokens(self.params), self.file.rules) if self.params else ()
+
+    @cached_property
+    def parameter_names(self) -> dict[str, tuple[int, tuple[Step, ...]]]:
+        found = enumerate(self.parameters if self.kind in FUNCTIONS else ())
+        return {name: (place, steps) for place, parameter in found for name, steps in bindings(parameter.pattern)}
+
+    @cached_property
+    def generics(self) -> dict[str, Tokens]:
+        """Its type parameters, each with its bound."""
+        found: dict[str, Tokens] = {}
+        for local in self.having("generics"):
+            tokens = self.file.tokens(local.pattern)
+            for part in split(tokens[0].items if tokens and is_group(tokens[0], "<[") else tokens, ","):
+                part = cut(part[1:] if part[0] in ("const", "in", "out") else part, "=")[0]
+                if part and is_name(part[0]):
+                    found[part[0]] = part[1:] or found.get(part[0], ())
+        return found
+
+    @cached_property
+    def function(self) -> Scope:
+        """The scope with the parameters and body: in `f = () => 1`, the anonymous function."""
+        inner = self.file.literals.get(self.value)
+        return inner if inner and inner.kind in FUNCTIONS else self
+
+    def having(self, *roles: str) -> list[Local]:
+        return [local for local in self.locals if local.role in roles]
+
+
+class File:
+    def __init__(self, path: str, facts: Facts) -> None:
+        self.path, self.rules = path, languages.rules(facts.language)
+        package, rows, (blocks, self._branches), locals_, self._calls, imports = facts.binding
+        self.package: str | None = package
+        self.imports = [Imported(*row) for row in imports]
+        self.root = Scope(self, _block(-1, _ENDLESS, "file"))
+        self.definitions = [Scope(self, row, symbol) for row, symbol in zip(rows, facts.symbols, strict=False)]
+        self.literals = {f"¶{row[0]}": Scope(self, row) for row in rows[len(facts.symbols) :]}
+        plain = [Scope(self, _block(start, end, "block")) for start, end in zip(blocks[::2], blocks[1::2], strict=True)]
+        self._edges: list[int] = [-1]  # where the innermost scope changes,
+        self._inner: list[Scope] = [self.root]  # and to which
+        self._nest([*self.definitions, *self.literals.values(), *plain])
+        self.assigned: dict[str, list[Local]] = {}
+        self.holders: dict[str, Local] = {}  # the declaration or `return` that each literal is the value of
+        self._locals = [Local(*row) for row in sorted(locals_)]
+        for local in self._locals:
+            self._place(local)
+        for item in self.imports:
+            around = self.scope_at(item.start).outwards()
+            next(s for s in around if not s.symbol or s.kind in FUNCTIONS or s.kind == "module").imports.append(item)
+
+    def _nest(self, scopes: list[Scope]) -> None:
+        stack = [self.root]
+
+        def leave() -> None:
+            self._edges.append(max(self._edges[-1], stack.pop().end))
+            self._inner.append(stack[-1])
+
+        for scope in sorted(scopes, key=lambda scope: (scope.start, -scope.end)):
+            while stack[-1].end < scope.end or (scope.symbol and stack[-1].start == scope.start <= stack[-1].end == scope.end):
+                leave()
+            around = stack[-1]
+            if scope.kind == "block" and around.end == scope.end and around.kind != "block":
+                continue  # a body is no scope apart from its function or module
+            scope.parent = around
+            around.children.append(scope)
+            stack.append(scope)
+            self._edges.append(max(self._edges[-1], scope.start))
+            self._inner.append(scope)
+        while len(stack) > 1:
+            leave()
+
+    def _place(self, local: Local) -> None:
+        around = self.scope_at(local.start).outwards()
+        if local.role == "assigned":
+            self.assigned.setdefault(local.pattern, []).append(local)
+            return
+        if local.role in ("return", "yield"):
+            home = next((s for s in around if s.kind in FUNCTIONS and s.start < local.start), None)
+        elif local.role == "attribute":
+            home = next((s for s in around if s.kind in TYPES), None)
+        elif local.role in BASES:
+            home = next((s for s in around if s.kind != "type"), None)
+        elif local.role == "generics":
+            home = next(around)
+        else:
+            home = next(s for s in around if s.kind not in ("variable", "constant") and s.start <= local.start)
+        if home:
+            home.locals.append(local)
+        if local.value.startswith("¶"):
+            self.holders[local.value] = local
+
+    def scope_at(self, offset: int) -> Scope:
+        return self._inner[max(0, bisect_right(self._edges, offset) - 1)]
+
+    def tokens(self, text: str) -> Tokens:
+        return tokenize(text, self.rules)
+
+    def branch_end(self, offset: int) -> int:
+        """Where the innermost branch around an offset ends."""
+        starts, ends = self._sorted_branches
+        place = bisect_right(starts, offset) - 1
+        while place >= 0 and ends[place] <= offset:
+            place -= 1
+        return ends[place] if place >= 0 else _ENDLESS
+
+    @cached_property
+    def _sorted_branches(self) -> tuple[list[int], list[int]]:
+        pairs = sorted(zip(self._branches[::2], self._branches[1::2], strict=True))
+        return [start for start, _ in pairs], [end for _, end in pairs]
+
+    @cached_property
+    def calls(self) -> dict[int, Call]:
+        return {row[0]: Call(*row) for row in self._calls}
+
+    def calls_of(self, names: Iterable[str]) -> list[Call]:
+        return [Call(*row) for row in self._calls if row[1] in names]
+
+    def renamings(self, name: str) -> Iterator[tuple[str, bool]]:
+        """The variables whose value is written as this name, and whether each is a symbol."""
+        endings = ("." + name, "::" + name)
+        for scope in self.definitions:
+            if scope.name != name and (scope.value == name or scope.value.endswith(endings)):
+                yield scope.name, True
+        for local in self._locals:
+            if local.pattern.isidentifier() and (local.value == name or local.value.endswith(endings)):
+                yield local.pattern, False
+
+    def deriving(self, names: Iterable[str]) -> list[Scope]:
+        """The types and objects whose bases, as written, hold one of these names."""
+        return [
+            scope
+            for scope in (*self.definitions, *self.literals.values())
+            if scope.kind in TYPES or scope.kind == "impl"
+            if scope.kind == "object" or any(name in local.pattern for local in scope.having(*BASES) for name in names)
+        ]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Scope]]:
+        found: dict[str, list[Scope]] = {}
+        for scope in self.definitions:
+            found.setdefault(scope.name, []).append(scope)
+        return found
+
+
+def _block(start: int, end: int, kind: str) -> tuple[Any, ...]:
+    return (start, end, kind, start, None, "", "", "", "", ())
+
+
+class Instance(NamedTuple):
+    """A value of a type of the project."""
+
+    type: Scope
+    arguments: tuple[Value, ...] = ()
+    inherited: bool = False  # `super`: only the members of its bases
+
+
+class Named(NamedTuple):
+    """Definitions of one name: several if they are overloads or alternatives."""
+
+    scopes: tuple[Scope, ...]
+    receiver: Value = None  # what it was reached through
+    bound: Bound = ()
+
+
+class Foreign(NamedTuple):
+    """Something that a library or the language defines."""
+
+    name: str
+    arguments: tuple[Value, ...] = ()
+    receiver: Value = None
+
+
+class Module(NamedTuple):
+    place: str
+    file: File  # any file of the same language
+
+
+class Signature(NamedTuple):
+    """A function type, with the scope that its types are written in."""
+
+    parameters: tuple[Parameter, ...]
+    returns: Tokens
+    scope: Scope
+    bound: Bound
+
+
+class Shape(NamedTuple):
+    """An object type without a name: `{ router: Router }`."""
+
+    members: Tokens
+    scope: Scope
+
+
+class Either(NamedTuple):
+    options: tuple[Value, ...]
+
+
+class Unbound(NamedTuple):
+    """A name that the project may define, though nothing shows where."""
+
+    name: str
+    member: bool
+    below: Scope | None = None  # the receiver's type lacks it, so only a subtype's member can be meant
+
+
+Value = Instance | Named | Foreign | Module | Signature | Shape | Either | Unbound | None  # None: nothing is known
+Bound = tuple[tuple[str, Value], ...]  # type parameters and their values
+
+NULL = Foreign("null")
+
+
+def options(value: Value) -> tuple[Value, ...]:
+    return value.options if isinstance(value, Either) else (value,)
+
+
+def either(values: Iterable[Value]) -> Value:
+    """One of several values. Null and unknown ones say nothing about members, so they are dropped."""
+    known = dict.fromkeys(option for value in values for option in options(value))
+    kept = [value for value in known if value and value != NULL and not isinstance(value, Unbound)]
+    if len(kept) > 1:
+        return Either(tuple(kept)) if len(kept) <= 12 else None
+    return kept[0] if kept else next((value for value in known if isinstance(value, Unbound)), None)
