@@ -43,10 +43,13 @@ class Graph:
             return self.importers(symbol.path) if symbol.kind == "file" else []
         binder, same = self._binder, self._same(scope)
         ties = [edge for edge in self.implementations(symbol) if edge.target == symbol or edge.kind == "overrides"]
-        edges = [*self._calls_to(scope)]
+        edges, defined = [*self._calls_to(scope)], {(other.file, other.named) for other in same}
         for file, names in self._mentions(scope):
             for item in file.imports:
-                if names & {item.local, item.name.rpartition(".")[2]} and same & binder.import_targets(file, item).keys():
+                if (
+                    names & {item.local, item.name.rpartition(".")[2]}
+                    and same & binder.import_targets(file, item).keys()
+                ):
                     if file is not scope.file or item.start != scope.named:
                         edges.append(Edge("imports", file.scope_at(item.start).origin, item.line, symbol, True))
             for use, value in binder.uses(file, names.__contains__, file.root):
@@ -84,13 +87,23 @@ class Graph:
         scope, binder = self._scope(symbol), self._binder
         if scope is None or scope.kind not in TYPES:
             return _sorted(binder.override_edges(scope)) if scope else []
-        direct = {base: edge for holder in [scope, *(binder.parts(scope) or ())] for _, base, edge in binder.base_edges(holder)}
+        direct = {
+            base: edge
+            for holder in [scope, *(binder.parts(scope) or ())]
+            for _, base, edge in binder.base_edges(holder)
+        }
         added = [s for file in binder.defining(scope.name + ".") for s in file.definitions if s.owner]
         methods = [method.name for method in added if binder.owner_scope(method) is scope]
         kinds = {True: "implements", False: "extends"}
         return _sorted(
             direct.get(base)
-            or Edge(kinds[base.kind in ("interface", "trait") and base.kind != scope.kind], symbol, symbol.line, base.origin, True)
+            or Edge(
+                kinds[base.kind in ("interface", "trait") and base.kind != scope.kind],
+                symbol,
+                symbol.line,
+                base.origin,
+                True,
+            )
             for base in binder.supertypes(scope, methods)
         )
 
@@ -222,8 +235,7 @@ class Graph:
                 if isinstance(whole, Named) and same & set(whole.scopes):
                     yield item.local, not item.visible or file.rules.exports == "all"
         if next(iter(same)).kind not in VALUE_KINDS:
-            for alias, symbol in file.renamings(name):
-                yield alias, symbol
+            yield from file.renamings(name)
 
     def _calls_to(self, scope: Scope) -> Iterator[Edge]:
         if scope.kind == "constructor":
@@ -259,7 +271,9 @@ class Graph:
 
     def _constructions(self, constructor: Scope) -> Iterator[Edge]:
         binder, owner = self._binder, self._binder.owner_scope(constructor)
-        heirs = [type_ for type_, _ in self._subtypes(owner) if constructor in binder.constructors(type_)] if owner else []
+        heirs = (
+            [type_ for type_, _ in self._subtypes(owner) if constructor in binder.constructors(type_)] if owner else []
+        )
         for type_ in [owner, *heirs] if owner else ():
             candidates = binder.constructors(type_)
             for edge in self._calls_to(type_):
@@ -295,20 +309,32 @@ class Graph:
         if type_.file.rules.structural and type_.kind == "interface":
             for subtype in queue:
                 if subtype.kind != "interface" and binder.is_subtype(subtype, type_):
-                    found.setdefault(subtype, Edge("implements", subtype.origin, subtype.origin.line, type_.origin, True))
+                    found.setdefault(
+                        subtype, Edge("implements", subtype.origin, subtype.origin.line, type_.origin, True)
+                    )
         return list(found.items())
 
     def _uses(self, within: Scope) -> Iterator[Edge]:
         binder, file = self._binder, within.file
-        inside = [s for s in (*file.definitions, *file.literals.values()) if within.start <= s.start and s.end <= within.end]
+        inside = [
+            s for s in (*file.definitions, *file.literals.values()) if within.start <= s.start and s.end <= within.end
+        ]
         ties = [edge for scope in inside for _, _, edge in binder.base_edges(scope)]
         ties += [edge for scope in inside for edge in binder.override_edges(scope)]
-        edges = [edge for edge in binder.call_edges(file, within.start, within.end) if edge.kind == "uses"] if file.rules.calls_convert else []
+        edges = (
+            [edge for edge in binder.call_edges(file, within.start, within.end) if edge.kind == "uses"]
+            if file.rules.calls_convert
+            else []
+        )
         aliases = {item.local for item in file.imports}
         lines = {item.line for item in file.imports if item.module or item.visible or item.start not in file.calls}
         for use, value in binder.uses(file, lambda name: name in aliases or binder.is_defined(name), within):
             for target, certain in binder.used(use, value).items():
-                if certain and (target.name == use.name or use.name in aliases) and (use.line not in lines or within.symbol):
+                if (
+                    certain
+                    and (target.name == use.name or use.name in aliases)
+                    and (use.line not in lines or within.symbol)
+                ):
                     edges.append(binder.use_edge(file, use, target, True))
         return _without_repeats(edges, ties)
 
@@ -329,7 +355,11 @@ def _exports_again(file: File, lines: Collection[int]) -> bool:
 
 def _without_repeats(edges: list[Edge], ties: list[Edge]) -> Iterator[Edge]:
     """The name of a base or import is not also a use."""
-    told = {(edge.origin.path, edge.line, edge.target) for edge in ties + edges if edge.kind not in ("uses", "passes", "calls")}
+    told = {
+        (edge.origin.path, edge.line, edge.target)
+        for edge in ties + edges
+        if edge.kind not in ("uses", "passes", "calls")
+    }
     yield from ties
     for edge in edges:
         if edge.kind not in ("uses", "passes") or (edge.origin.path, edge.line, edge.target) not in told:

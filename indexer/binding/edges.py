@@ -82,7 +82,11 @@ class Edges(Binder):
             if len(scopes) > 1 and not scopes[0].file.rules.overloads:
                 scopes = [scope for scope in scopes if not scope.origin.abstract] or scopes[:1]
                 scopes = scopes if scopes[0].kind in CALLABLE_KINDS or _spread(scopes) else scopes[:1]
-            likely = [s for s in scopes if not s.file.rules.optional(self.project, s.file.path)] if _spread(scopes) else scopes
+            likely = (
+                [s for s in scopes if not s.file.rules.optional(self.project, s.file.path)]
+                if _spread(scopes)
+                else scopes
+            )
             sure = len(likely) == 1 or not (_spread(likely) or any(scope.file.rules.overloads for scope in likely))
             found |= {scope: sure and scope in likely for scope in scopes}
         rivals = len({tuple(group) for group in groups}) > 1
@@ -117,7 +121,9 @@ class Edges(Binder):
 
     def call_edge(self, file: File, call: Call, target: Scope, certain: bool, via: Symbol | None = None) -> Edge:
         converts = file.rules.calls_convert and target.kind in TYPE_KINDS
-        return Edge("uses" if converts else "calls", file.scope_at(call.start).origin, call.line, target.origin, certain, via)
+        return Edge(
+            "uses" if converts else "calls", file.scope_at(call.start).origin, call.line, target.origin, certain, via
+        )
 
     def call_edges(self, file: File, start: int, end: int) -> Iterator[Edge]:
         for call in file.calls.values():
@@ -218,10 +224,16 @@ class Edges(Binder):
             if isinstance(base, Instance) and base.type.symbol:
                 kind = "implements" if role == "implements" else "extends"
                 origin = own.origin if own and own.file is holder.file and holder.kind != "impl" else holder.origin
-                yield own or holder, base.type, Edge(kind, origin, self._line(holder, base.type), base.type.origin, True)
+                yield (
+                    own or holder,
+                    base.type,
+                    Edge(kind, origin, self._line(holder, base.type), base.type.origin, True),
+                )
 
     def _line(self, holder: Scope, base: Scope) -> int:
-        starts = [local.start for local in holder.having(*BASES) if re.search(rf"\b{re.escape(base.name)}\b", local.pattern)]
+        starts = [
+            local.start for local in holder.having(*BASES) if re.search(rf"\b{re.escape(base.name)}\b", local.pattern)
+        ]
         if holder.symbol and (not starts or (holder.symbol.line == holder.symbol.head and holder.kind == "class")):
             return holder.symbol.line
         source = self.snapshot.text(holder.file.path).encode(errors="replace")

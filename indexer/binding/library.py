@@ -52,13 +52,15 @@ def unwrapped(value: Value) -> Value:
 
 
 def passes_on(function: Foreign) -> bool:
-    return base_name(function) in _PASSES_ON and not (isinstance(function.receiver, Foreign) and function.receiver.arguments)
+    return base_name(function) in _PASSES_ON and not (
+        isinstance(function.receiver, Foreign) and function.receiver.arguments
+    )
 
 
 def returned(function: Foreign) -> Value:
     """The result of calling a library's function or method."""
     name, receiver = base_name(function), function.receiver
-    if receiver and not isinstance(receiver, Foreign):
+    if receiver is not None and not isinstance(receiver, Foreign):
         return receiver if name in SAME else None
     if receiver and receiver.arguments:
         if name in _UNWRAPS:

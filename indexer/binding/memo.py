@@ -16,7 +16,7 @@ Question = tuple[Any, ...]  # a function and its arguments
 DEEPEST = 16
 
 
-class _TooDeep(Exception):  # noqa: N818
+class _TooDeep(Exception):
     """Unwinds the stack, so that the innermost open question is answered first."""
 
 

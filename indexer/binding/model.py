@@ -100,6 +100,10 @@ class Scope:
     @cached_property
     def variables(self) -> dict[str, list[Variable]]:
         found: dict[str, list[Variable]] = {}
+        if self.kind in FUNCTIONS and self.type.startswith("(") and self.file.rules.parameter_style == "name type":
+            for result in parameters(self.file.tokens(self.type), self.file.rules):
+                written = " ".join(token if isinstance(token, str) else "[]" for token in result.type)
+                found[result.name] = [Variable(Local(self.start, "local", result.name, written, "", "", 0), ())]
         for local in self.locals:
             if local.role in ("local", "hoisted"):
                 for name, steps in bindings(self.file.tokens(local.pattern)):
@@ -170,8 +174,11 @@ class File:
         for local in self._locals:
             self._place(local)
         for item in self.imports:
-            around = self.scope_at(item.start).outwards()
-            next(s for s in around if not s.symbol or s.kind in FUNCTIONS or s.kind == "module").imports.append(item)
+            self.home_of(item).imports.append(item)
+
+    def home_of(self, item: Imported) -> Scope:
+        around = self.scope_at(item.start).outwards() if item.visible else [self.root]
+        return next(s for s in around if not s.symbol or s.kind in FUNCTIONS or s.kind == "module")
 
     def _nest(self, scopes: list[Scope]) -> None:
         stack = [self.root]
@@ -181,7 +188,9 @@ class File:
             self._inner.append(stack[-1])
 
         for scope in sorted(scopes, key=lambda scope: (scope.start, -scope.end)):
-            while stack[-1].end < scope.end or (scope.symbol and stack[-1].start == scope.start <= stack[-1].end == scope.end):
+            while stack[-1].end < scope.end or (
+                scope.symbol and stack[-1].start == scope.start <= stack[-1].end == scope.end
+            ):
                 leave()
             around = stack[-1]
             if scope.kind == "block" and around.end == scope.end and around.kind != "block":

@@ -101,7 +101,7 @@ class Names(Memo, ABC):
                 found = self._implicit_member(name, around, want)
                 if found:
                     return found
-                if around.kind in TYPES and (deferred or around.kind == "object") and want != "type":
+                if around.kind in TYPES and not (rules.class_body_scope and (want == "type" or not deferred)):
                     continue
             if want != "macro" and not (want == "call" and rules.separate_methods):
                 chosen = self._reaching(around, name, at, deferred)
@@ -229,7 +229,9 @@ class Names(Memo, ABC):
 
     def _undeclared(self, name: str, file: File, want: Want) -> Value:
         if want == "macro":
-            macros = [s for other in self.defining(name) if other.rules is file.rules for s in other.by_name.get(name, ())]
+            macros = [
+                s for other in self.defining(name) if other.rules is file.rules for s in other.by_name.get(name, ())
+            ]
             found = suitable(macros, want)
             return Named(found) if found else Foreign(name)
         place = file.rules.undeclared(self.project, file.path, name)
@@ -246,7 +248,7 @@ class Names(Memo, ABC):
             value = self.module(file, item.module)
         else:
             first = path.pop(0) if path else ""
-            value = self.lookup(first, file.scope_at(item.start), 1 << 59, "type" if path else want, item)
+            value = self.lookup(first, file.home_of(item), 1 << 59, "type" if path else want, item)
         for place, name in enumerate(path, 1):
             if isinstance(value, Module) and value.place == file.path and name == item.local:
                 # `from . import tools` in a package's own file means the submodule, not itself.

@@ -29,7 +29,9 @@ def choose(types: Types, scopes: Sequence[Scope], arguments: Sequence[Value] | N
     for scope in fitting:
         distinct.setdefault(erasure(scope), scope)
     nearest = types.owner(fitting[0])
-    scores = {scope: _score(types, scope, arguments) + 0.25 * (types.owner(scope) == nearest) for scope in distinct.values()}
+    scores = {
+        scope: _score(types, scope, arguments) + 0.25 * (types.owner(scope) == nearest) for scope in distinct.values()
+    }
     best = max(scores.values())
     return [scope for scope, score in scores.items() if score == best]
 
@@ -73,6 +75,8 @@ def _match(types: Types, expected: Value, given: Value) -> float:
     name, given_name = library.base_name(expected), library.base_name(given)
     if name == given_name:
         return _EXACT
+    if (given_name, name) == ("Class", "Type"):
+        return _SUBTYPE
     if kind and not given.receiver:
         return _SUBTYPE if kind == _SCALARS.get(given_name) else _NEVER
     return _SUBTYPE if given_name.endswith(name) else _PERHAPS

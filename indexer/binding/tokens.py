@@ -6,6 +6,7 @@ Invariant: any text gives a result, and no tree is deeper than `DEEPEST`, so cod
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple, TypeGuard
 
 from ..languages.base import Language, words
@@ -24,7 +25,8 @@ Tokens = tuple[Token, ...]
 _CLOSES = {")": "(", "]": "[", "}": "{", ">": "<"}
 _TOKEN = r"""
     \b[rbfuRBFU]{1,2}(?=["']) | ( "(?:\\.|[^"\\])*" | `[^`]*` | (?<![&<])'(?:\\.|[^'\\\n])*'(?!\w) | '\w+
-    | [§¶]\d+ | (?<!\.)\d+\.\d\w* | [#@]?[\w$]+ | \.\.\. | [=-]> | :: | \?[.?] | \|\| | && | \*\* | [=!]==? | <[-=] | \S )"""
+    | [§¶]\d+ | (?<!\.)\d+\.\d\w* | [#@]?[\w$]+
+    | \.\.\. | [=-]> | :: | \?[.?] | \|\| | && | \*\* | [=!]==? | <[-=] | \S )"""
 
 
 @lru_cache(maxsize=8192)
@@ -78,7 +80,7 @@ def is_string(token: Token) -> TypeGuard[str]:
 def split(tokens: Tokens, *separators: str) -> list[Tokens]:
     """The parts between separators, empty ones left out."""
     cuts = [-1, *(place for place, token in enumerate(tokens) if token in separators), len(tokens)]
-    return [tokens[a + 1 : b] for a, b in zip(cuts, cuts[1:], strict=False) if b > a + 1]  # noqa: RUF007
+    return [tokens[a + 1 : b] for a, b in pairwise(cuts) if b > a + 1]
 
 
 def cut(tokens: Tokens, *separators: str) -> tuple[Tokens, Tokens]:

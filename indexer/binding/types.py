@@ -33,7 +33,7 @@ from .model import (
     either,
 )
 from .names import Names, Want, suitable
-from .tokens import Group, Tokens, cut, is_group, is_name, is_string, parameters, split
+from .tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, parameters, split
 
 SEPARATORS = (".", "::", "?.", "->", "\\")
 _BEFORE_TYPE = words(": -> * & && ? | mut dyn impl readonly const final extends ... <- ~ struct")
@@ -58,10 +58,7 @@ class Types(Names):
     @settled
     def _type(self, tokens: Tokens, scope: Scope, bound: Bound) -> Value:
         rules = scope.file.rules
-        while len(tokens) > 1 and (tokens[0] in _BEFORE_TYPE or _is_noise(tokens)):
-            tokens = tokens[1:]
-        while len(tokens) > 1 and tokens[-1] in _AFTER_TYPE:
-            tokens = tokens[:-1]
+        tokens = _bare(tokens)
         first, last = tokens[0], tokens[-1]
         opens = int(first in _FUNCTION_TYPES or is_group(first, "<"))
         if len(tokens) > opens and is_group(tokens[opens], "(") and (opens or tokens[1:2] in (("=>",), ("->",))):
@@ -116,7 +113,9 @@ class Types(Names):
             found = self.member(found, name, "type")
         if isinstance(found, Foreign) and found.arguments:
             return found
-        arguments = tuple(self.type_of(part, scope, bound) for part in written if not _is_noise((*part, "")))
+        arguments = tuple(
+            self.type_of(part, scope, bound) for part in written if len(part) > 1 or not _is_noise(part[0])
+        )
         arguments = tuple(_shallow(argument) for argument in arguments)
         if isinstance(found, Foreign):
             return self._library_type(found, arguments, written, scope, bound)
@@ -212,6 +211,8 @@ class Types(Names):
 
     def member(self, value: Value, name: str, want: Want) -> Value:
         value = self.held(value)
+        if name == "class":
+            return Foreign("Class", (self.instance(value),))
         match value:
             case Module() | Named() if isinstance(value, Module) or value.scopes[0].kind == "module":
                 return self.exported(value, name, want) or self._unexported(value, name, want)
@@ -225,11 +226,7 @@ class Types(Names):
             case Foreign() if value != NULL:
                 return self._library_member(value, name)
             case Shape():
-                rest = cut(value.members, name)[1]
-                rest = cut(cut(rest, ";", ",")[0], ":")[1] if rest[:1] in ((":",), ("?",)) else ()
-                if ":" in rest:  # a line end, not a semicolon, ended the member
-                    rest = tuple(token for token in cut(rest, ":")[0] if token != "?")[:-1]
-                return self.type_of(rest, value.scope) or Unbound(name, True)
+                return self.type_of(_member_type(value.members, name), value.scope) or Unbound(name, True)
             case Unbound(member=False, name=""):
                 return Unbound(name, False)
             case _:
@@ -248,8 +245,6 @@ class Types(Names):
         own = self.instance(value) if scope.kind in TYPES else Instance(scope)
         if name in scope.file.rules.self_words or name == "prototype":
             return own
-        if name == "class":
-            return Foreign("Class", (own,))
         found = self.member(own, name, want)
         if scope.kind not in TYPES and isinstance(found, Unbound):
             return Foreign(name)
@@ -264,7 +259,11 @@ class Types(Names):
         if name.isdigit() and short == "tuple" and int(name) < len(value.arguments):
             return value.arguments[int(name)]
         added = [s for s in self._added(short, name) if isinstance(self.owner(s), Foreign)] if short else []
-        return Named(tuple(added), value) if added else Foreign(f"{value.name[-80:]}.{name}", (), value._replace(receiver=None))
+        return (
+            Named(tuple(added), value)
+            if added
+            else Foreign(f"{value.name[-80:]}.{name}", (), value._replace(receiver=None))
+        )
 
     def _added(self, type_name: str, name: str) -> Iterator[Scope]:
         """Members of this name that are written outside a type of that name."""
@@ -278,7 +277,9 @@ class Types(Names):
         added = self._added(scope.name, name) if scope.name else ()
         found = inner + [s for s in added if s.parent is not scope and _type_scope(self.owner(s)) is scope]
         # What a type defines itself comes before what it defines for a trait.
-        return [s for s in found if not (s.parent and s.parent.kind == "impl" and s.parent.having("implements"))] or found
+        return [
+            s for s in found if not (s.parent and s.parent.kind == "impl" and s.parent.having("implements"))
+        ] or found
 
     def lineage(self, value: Instance) -> Iterator[Value]:
         if not value.inherited:
@@ -345,9 +346,19 @@ def _type_scope(value: Value) -> Scope | None:
     return value.type if isinstance(value, Instance) else None
 
 
-def _is_noise(tokens: Tokens) -> bool:
-    """Whether they start with a lifetime or an annotation."""
-    return isinstance(tokens[0], str) and tokens[0][0] in "'@" and not is_string(tokens[0])
+def _bare(tokens: Tokens) -> Tokens:
+    """Without the signs of pointers, references and the like."""
+    start, end = 0, len(tokens)
+    while end - start > 1 and (tokens[start] in _BEFORE_TYPE or _is_noise(tokens[start])):
+        start += 1
+    while end - start > 1 and tokens[end - 1] in _AFTER_TYPE:
+        end -= 1
+    return tokens[start:end]
+
+
+def _is_noise(token: Token) -> bool:
+    """Whether it is a lifetime or an annotation."""
+    return isinstance(token, str) and token[0] in "'@" and not is_string(token)
 
 
 def _shallow(value: Value, depth: int = 4) -> Value:
@@ -362,3 +373,16 @@ def _shallow(value: Value, depth: int = 4) -> Value:
 @cache
 def _qualifying() -> list[Language]:
     return [rules for rules in map(languages.rules, languages.NAMES) if rules.qualified_names]
+
+
+def _member_type(members: Tokens, name: str) -> Tokens:
+    """A member may end at a line end, which tokens do not show: there a name follows a complete type."""
+    rest = cut(members, name)[1]
+    while rest[:1] == (",",):  # `a, b T`
+        rest = rest[2:]
+    rest = cut(rest[rest[:1] == ("?",) :], ";", ",")[0]
+    for place in range(1, len(rest)):
+        before = rest[place - 1]
+        if is_name(rest[place]) and (is_group(before, "<{") or (is_name(before) and before not in _BEFORE_TYPE)):
+            return rest[:place]
+    return rest

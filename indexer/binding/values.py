@@ -95,6 +95,7 @@ class Binder(Types):
         if first == "new" and len(tokens) > 1 and not is_group(tokens[1], "("):
             place = next((place for place, token in enumerate(tokens) if is_group(token, "({")), len(tokens))
             value, place = self.type_of(tokens[1:place], scope), place + 1
+            place += any(is_group(body, "{") or body in scope.file.literals for body in tokens[place : place + 1])
         elif len(tokens) > 1 and is_group(first, "(") and (is_name(tokens[1]) or str(tokens[1])[0] == "§"):
             return self.type_of(first.items, scope)  # a cast
         elif place := _literal_body(tokens):
@@ -166,8 +167,11 @@ class Binder(Types):
     def _index(self, value: Value, index: Tokens, scope: Scope) -> Value:
         if isinstance(value, Named):  # type arguments
             return value
-        if isinstance(value, Foreign) and len(index) == 1 and isinstance(index[0], str) and index[0].isdigit():
-            return self._step(value, int(index[0]), scope)
+        match index:
+            case (str(number),) if number.isdecimal() and isinstance(value, Foreign):
+                return self._step(value, int(number[:9]), scope)
+            case _:
+                pass
         return value if ":" in index else self.element(value)
 
     def element(self, value: Value, each: bool = False) -> Value:
@@ -372,7 +376,7 @@ class Binder(Types):
             yield library.unwrapped(self.declared(outer))
 
     def _parameter_type(self, signature: Signature, place: int) -> Value:
-        listed = signature.parameters[takes_receiver(signature.scope) and not signature.scope.params is None :]
+        listed = signature.parameters[takes_receiver(signature.scope) and signature.scope.params is not None :]
         parameter = listed[min(place, len(listed) - 1)] if listed else None
         if parameter is None or (place >= len(listed) and not parameter.rest):
             return None
@@ -398,7 +402,11 @@ def _type_arguments(function: Scope, arguments: Sequence[Value]) -> Bound:
     found: list[tuple[str, Value]] = []
     for parameter, value in zip(function.parameters[takes_receiver(function) :], arguments, strict=False):
         last = parameter.type[-1] if parameter.type else None
-        if is_group(last, "<[") and isinstance(value, Foreign | Instance) and len(last.items) == 1 == len(value.arguments):
+        if (
+            is_group(last, "<[")
+            and isinstance(value, Foreign | Instance)
+            and len(last.items) == 1 == len(value.arguments)
+        ):
             last, value = last.items[0], value.arguments[0]
         if is_name(last) and last in function.generics and not isinstance(value, Unbound) and value != NULL:
             found.append((last, value))

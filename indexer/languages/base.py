@@ -52,7 +52,9 @@ class Language:
     harmless_marks = ".*"  # … that leave a function's parameters as they are
 
     # Modules
-    exports: Literal["defined", "all", "listed"] = "defined"  # "all" adds what it imports; "listed" is invisible imports
+    exports: Literal["defined", "all", "listed"] = (
+        "defined"  # "all" adds what it imports; "listed" is invisible imports
+    )
     open_modules = False  # a module block adds to a namespace that other files add to as well
     nested_namespaces = False  # code in namespace `a.b` sees the names of `a` and of the global namespace
     qualified_names = False  # `a.b.Name` needs no import
@@ -64,6 +66,7 @@ class Language:
     self_types = words("")  # `Self`
     super_words = words("super")
     implicit_self = False  # a bare name can mean a member of the enclosing type
+    class_body_scope = False  # a class body, but not its methods, sees the members by their bare names
     receiver_parameter = False  # a method's first parameter is its receiver
     passes_receiver = False  # in `Type.method(value)` the first argument is the receiver
     functions_rebind_self = False  # as in JavaScript, where only a `@lambda` keeps the `this` around it

@@ -103,7 +103,9 @@ def _folder(project: Project, manifest: str, module: str) -> str | None:
 @remembered
 def _packages_by_name(project: Project, go: Go, path: str) -> dict[str, str]:
     found: dict[str, str] = {}
-    for module in re.findall(r'^(?:import)?\s*"([^"\n]+)"', project.snapshot.text(path).partition("\nfunc ")[0], re.MULTILINE):
+    for module in re.findall(
+        r'^(?:import)?\s*"([^"\n]+)"', project.snapshot.text(path).partition("\nfunc ")[0], re.MULTILINE
+    ):
         key = go.locate(project, path, module)
         if key:
             found[_package_name(project, key)] = key
@@ -120,7 +122,9 @@ def _package_name(project: Project, key: str) -> str:
 def _needs_tag(project: Project, path: str) -> bool:
     """Whether its constraint is false with no tag set."""
     constraint = re.search(r"^//go:build (.*)", project.snapshot.text(path)[:4000], re.MULTILINE)
-    formula = re.sub(r"[\w.]+", lambda tag: "T" if tag[0].startswith("go1") else "F", constraint[1]) if constraint else "T"
+    formula = (
+        re.sub(r"[\w.]+", lambda tag: "T" if tag[0].startswith("go1") else "F", constraint[1]) if constraint else "T"
+    )
     formula, before = formula.replace(" ", ""), ""
     while formula != before:
         before = formula

@@ -24,7 +24,7 @@ class Java(Language):
         parts = re.findall(r"[\w$]+", text_of(written))
         star = any(child.type == "asterisk" for child in node.children)
         # By custom a package's name ends where the first capital begins.
-        types = next((place for place, part in enumerate(parts) if part[0].isupper()), len(parts) - (not star))
+        types = next((place for place, part in enumerate(parts) if not part[0].islower()), len(parts) - (not star))
         if types > 0:
             last = written.child_by_field_name("name") or written
             yield Import("*" if star else parts[-1], ".".join(parts[:types]), ".".join(parts[types:]), last)

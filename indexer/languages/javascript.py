@@ -110,7 +110,9 @@ def _exported(node: Node) -> Iterator[Import]:
         yield from _specifiers(kinds["export_clause"], module, False)
     elif module:
         named = kinds.get("namespace_export")
-        yield Import(text_of(named.named_children[-1]) if named and named.named_children else "*", module, "", node, False)
+        yield Import(
+            text_of(named.named_children[-1]) if named and named.named_children else "*", module, "", node, False
+        )
     elif "default" in kinds or "=" in kinds:
         value = declaration or node.named_children[-1]
         name = value if value.type == "identifier" else value.child_by_field_name("name") or kinds.get("default")
@@ -196,7 +198,9 @@ def _aliases(project: Project, config: str) -> dict[str, list[str]]:
             found = project.first(join(home, other), join(home, other + ".json"))
             chain += [found] if found and found not in chain else []
     home, patterns = paths or ("", {})
-    found = {key: [join(home if base is None else base, t) for t in strings(targets)] for key, targets in patterns.items()}
+    found = {
+        key: [join(home if base is None else base, t) for t in strings(targets)] for key, targets in patterns.items()
+    }
     return found if base is None else {"*": [join(base, "*")], **found}
 
 
@@ -225,9 +229,14 @@ def _entry(project: Project, manifest: str, inner: str) -> str | None:
     exports = settings.get("exports")
     targets = _expand(table(exports), inner) or (strings(exports) if inner == "." else [])
     targets += strings([settings.get(key) for key in ("source", "module", "main")]) if inner == "." else [inner]
-    sources = [re.sub(r"\.d\.[mc]?ts$", "", _BUILT.sub(f"{folder}/", t)) for t in targets for folder in ("src", "source")]
+    sources = [
+        re.sub(r"\.d\.[mc]?ts$", "", _BUILT.sub(f"{folder}/", t)) for t in targets for folder in ("src", "source")
+    ]
     places = [join(home, target) for target in (*sources, *targets, join("src", inner), join(inner, "index"))]
-    return next(filter(None, (_file(project, place) for place in places if join(place, "package.json") not in project.paths)), None)
+    return next(
+        filter(None, (_file(project, place) for place in places if join(place, "package.json") not in project.paths)),
+        None,
+    )
 
 
 @remembered

@@ -21,10 +21,12 @@ class Python(Language):
     accessor_marks = r"@[\w.]*(property|\.setter|\.deleter)$"
     static_marks = r"@staticmethod"
     class_marks = r"@classmethod"
-    harmless_marks = r"@(\w+\.)?(staticmethod|classmethod|abstractmethod|overload|override|final|(lru_)?cache|\w*contextmanager)\b"
+    harmless_marks = (
+        r"@(\w+\.)?(staticmethod|classmethod|abstractmethod|overload|override|final|(lru_)?cache|\w*contextmanager)\b"
+    )
     exports = "all"
     self_words = words("")
-    receiver_parameter = passes_receiver = hoists = quoted_types = True
+    class_body_scope = receiver_parameter = passes_receiver = hoists = quoted_types = True
     labels = keyword_arguments = words("keyword_argument")
     angle_generics = False
     transparent = words("Optional Final ClassVar Annotated Required NotRequired InitVar")

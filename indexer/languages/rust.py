@@ -25,7 +25,9 @@ _MANY_ROOTS = ("tests", "examples", "benches", "bin")  # each file in these is a
 class Rust(Language):
     grammar = "rust"
     test_marks = r"#\[(cfg\((all\()?test\b|(\w+::)*(test|bench|rstest|test_case)\b)"
-    harmless_marks = r"#\[(inline|must_use|allow|expect|doc|cfg|cfg_attr|cold|track_caller|deprecated|(\w+::)?instrument)\b"
+    harmless_marks = (
+        r"#\[(inline|must_use|allow|expect|doc|cfg|cfg_attr|cold|track_caller|deprecated|(\w+::)?instrument)\b"
+    )
     exports = "all"
     parent_module = "super"
     self_words, self_types, super_words = words("self"), words("Self"), words("")
@@ -122,7 +124,9 @@ def _is_root(project: Project, path: str) -> bool:
 def _parent(project: Project, path: str) -> str | None:
     folder = folder_of(folder_of(path) if path.endswith("/mod.rs") else path)
     found = project.first(join(folder, "mod.rs"), folder + ".rs", join(folder, "lib.rs"), join(folder, "main.rs"))
-    return found or next((root for roots in _crates(project).values() for root in roots if folder_of(root) == folder), None)
+    return found or next(
+        (root for roots in _crates(project).values() for root in roots if folder_of(root) == folder), None
+    )
 
 
 @remembered
