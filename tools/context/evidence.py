@@ -3,7 +3,7 @@
 import heapq
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ...indexer.facts import Symbol
@@ -13,6 +13,7 @@ from ..explore.targets import find_symbols
 from ..quote import lines_of
 from ..request import Request
 from .frames import Frame, local_files
+from .messages import Found, find_message, words_of
 from .query import Query
 from .search import Matches, prior, search
 
@@ -30,23 +31,34 @@ class Evidence:
     named: dict[Symbol, float] = field(default_factory=dict[Symbol, float])  # definitions that the query names
     frames: dict[tuple[str, int], float] = field(default_factory=dict[tuple[str, int], float])  # by path and line
     pairs: dict[Chunk, float] = field(default_factory=dict[Chunk, float])  # query words that stand side by side
-    messages: dict[Chunk, tuple[float, int]] = field(default_factory=dict[Chunk, tuple[float, int]])  # share, line
-    mentioned: set[str] = field(default_factory=set[str])  # files that the query names
+    messages: dict[Chunk, Found] = field(default_factory=dict[Chunk, Found])
+    mentioned: set[str] = field(default_factory=set[str])  # files that the query or its task names
+
+    def is_relevant(self, best: Iterable[Chunk]) -> bool:
+        """Whether the best match is more than a chance word in common."""
+        total = sum(self.matches.rarity.get(word, self.matches.unknown) for word in set(self.query.phrase))
+        return any(c.path in self.mentioned or self.matches.chunks[c] > total / 4 for c in itertools.islice(best, 5))
 
 
-def gather(request: Request, query: Query) -> Evidence:
+def gather(request: Request, query: Query, favoured: Collection[str] = (), exclude: Collection[str] = ()) -> Evidence:
     view = request.view
     named, frames = _named(request, query), dict(_frames(request, query))
-    mentioned = _mentioned(request, query)
-    matches = search(request, query, {*(symbol.path for symbol in named), *(path for path, _ in frames), *mentioned})
+    mentioned = {*_mentioned(request, query), *filter(request.covers, favoured)}
+    wanted = {*(symbol.path for symbol in named), *(path for path, _ in frames)}
+    matches = search(
+        request, query, wanted | (mentioned if len(mentioned) <= _MAX_NAMESAKES else set()), mentioned, exclude
+    )
     evidence = Evidence(query, matches, named=named, frames=frames, mentioned=mentioned)
     evidence.priors = {path: prior(view, path, query.wishes) for path in matches.files}
     evidence.sizes = {path: view.files[path].words for path in matches.files}
     evidence.owners = {c: view.facts(c.path).symbols[c.owner] for c in matches.chunks if c.owner >= 0}
     scores = matches.chunks
+    messages = [words for message in query.messages if len(words := words_of(message)) > 1]
     for chunk in heapq.nlargest(_CHUNKS_READ, scores, key=lambda chunk: scores[chunk] * evidence.priors[chunk.path]):
         lines = lines_of(view, chunk.path)[chunk.start - 1 : chunk.end]
         evidence.pairs[chunk] = _pairs(evidence, terms(" ".join(lines)))
+        if found := list(filter(None, (find_message(message, lines) for message in messages))):
+            evidence.messages[chunk] = max(found, key=lambda each: each.words * each.share)
     return evidence
 
 

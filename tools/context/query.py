@@ -81,7 +81,7 @@ def read_query(text: str, mode: str) -> Query:
         phrase,
         terms(scope),
         dict.fromkeys(_names(body)[:40], 2 * _BODY_WEIGHT) | dict.fromkeys(_names(title)[:40], 1.0),
-        [message for message in dict.fromkeys([*errors[-3:], *quoted[:10]]) if " " in message],
+        list(dict.fromkeys([*errors[-3:], *quoted[:6], *[title] * (not asking and not quoted)])),
         frames,
         frozenset(kind for kind, pattern in _WISHES.items() if re.search(pattern, title, re.I)),
         mode,

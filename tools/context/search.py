@@ -30,6 +30,7 @@ class Matches:
     files: dict[str, float]
     chunks: dict[Chunk, float]
     rarity: dict[str, float]  # each searched term's weight times its inverse frequency
+    unknown: float  # the rarity of a word that is nowhere
 
 
 @dataclass
@@ -51,20 +52,28 @@ def prior(view: View, path: str, wishes: Collection[str]) -> float:
     return (0.5 if wishes else 1.0) if role == "source" else _ASIDE
 
 
-def search(request: Request, query: Query, also: Collection[str] = ()) -> Matches:
+def search(
+    request: Request, query: Query, also: Collection[str], favoured: Collection[str], exclude: Collection[str]
+) -> Matches:
     """`also` are files to score whatever their words."""
     view = request.view
     found, common = _read_postings(view, query.weights)
-    paths = {*_best_files(request, query, found), *also}
+    rough = {
+        path: score * prior(view, path, query.wishes) * (2 if path in favoured else 1)
+        for path, score in _first_cut(view, found).items()
+        if request.covers(path)
+    }
+    paths = {*heapq.nsmallest(_FILES, rough, key=lambda path: (-rough[path], path)), *also}.difference(exclude)
     chunks = [chunk for path in sorted(paths) for chunk in view.chunks(path)]
     if common:
-        rough = _score_chunks(view, chunks, found)
-        for chunk in heapq.nlargest(_CHUNKS_READ, rough, key=lambda c: rough[c] * prior(view, c.path, query.wishes)):
+        early = _score_chunks(view, chunks, found)
+        for chunk in heapq.nlargest(_CHUNKS_READ, early, key=lambda c: early[c] * prior(view, c.path, query.wishes)):
             _count_in_text(view, chunk, common)
         found |= common
     whole = _score_files(view, found, {view.files[path].id for path in paths})
     files = {path: whole.get(view.files[path].id, 0.0) for path in sorted(paths)}
-    return Matches(files, _score_chunks(view, chunks, found), {word: t.weight * t.rarity for word, t in found.items()})
+    rarity = {word: term.weight * term.rarity for word, term in found.items()}
+    return Matches(files, _score_chunks(view, chunks, found), rarity, _idf(0, view.total_chunks))
 
 
 def _read_postings(view: View, weights: Mapping[str, float]) -> tuple[dict[str, _Term], dict[str, _Term]]:
@@ -98,9 +107,8 @@ def _count_in_text(view: View, chunk: Chunk, common: Mapping[str, _Term]) -> Non
             term.named.add(_path_row(chunk.row))
 
 
-def _best_files(request: Request, query: Query, found: Mapping[str, _Term]) -> list[str]:
-    """A first cut, before the chunks' lengths are known: by the best row, the path, and the file as a whole."""
-    view = request.view
+def _first_cut(view: View, found: Mapping[str, _Term]) -> dict[str, float]:
+    """Before the chunks' lengths are known: by a file's best row, its path, and the file as a whole."""
     rows: dict[int, float] = defaultdict(float)
     for term in found.values():
         gain = [term.weight * term.rarity * _saturate(count) for count in range(12)]
@@ -111,12 +119,7 @@ def _best_files(request: Request, query: Query, found: Mapping[str, _Term]) -> l
         if score > best.get(file := row >> CHUNK_BITS, 0):
             best[file] = score
     whole = _score_files(view, found)
-    ranked = (
-        (-(score + rows.get(file << CHUNK_BITS, 0) + whole[file]) * prior(view, path, query.wishes), path)
-        for file, score in best.items()
-        if file in whole and request.covers(path := view.by_id[file].path)
-    )
-    return [path for _, path in heapq.nsmallest(_FILES, ranked)]
+    return {view.by_id[file].path: best[file] + rows.get(file << CHUNK_BITS, 0) + whole[file] for file in whole}
 
 
 def _score_files(view: View, found: Mapping[str, _Term], only: Collection[int] | None = None) -> dict[int, float]:
