@@ -185,7 +185,7 @@ class Graph:
     def _same(self, scope: Scope) -> set[Scope]:
         """A definition with its overload signatures, accessors and reassignments."""
         siblings = scope.parent.definitions.get(scope.name, ()) if scope.parent and not scope.owner else ()
-        return {scope, *(() if scope.file.rules.overloads else siblings)}
+        return {*self._binder.twins(scope), *(() if scope.file.rules.overloads else siblings)}
 
     def _files(self, names: Iterable[str], like: File) -> Iterator[File]:
         """The files of the same family of languages that mention any of these names, until the deadline."""
@@ -300,7 +300,7 @@ class Graph:
             for file, names in self._mentions(base) if base.symbol else ():
                 for holder in file.deriving(names):
                     for subtype, target, edge in binder.base_edges(holder):
-                        if target is base and subtype is not type_:
+                        if target.identity == base.identity and subtype is not type_:
                             if base is type_ or base in found:
                                 found.setdefault(subtype, edge)
                             if subtype not in seen:

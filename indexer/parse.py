@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import languages, syntax
 from .facts import CALLABLE_KINDS, NO_FACTS, TYPE_KINDS, VALUE_KINDS, Facts, Symbol
-from .languages.base import Language
+from .languages.base import Language, Outline
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -41,8 +41,10 @@ def extract(path: str, text: str, language: str) -> Facts:
     if not language:
         return NO_FACTS
     rules = languages.rules(language)
+    if isinstance(rules, Outline):
+        return Facts(language, _outline(path, text, rules), None)
     source, root = syntax.parse(text, rules)
-    found = _by_role(syntax.matches(root, rules))
+    found = _by_role(rules.refine(syntax.matches(root, rules)))
     reader = _Reader(source, rules, found)
     symbols, scopes = reader.definitions(path, text.split("\n"))
     if not languages.is_code(language):
@@ -57,6 +59,22 @@ def extract(path: str, text: str, language: str) -> Facts:
     return Facts(language, symbols, binding, _keys(rules, package, symbols, scopes))
 
 
+def _outline(path: str, text: str, rules: Outline) -> list[Symbol]:
+    symbols: list[Symbol] = []
+    stack: list[Symbol] = []
+    headings = rules.headings(text)
+    lines = text.split("\n") if headings else []
+    for written, kind, start, end in headings:
+        while stack and stack[-1].end < start:
+            stack.pop()
+        name = written[:LONGEST_NAME]
+        qualified = f"{stack[-1].qualified}.{name}" if stack and kind != "section" else name
+        parent, comment = stack[-1].number if stack else -1, _comment(lines, start, rules.line_comments)
+        stack.append(Symbol(path, len(symbols), name, qualified, kind, parent, comment, start, start, start, end, False, False))
+        symbols.append(stack[-1])
+    return symbols
+
+
 def type_name(text: str) -> str:
     """The bare name in a type as written: `Router` in `&mut web::Router<T>`."""
     found = _TYPE_NAME.match(text)
@@ -66,7 +84,8 @@ def type_name(text: str) -> str:
 def _keys(rules: Language, package: str | None, symbols: list[Symbol], scopes: list[Row]) -> tuple[str, ...]:
     """Lead to the files of a namespace (`go:pkg`), to those that add members (`T.`) or bases (`T:`) to a type,
     and to interfaces that ask for a method (`Close()`)."""
-    keys: set[str] = set() if package is None else {rules.namespace(package)}
+    keys: set[str] = set()
+    packages = set[str]() if package is None else {package}
     for symbol, scope in zip(symbols, scopes, strict=False):
         if owner := scope[7]:
             keys.add(type_name(owner) + ".")
@@ -75,8 +94,10 @@ def _keys(rules: Language, package: str | None, symbols: list[Symbol], scopes: l
         elif symbol.abstract and rules.structural:
             keys.add(symbol.name + "()")
         elif symbol.kind == "module" and rules.open_modules:
-            keys.add(rules.namespace(f"{package}.{symbol.qualified}" if package else symbol.qualified))
-    return tuple(sorted(keys))
+            packages.add(f"{package}.{symbol.qualified}" if package else symbol.qualified)
+    if rules.nested_namespaces:
+        packages |= {name[: dot.start()] for name in packages for dot in re.finditer(r"^|\.", name)}
+    return tuple(sorted(keys | set(map(rules.namespace, packages))))
 
 
 def _by_role(matches: list[syntax.Match]) -> dict[str, list[Captures]]:
@@ -153,7 +174,7 @@ class _Reader:
                 node = captures["args"][0]
                 opens, closes = node.byte_range
                 if overloads:
-                    arguments = tuple(self.expression(child) for child in node.named_children if not child.is_extra)
+                    arguments = tuple(map(self.expression, self.rules.arguments(node)))
             called, line = source[start:end].decode(errors="replace"), name.start_point[0] + 1
             rows.append((start, called, line, receiver, role, opens, closes - opens, arguments))
         return rows
@@ -193,9 +214,10 @@ class _Reader:
         elif "accessor" in captures:
             marks = (*marks, "accessor")
         elif kind == "lambda" and (parent := node.parent) and parent.named_child_count < 20:
+            parent = (parent.parent or parent) if parent.byte_range == node.byte_range else parent
             call = self.call_ending.get(parent.end_byte)
             if call and call["args"][0] == parent:
-                place = [child for child in parent.named_children if not child.is_extra].index(node)
+                place = sum(other.end_byte <= node.start_byte for other in self.rules.arguments(parent))
                 value = f"{next(call[role][0] for role in CALLS if role in call).start_byte} {place}"
         declared, owner = self.declared(captures, "type") or self.declared(captures, "underlying"), ""
         if "owner" in captures:
@@ -278,6 +300,8 @@ class _Reader:
         name = self.text(node)
         if kind == "impl":
             return type_name(name)[:LONGEST_NAME]
+        if kind == "module":
+            name = re.sub(r"::|\\", ".", name)
         return name if name.isidentifier() else " ".join(name[:LONGEST_NAME].strip("\"'`").split())
 
     def kind(self, kind: str, name: str, around: str, owned: bool) -> str:

@@ -71,14 +71,18 @@ class Edges(Binder):
                 held = self.held(value)
                 renames = isinstance(held, Named) and held.scopes[0].symbol and not is_accessor(value.scopes[0])
                 scopes = held.scopes if isinstance(held, Named) and renames else value.scopes
-                groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
+                if scopes := [s for s in scopes if file.rules.admits(s, call, file.scope_at(call.start))]:
+                    groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
         return self.weigh(groups)
 
     def weigh(self, groups: Sequence[Sequence[Scope]]) -> Targets:
         """Each group holds the definitions of one name in one module or type."""
         found: Targets = {}
         for group in groups:
-            scopes = [scope for scope in group if scope.symbol]
+            # Of the blocks that make up a type, the one with the shortest path stands for it.
+            ordered = sorted(group, key=lambda scope: len(scope.file.path) * (scope.identity is not scope))
+            firsts = {scope.identity: scope for scope in reversed(ordered)}
+            scopes = [scope for scope in ordered if scope.symbol and firsts[scope.identity] is scope]
             if len(scopes) > 1 and not scopes[0].file.rules.overloads:
                 scopes = [scope for scope in scopes if not scope.origin.abstract] or scopes[:1]
                 scopes = scopes if scopes[0].kind in CALLABLE_KINDS or _spread(scopes) else scopes[:1]
@@ -107,7 +111,9 @@ class Edges(Binder):
             return False
         if call and (not suitable([target], "call") or file.scope_at(at).origin == target.symbol):
             return False
-        if call and call.arguments is not None and not takes(target, len(call.arguments)):
+        if call and call.arguments is not None and not takes(target, len(call.arguments) + target.is_extension):
+            return False
+        if call and not rules.admits(target, call, file.scope_at(at)):
             return False
         return value.below is None or self.is_subtype(self.owner_scope(target), value.below)
 
@@ -136,7 +142,7 @@ class Edges(Binder):
         for base in self.lineage(Instance(type_)):
             if not isinstance(base, Instance):
                 break
-            found = [child for child in base.type.children if child.kind == "constructor"]
+            found = [child for twin in self.twins(base.type) for child in twin.children if child.kind == "constructor"]
             if found or type_.file.rules.overloads:
                 return found
         return ()
@@ -248,7 +254,7 @@ class Edges(Binder):
     def is_subtype(self, subtype: Scope | None, base: Scope) -> bool:
         if subtype is None or subtype is base:
             return False
-        if any(isinstance(a, Instance) and a.type is base for a in self.ancestors(Instance(subtype), False) or ()):
+        if any(isinstance(a, Instance) and a.type.identity == base.identity for a in self.ancestors(Instance(subtype), False) or ()):
             return True
         return bool(base.file.rules.structural and base.kind == "interface" and self._has_methods(subtype, base))
 

@@ -5,8 +5,9 @@ Invariant: nothing here looks at another file.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -150,6 +151,19 @@ class Scope:
         """The scope with the parameters and body: in `f = () => 1`, the anonymous function."""
         inner = self.file.literals.get(self.value)
         return inner if inner and inner.kind in FUNCTIONS else self
+
+    @cached_property
+    def identity(self) -> Hashable:
+        """Equal for the blocks that make up one type: partial classes, and classes that are reopened."""
+        if self.kind not in TYPE_KINDS or not self.file.rules.reopens(self):
+            return self
+        written = [self.file.package or "", *(f"{s.owner}.{s.name}" for s in reversed([*self.outwards()]))]
+        return self.file.rules.namespace(""), len(self.generics), *re.findall(r"\w+", ".".join(written))
+
+    @property
+    def is_extension(self) -> bool:
+        word = self.file.rules.extension_word
+        return bool(word) and any(word in parameter.type for parameter in self.parameters[:1])
 
     def having(self, *roles: str) -> list[Local]:
         return [local for local in self.locals if local.role in roles]

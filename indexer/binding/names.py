@@ -149,7 +149,7 @@ class Names(Memo, ABC):
         """The value of `this`."""
         rebinds, in_function = scope.file.rules.functions_rebind_self, False
         for around in scope.outwards():
-            if around.owner:
+            if around.owner and around.kind not in TYPES:
                 return self.owner(around)
             if around.kind in TYPES and (in_function or around.kind != "object" or not rebinds):
                 return Instance(around)
@@ -171,8 +171,10 @@ class Names(Memo, ABC):
         file = scope.file
         found = self._here(scope, name, want, [i for i in scope.imported.get(name, ()) if i.visible and i != skip])
         namespaces = self._namespaces(scope)
-        if namespaces and isinstance(found, Named) and found.scopes[0].parent is scope and not file.rules.overloads:
-            return found
+        if namespaces and isinstance(found, Named) and found.scopes[0].parent is scope:
+            whole = not file.rules.overloads and not all(inner.origin.abstract for inner in found.scopes)
+            if whole or any(map(file.rules.private, found.scopes)):
+                return found
         for key in namespaces if not found or (isinstance(found, Named) and found.scopes[0].parent is scope) else ():
             shared = self.exported(Module(key, file), name, want)
             if shared:
@@ -187,9 +189,7 @@ class Names(Memo, ABC):
             package = f"{package}.{scope.symbol.qualified}" if package else scope.symbol.qualified
         elif scope.parent or package is None:
             return []
-        parts = package.split(".") if file.rules.nested_namespaces and package else [package]
-        outer = [".".join(parts[:count]) for count in range(len(parts), -file.rules.nested_namespaces, -1)]
-        return [file.rules.namespace(name) for name in outer]
+        return [file.rules.namespace(name) for name in file.rules.enclosing(self.project, file.path, package)]
 
     def _here(self, scope: Scope, name: str, want: Want, imports: list[Imported]) -> Value:
         defined = suitable(scope.definitions.get(name, ()), want)
@@ -295,6 +295,7 @@ class Names(Memo, ABC):
             for file in self.defining(key, name)
             for scope in file.by_name.get(name, ())
             if scope.parent and not scope.owner and self._namespaces(scope.parent)[:1] == [key]
+            if not file.rules.private(scope)
         ]
         found = suitable(scopes, want)
         return Named(found) if found else None

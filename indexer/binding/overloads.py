@@ -22,15 +22,21 @@ def choose(types: Types, scopes: Sequence[Scope], arguments: Sequence[Value] | N
     """The definitions that fit best; all of them if none fits or nothing is known."""
     if len(scopes) == 1 or arguments is None:
         return scopes
-    fitting = [scope for scope in scopes if takes(scope, len(arguments))] or scopes
+    # A body takes the default values that its prototype declares.
+    taking = {erasure(s) for s in scopes if s.origin.abstract and s.file.rules.overloads and takes(s, len(arguments))}
+    fitting = [s for s in scopes if takes(s, len(arguments)) or erasure(s) in taking] or scopes
     if len(fitting) == 1 or not fitting[0].file.rules.overloads:
         return fitting
-    distinct: dict[tuple[str, ...], Scope] = {}  # an override hides what it overrides
+    alike: dict[tuple[str, ...], list[Scope]] = {}
     for scope in fitting:
-        distinct.setdefault(erasure(scope), scope)
+        alike.setdefault(erasure(scope), []).append(scope)
+    distinct: list[Scope] = []
+    for group in alike.values():  # an override hides what it overrides, and a body its prototype
+        own = [scope for scope in group if types.owner(scope) == types.owner(group[0])]
+        distinct += [scope for scope in own if not scope.origin.abstract] or own[:1]
     nearest = types.owner(fitting[0])
     scores = {
-        scope: _score(types, scope, arguments) + 0.25 * (types.owner(scope) == nearest) for scope in distinct.values()
+        scope: _score(types, scope, arguments) + 0.25 * (types.owner(scope) == nearest) for scope in distinct
     }
     best = max(scores.values())
     return [scope for scope, score in scores.items() if score == best]
@@ -65,8 +71,8 @@ def _match(types: Types, expected: Value, given: Value) -> float:
     if isinstance(given, Instance):
         lineage = list(types.lineage(given))
         if isinstance(expected, Instance):
-            found = [base.type for base in lineage if isinstance(base, Instance)]
-            return _EXACT - found.index(expected.type) / 100 if expected.type in found else _NEVER
+            found, wanted = [base.type.identity for base in lineage if isinstance(base, Instance)], expected.type.identity
+            return _EXACT - found.index(wanted) / 100 if wanted in found else _NEVER
         names = [library.base_name(base) for base in lineage if isinstance(base, Foreign)]
         named = isinstance(expected, Foreign) and library.base_name(expected) in names
         return _SUBTYPE if named else _PERHAPS if names and not kind else _NEVER

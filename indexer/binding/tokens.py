@@ -33,6 +33,8 @@ _TOKEN = r"""
 def tokenize(text: str, rules: Language) -> Tokens:
     if text.isidentifier():
         return (text,)
+    for pattern, replacement in rules.rewordings:
+        text = re.sub(pattern, replacement, text)
     stack: list[tuple[str, list[Token]]] = [("", [])]
 
     def close(real: bool) -> None:

@@ -149,7 +149,7 @@ class Types(Names):
     def owner(self, scope: Scope) -> Value:
         """The type that a member belongs to."""
         holder = scope if scope.owner else scope.parent
-        if holder and holder.owner and holder.parent:
+        if holder and holder.owner and holder.parent and (holder is scope or holder.kind not in TYPES):
             tokens = holder.file.tokens(holder.owner.removesuffix(".prototype"))
             return self.type_of(tokens, holder if holder.kind == "impl" and "Self" not in tokens else holder.parent)
         return Instance(holder) if holder and holder.kind in TYPES else None
@@ -175,6 +175,13 @@ class Types(Names):
         blocks = [s for file in self.defining(scope.name + ":") for s in file.by_name.get(scope.name, ())]
         return [block for block in blocks if block.kind == "impl" and _type_scope(self.owner(block)) is scope]
 
+    def twins(self, scope: Scope, *having: str) -> list[Scope]:
+        """A type and the other blocks that make it up, as far as their files define these names."""
+        if scope.identity is scope:
+            return [scope]
+        namesakes = [s for file in self.defining(scope.name, *having) for s in file.by_name.get(scope.name, ())]
+        return [scope, *(other for other in namesakes if other is not scope and other.identity == scope.identity)]
+
     def base(self, holder: Scope, local: Local, bound: Bound = ()) -> Value:
         outside = holder.parent if holder.parent and holder.file.rules.implicit_self else holder
         hidden = tuple((name, None) for name in holder.generics)
@@ -189,7 +196,7 @@ class Types(Names):
                 yield "extends", self.type_of(scope.file.tokens(scope.type), around) if scope.type else Instance(around)
             elif scope.parent.type and scope.parent.value == f"¶{scope.start}":
                 yield "implements", self.declared(scope.parent)
-        for holder in [scope, *(self.parts(scope) or () if scope.name else ())]:
+        for holder in [*self.twins(scope), *(self.parts(scope) or () if scope.name else ())]:
             for local in holder.having(*BASES):
                 yield local.role, self.base(holder, local, self.bound(value))
 
@@ -273,9 +280,9 @@ class Types(Names):
                     yield scope
 
     def own_members(self, scope: Scope, name: str) -> list[Scope]:
-        inner = scope.definitions.get(name, []) if scope.kind in TYPES else []
+        inner = [s for twin in self.twins(scope, name) for s in twin.definitions.get(name, ()) if twin.kind in TYPES]
         added = self._added(scope.name, name) if scope.name else ()
-        found = inner + [s for s in added if s.parent is not scope and _type_scope(self.owner(s)) is scope]
+        found = inner + [s for s in added if s not in inner and _type_scope(self.owner(s)) in self.twins(scope)]
         # What a type defines itself comes before what it defines for a trait.
         return [
             s for s in found if not (s.parent and s.parent.kind == "impl" and s.parent.having("implements"))

@@ -3,7 +3,7 @@
 Invariant: what cannot be read or is not declared is None, never a guess.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from ..facts import CALLABLE_KINDS, VALUE_KINDS
 from ..languages.base import words
@@ -51,17 +51,38 @@ class Binder(Types):
         """What the name in a call means."""
         want = _WANTS.get(call.role, "call")
         if call.receiver:
-            return self.member(self.expression(call.receiver, file, call.start), call.name, want)
+            receiver = self.expression(call.receiver, file, call.start)
+            found = self.member(receiver, call.name, want)
+            extensible = file.rules.extension_word and not isinstance(found, Named)
+            return (self._extension(self.held(receiver), file, call) or found) if extensible else found
         found = self.lookup(call.name, file.scope_at(call.start), call.start, want)
         if isinstance(found, Instance) and call.role == "new":  # `super(…)` and `this(…)`
             found = next(self.bases(found), (None, None))[1] if found.inherited else found
             return Named((found.type,)) if isinstance(found, Instance) else None
         return found
 
+    def _extension(self, receiver: Value, file: File, call: Call) -> Value:
+        """The extension methods that are in sight and declared for the receiver's type."""
+        offered = [s for other in self.defining(call.name) for s in other.by_name.get(call.name, ()) if s.is_extension]
+        types = self.lineage(receiver) if isinstance(receiver, Instance) else [receiver]
+        for kind in filter(None, map(_type_key, types if offered else ())):
+            fitting = [
+                scope
+                for scope in offered
+                if scope.parent and _type_key(self.type_of(scope.parameters[0].type[1:], scope)) == kind
+                if isinstance(self.lookup(scope.parent.name, file.scope_at(call.start), call.start, "type"), Named)
+            ]
+            if fitting:
+                return Named(tuple(fitting), receiver)
+        return Unbound(call.name, True) if offered and not isinstance(receiver, Named | Module) else None
+
     def arguments(self, file: File, call: Call) -> list[Value] | None:
         if call.arguments is None:
             return None
-        return [self.held(self.expression(text, file, call.start)) for text in call.arguments]
+        values = [self.held(self.expression(text, file, call.start)) for text in call.arguments]
+        callee = self.callee(file, call) if file.rules.extension_word and call.receiver else None
+        extends = isinstance(callee, Named) and callee.scopes[0].is_extension and not isinstance(callee.receiver, Named)
+        return [None, *values] if extends else values
 
     def evaluate(self, tokens: Tokens, scope: Scope, at: int, want: Want = "value") -> Value:
         if len(tokens) > 2:
@@ -391,6 +412,12 @@ def takes_receiver(function: Scope) -> bool:
         return False
     is_method = function.kind != "function" and not marked(function, rules.static_marks)
     return first[0].name in rules.self_words or (rules.receiver_parameter and is_method)
+
+
+def _type_key(value: Value) -> Hashable:
+    if isinstance(value, Foreign) and not value.receiver:
+        return library.base_name(value).lower()
+    return value.type.identity if isinstance(value, Instance) else None
 
 
 def _signature(scope: Scope, bound: Bound) -> Signature:

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from ..binding.model import Call, Scope
     from ..binding.project import Project
+    from ..syntax import Match
 
 # A *place* is where a module is: a file's path, a folder's path, or a key made by `Language.namespace`.
 LIBRARY = ""  # the place of all that is outside the project
@@ -56,7 +58,7 @@ class Language:
         "defined"  # "all" adds what it imports; "listed" is invisible imports
     )
     open_modules = False  # a module block adds to a namespace that other files add to as well
-    nested_namespaces = False  # code in namespace `a.b` sees the names of `a` and of the global namespace
+    nested_namespaces = False  # declaring the namespace `a.b` declares `a` too
     qualified_names = False  # `a.b.Name` needs no import
     parent_module = ""  # the word for the module around this one
     default_export = ""  # the export that stands for the module when that is called
@@ -85,10 +87,20 @@ class Language:
     keyword_arguments = words("")  # types of the nodes that pass an argument by name
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`
+    extension_word = ""  # before a first parameter, it makes a function callable as that value's method
+    rewordings: tuple[tuple[str, str], ...] = ()  # patterns in expressions and types, and their common notation
 
     def prepare(self, source: bytes) -> bytes:
         """The bytes to parse. Every offset and line end must stay where it is."""
         return source
+
+    def refine(self, matches: list[Match]) -> list[Match]:
+        """Completes the matches where a query cannot say it all."""
+        return matches
+
+    def arguments(self, node: Node) -> list[Node]:
+        """The arguments in a node captured as `@args`."""
+        return [child for child in node.named_children if not child.is_extra]
 
     def imports(self, node: Node) -> Iterable[Import]:
         """Reads a node captured as `@import`."""
@@ -102,6 +114,22 @@ class Language:
         """The key under which `Snapshot.defining` finds the files of a package."""
         return f"{self.family or self.grammar}:{package}"
 
+    def enclosing(self, project: Project, path: str, package: str) -> list[str]:
+        """The packages whose names code in `package` sees without an import, its own first."""
+        return [package]
+
+    def private(self, scope: Scope) -> bool:
+        """Whether a top-level definition is kept from the other files of its package."""
+        return False
+
+    def reopens(self, scope: Scope) -> bool:
+        """Whether a type is one with the other types of its full name."""
+        return False
+
+    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+        """False if the way a call is written rules out one of the definitions of its name."""
+        return True
+
     def locate(self, project: Project, path: str, module: str) -> str | None:
         """The place of a module imported by `path`. None if it should be in the project but cannot be found."""
         key = self.namespace(module)
@@ -109,7 +137,7 @@ class Language:
 
     def submodule(self, project: Project, place: str, name: str) -> str | None:
         """The place of `module.name`, if that is a module too."""
-        key = f"{place}.{name}"
+        key = place + name if place == self.namespace("") else f"{place}.{name}"
         return key if place.startswith(self.namespace("")) and project.snapshot.defining(key) else None
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
@@ -130,6 +158,24 @@ class Language:
 
     def check(self, project: Project) -> None:
         """Reads every manifest, so that `project.problems` is complete."""
+
+
+class Heading(NamedTuple):
+    """One entry of an outline. It holds the entries that start within its lines."""
+
+    name: str
+    kind: str
+    start: int
+    end: int
+
+
+class Outline(Language):
+    """A format that is read line by line, with no grammar."""
+
+    line_comments = ("#",)
+
+    def headings(self, text: str) -> list[Heading]:
+        raise NotImplementedError
 
 
 def longest_word(text: str) -> str:
