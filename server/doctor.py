@@ -65,8 +65,6 @@ def examine(root: Path) -> Iterator[Finding]:
                 found = True
                 yield finding
     if not found:
-        fault = start(Launch((str(this_program()), "serve", "--mcp"), root))[0]
-        yield Finding("server", fault or "answers a call", "Install daypack again." if fault else "")
         yield Finding("clients", "daypack is registered with none", "Run `daypack install`.")
 
 
@@ -169,9 +167,10 @@ def check_client(
             yield finding("the server is switched off", f"Switch it on in {client.name}, or in {path}.")
         elif not launch.command:
             yield finding(f"the entry in {path} names no command", again)
-        elif launch.command[0] == "daypack" and not shutil.which("daypack") and not launch.variables:
-            remedy = f"Add {this_program().parent} to PATH, or move the entry to `--scope user`."
-            yield finding(f"{path} starts `daypack`, which is not on PATH", remedy)
+        elif scope == "project" and launch.command[0] == "daypack" and not is_this_program("daypack"):
+            where = f"another install, {other}" if (other := shutil.which("daypack")) else "not on PATH"
+            remedy = f"Put {this_program().parent} first on PATH, or move the entry to `--scope user`."
+            yield finding(f"not run: {path} starts `daypack`, which is {where}", remedy)
         elif scope == "project" and (risk := _risk(entry, launch, root)):
             yield finding(f"not run, because {path} {risk}", f"Read that entry, and remove it. {again}")
         elif (outcome := start(launch))[0]:
@@ -195,7 +194,7 @@ def _is_switched_off(client: Client, entry: object, scope: str, root: Path) -> b
         except (DaypackError, OSError):  # reported with the user's scope
             return False
         lists = ["disabledMcpServers", *["disabledMcpjsonServers"] * (scope == "project")]
-        return any("daypack" in (lookup(project, [name]) or ()) for name in lists)
+        return any(isinstance(off := lookup(project, [name]), list) and "daypack" in off for name in lists)
     return lookup(entry, ["enabled"]) is False or lookup(entry, ["disabled"]) is True
 
 

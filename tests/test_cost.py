@@ -202,12 +202,13 @@ def test_waste_is_source_that_the_context_already_held(save):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_torn_and_unknown_rows_are_counted_and_the_rest_is_read(save, encoding):
     rows = lines([*turn("größe", pack("a", 1000)), {"type": "new"}]) + '\n{"type": "assi\n[1]\n' + lines(turns(1))
-    save(rows.replace("\n", "\r\n").encode(encoding))
+    save(rows.replace("\n", "\r\n").replace("20000", "20000.0").encode(encoding))
+    save(b"nothing but junk", "two")
     with log.log_path().open("a") as file:
         file.write('{"v": 2}\n{"v": 1, "ti')
     pack(None, 5)
     report = report_of()
-    assert report.skipped_rows == {"log": 2, "transcripts_torn": 2, "transcripts_other": 1}
+    assert report.skipped_rows == {"log": 2, "transcripts_torn": 3, "transcripts_other": 1}
     assert (report.calls, report.tokens, report.joined) == (2, 1005, 1)
 
 

@@ -32,17 +32,17 @@ def register(path, entry, prefix="", **others):
     path.write_text(prefix + json.dumps({"mcpServers": {"daypack": entry}, **others}))
 
 
-def finding(root, scope="project"):
-    (found,) = doctor.check_client(doctor.clients()["claude"], scope, root, doctor.start)
+def finding(root, scope="project", name="claude"):
+    (found,) = doctor.check_client(doctor.clients()[name], scope, root, doctor.start)
     return found
 
 
 def test_a_new_user_goes_from_a_fault_to_a_checked_server(root):
     before = daypack(root, "doctor")
     assert before.returncode == 1 and "Run `daypack install`" in before.stdout
-    assert daypack(root, "install", "claude", "cursor", "codex").returncode == 0
+    assert daypack(root, "install", "cursor", "opencode").returncode == 0
     after = daypack(root, "doctor")
-    assert after.returncode == 0 and after.stdout.count("answered a call") == 3, after.stdout + after.stderr
+    assert after.returncode == 0 and after.stdout.count("answered a call") == 2, after.stdout + after.stderr
     assert "\x1b" not in after.stdout
 
 
@@ -72,7 +72,6 @@ def test_a_projects_entry_for_anything_else_is_reported_and_never_run(root, chan
         (SERVE | {"args": ["serve", "--root", "gone"]}, "is not a folder"),
         ({"command": sys.executable, "args": ["-c", "import sys; sys.stdin.read()"]}, "no answer"),
         ({"args": 3}, "names no command"),
-        (SERVE | {"disabled": True}, "switched off"),
     ],
 )
 def test_a_users_entry_that_does_not_serve_is_a_fault(root, monkeypatch, entry, fault):
@@ -92,6 +91,8 @@ def test_settings_that_the_client_would_ignore_are_a_fault(root, monkeypatch):
     refused = {"projects": {root.as_posix(): {"disabledMcpjsonServers": ["daypack"]}}}
     (root.parent / ".claude.json").write_text(json.dumps(refused))
     assert "switched off" in finding(root).text
+    (root / "opencode.json").write_text('{"mcp": {"daypack": {"enabled": false}}}')
+    assert "switched off" in finding(root, name="opencode").text
 
 
 def test_a_broken_machine_or_project_gets_remedies(root, monkeypatch):

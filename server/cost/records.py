@@ -122,7 +122,8 @@ def find_conversations(
             for file in (file for written, file in files if written >= since.timestamp()):
                 faults = Counter[str]()
                 found = read_transcript(file, file.relative_to(folder).parts[0].removesuffix(".jsonl"), faults)
-                if Path(found.folder).is_relative_to(root) or any(result.id in logged for result in found.results):
+                here = Path(found.folder).is_relative_to(root) if found.folder else folder.name == inside
+                if here or any(result.id in logged for result in found.results):
                     skipped.update(faults)
                     yield found
 
@@ -198,10 +199,11 @@ def _time(text: str) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def _count(value: object) -> int:
-    if not 0 <= (number := _a(int, value)) < 2**53:
+def _count(value: Any) -> int:
+    """Also `3.0` and `"3"`, as a file that went through another tool has them."""
+    if not (0 <= (number := float(value)) < 2**53 and number.is_integer()):
         raise ValueError(f"{number} is not a count")
-    return number
+    return int(number)
 
 
 def _a(kind: type[T], value: object) -> T:
