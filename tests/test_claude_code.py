@@ -61,9 +61,11 @@ def test_an_ab_asks_first_keeps_to_its_cap_resumes_and_agrees_with_the_transcrip
         done, rows, folder = ab(root, variables, "--repeats=1", "--yes", "--max-usd=0.001")
         assert "Raise --max-usd" in done.stderr and [row["invalid"] for row in rows] == ["error_max_budget_usd"]
         (folder / "run-002.jsonl").write_text('{"type": "sys')  # as a kill in mid-run leaves it
-        done, rows, _ = ab(root, variables, "--repeats=2", "--yes")
-    assert [row["invalid"] for row in rows] == ["error_max_budget_usd", "interrupted", "", "", ""]
-    assert all(row["correct"] == "True" for row in rows[2:]) and "3 of 5 runs valid" in done.stdout
+        done, rows, _ = ab(root, variables, "--repeats=1", "--yes")
+    assert [row["invalid"] for row in rows] == ["error_max_budget_usd", "interrupted", "", ""]
+    assert (
+        all(row["correct"] == "True" for row in rows[2:]) and "2 of 4 runs valid" in done.stdout and not done.returncode
+    )
     kept = {"CLAUDE_CONFIG_DIR": str(folder / "home/.claude"), "DAYPACK_HOME": str(folder / "home")}
     cost = json.loads(run(folder / "copy", variables | kept, this_program(), "cost", "--json").stdout)
     assert cost["joined"] == cost["calls"] >= 1

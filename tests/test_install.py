@@ -197,6 +197,11 @@ def test_a_file_saved_by_another_program_meanwhile_is_not_overwritten(root):
     assert os.listdir(root) == [".mcp.json"] and opened.path.read_text() == '{"a": 1}'
 
 
+def test_the_shell_completes_a_clients_name():
+    asked = {"_DAYPACK_COMPLETE": "bash_complete", "COMP_WORDS": "daypack install co", "COMP_CWORD": "2"}
+    assert subprocess.check_output([this_program()], env=os.environ | asked).split() == [b"plain,codex"]
+
+
 @needs_claude
 def test_claude_code_reads_the_users_entry(root):
     run(install, root, "claude", "--scope", "user")

@@ -57,7 +57,7 @@ def as_document(experiment: Experiment, runs: Sequence[Run], left: int) -> Docum
         for tool, count in sum((Counter(run.calls) for run in group), Counter[str]()).most_common()
     ]
     parts = [
-        Bars("Mean cost of a run", arms, bars),
+        Bars("Mean cost of a run", [*others, baseline], bars),
         Table(
             "Differences", ("question", "kind", "arm", baseline, "this arm", "change", "95% interval"), differences, 3
         ),
@@ -75,7 +75,9 @@ def as_document(experiment: Experiment, runs: Sequence[Run], left: int) -> Docum
             labels=3,
         ),
     ]
-    notes = ["An interval that spans 0 shows no difference. The overall one treats each question as one sample."]
+    notes = [
+        "An interval that spans 0 cannot tell a saving from a loss. The overall one treats each question as one sample."
+    ]
     for arm, group in by_arm.items():
         idle = sum(not any(tool.startswith("mcp__") for tool in run.calls) for run in group)
         if experiment.arms[arm] and idle:

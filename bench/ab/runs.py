@@ -18,7 +18,7 @@ from ...server.cost.records import Row, read_rows
 from ..peers import environment
 
 TIMEOUT = 1200
-INTERRUPTED, API_ERROR = "interrupted", "API error"
+INTERRUPTED, API_ERROR, AT_THE_CAP = "interrupted", "API error", "error_max_budget_usd"
 # These need no permission inside the copy, and allowing them by name would open the rest of the disk.
 _READERS = frozenset({"Read", "Grep", "Glob"})
 _PASSED_ON = re.compile(r"ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|(HTTPS?|NO)_PROXY|NODE_EXTRA_CA_CERTS", re.IGNORECASE)
@@ -78,7 +78,7 @@ class Run:
     @property
     def is_final(self) -> bool:
         """Otherwise it failed through no fault of its arm, and is tried again."""
-        return not self.invalid.startswith((INTERRUPTED, API_ERROR))
+        return not self.invalid.startswith((INTERRUPTED, API_ERROR, AT_THE_CAP))
 
 
 def ask(claude: str, experiment: Experiment, question: Question, arm: str, cap: float, copy: Path, stream: Path) -> str:

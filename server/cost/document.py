@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-TERMINAL_ROWS = 12
+VISIBLE_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ def as_text(document: Document, rest: str) -> str:
     """Long tables are cut; `rest` says where the other rows are."""
     blocks = [[f"{document.title}: {document.subtitle}", *(f"  {big} {what}" for big, what in document.figures)]]
     for table in (part for part in document.parts if isinstance(part, Table) and part.rows):
-        rows = [table.columns, *table.rows[:TERMINAL_ROWS]]
+        rows = [table.columns, *table.rows[:VISIBLE_ROWS]]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         formats = "  ".join(f"{{:{'<' if at < table.labels else '>'}{width}}}" for at, width in enumerate(widths))
-        left = len(table.rows) - TERMINAL_ROWS
+        left = len(table.rows) - VISIBLE_ROWS
         cut = [f"  and {left} more, {rest}"] if left > 0 else []
         blocks.append([table.title, *("  " + formats.format(*row).rstrip() for row in rows), *cut])
     return "\n\n".join("\n".join(map(_printable, block)) for block in (*blocks, document.notes) if block)
@@ -94,7 +94,8 @@ def _table(table: Table) -> str:
         return f"<tr>{''.join(marked)}</tr>\n"
 
     rows = "".join(row("td", cells) for cells in table.rows)
-    return f"<div class=scroll><table><thead>{row('th', table.columns)}</thead><tbody>{rows}</tbody></table></div>"
+    count = f"<p class=legend>{len(table.rows):,} rows</p>" * (len(table.rows) > VISIBLE_ROWS)
+    return f"{count}<div class=scroll><table><thead>{row('th', table.columns)}</thead>{rows}</table></div>"
 
 
 def _bars(chart: Bars) -> str:
