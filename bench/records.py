@@ -41,6 +41,8 @@ class Record:
     missed: list[str] = field(default_factory=list[str])
     cuts: dict[str, list[float]] = field(default_factory=dict[str, list[float]])
     """For a budget: the tokens and the share of the answer that are left when the reply is cut there."""
+    truth: str = ""
+    """The `Case.truth` that it was judged by."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,13 @@ class Case:
     """Fills in the record's files, scores and misses from its text."""
     edit: Callable[[Path], AbstractContextManager[object]] = nullcontext
     """Changes the checkout for the time of the request."""
+    truth: str = ""
+    """A digest of the task's answer. A record that was judged by another is judged again."""
+
+    def judged(self, record: Record) -> Record:
+        self.judge(record)
+        record.truth = self.truth
+        return record
 
     def asked_of(self, tool: str) -> Request:
         return self.request if ADAPTERS[tool].takes_budget else replace(self.request, budget=None)
@@ -61,7 +70,11 @@ class Case:
     def key(self, tool: str) -> str:
         """Stands for all that the tool is given."""
         where = (self.source.rev, self.source.root) if isinstance(self.source, Snapshot) else self.repo
-        return hashlib.sha256(json.dumps([self.id, where, asdict(self.asked_of(tool))]).encode()).hexdigest()[:16]
+        return digest([self.id, where, asdict(self.asked_of(tool))])
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
 def load(folder: Path, tool: str) -> dict[str, Record]:
@@ -87,7 +100,7 @@ def run(cases: Sequence[Case], tool: str, work: Path, folder: Path) -> None:
     for key, case in {case.key(tool): case for case in cases}.items():
         kept = records.get(key)
         if kept and not kept.error and kept.version == version and tool != "daypack":
-            case.judge(kept)
+            case.judged(kept)
         else:
             due.setdefault(case.source, []).append(case)
     file = _save(records, folder, tool)
@@ -116,9 +129,7 @@ def _answer(cases: Sequence[Case], tool: str, version: str, root: Path, work: Pa
             for case, record in zip(cases, records, strict=True):
                 with case.edit(root):
                     _ask(ask, case.asked_of(tool), record)
-    for case, record in zip(cases, records, strict=True):
-        case.judge(record)
-    return records
+    return [case.judged(record) for case, record in zip(cases, records, strict=True)]
 
 
 def _ask(ask: Ask, request: Request, record: Record) -> None:

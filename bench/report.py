@@ -16,7 +16,8 @@ def gather(cases: Sequence[Case], folder: Path) -> Results:
     for tool in ADAPTERS:
         records, keys = load(folder, tool), [case.key(tool) for case in cases]
         if keys and all(key in records for key in keys):
-            results[tool] = [records[key] for key in keys]
+            pairs = zip(cases, (records[key] for key in keys), strict=True)
+            results[tool] = [record if record.truth == case.truth else case.judged(record) for case, record in pairs]
     return results
 
 

@@ -21,7 +21,7 @@ from .options import FILE, FOLDER, only_option, read_tasks, repos_option, tool_o
 from .parsing import Definition, definitions
 from .paths import is_source, is_test, named_files
 from .peers import PEERS
-from .records import Case, Record, run
+from .records import Case, Record, digest, run
 from .report import gather, misses, report
 from .retrieval.scoring import hit
 
@@ -98,11 +98,8 @@ def _commit_cases(repos: Path, row: Mapping[str, Any]) -> dict[str, Case]:
     change = Change(path, content, inside, {function.name for side in sides for function in side})
     gold = {measure: set(row[measure]) for measure in MEASURES[HIDDEN] if row.get(measure)}
     judge = partial(_judge_hidden, paths, path, gold)
-    cases = {
-        HIDDEN: Case(
-            commit[:12], row["repo"], parent, Request(changed=[path]), judge, partial(_applied, {path: content})
-        )
-    }
+    request, edit = Request(changed=[path]), partial(_applied, {path: content})
+    cases = {HIDDEN: Case(commit[:12], row["repo"], parent, request, judge, edit, digest(row))}
     if "companion" not in gold:
         stamps = {name: git(clone, "cat-file", "blob", f"{parent.rev}:{name}") for name in _stamp_files(paths)}
         cases |= _matched_cases(commit[:12], row["repo"], parent, paths, change, stamps)

@@ -10,7 +10,7 @@ from ...tools.tokens import count_tokens
 from ..adapters import Request
 from ..checkouts import Snapshot, find_clone, resolve
 from ..paths import named_files
-from ..records import Case, Record
+from ..records import Case, Record, digest
 from .scoring import BUDGET, BUDGETS, Site, cut, edit_site, hit, ndcg, unseen
 
 
@@ -51,7 +51,7 @@ def parse_case(benchmark: Benchmark, repos: Path, row: Mapping[str, Any]) -> Cas
         raise ValueError("its query or its answer is empty")
     judge = functools.partial(_judge, benchmark, _paths(snapshot), gold, sites)
     request = Request(row["query"], benchmark.about_bugs, budget=benchmark.budget)
-    return Case(str(row["id"]), row["repo"], snapshot, request, judge)
+    return Case(str(row["id"]), row["repo"], snapshot, request, judge, truth=digest(row))
 
 
 def score(benchmark: Benchmark, files: Sequence[str], gold: Set[str], shown: float) -> dict[str, float]:

@@ -25,6 +25,7 @@ SWITCHED_FILES = 200
 DEFINITIONS = 500
 IDLE_SECONDS = 10
 FRESH_SECONDS = 60
+SETTLE_SECONDS = 1  # for what a server does after its first answer, such as starting to watch
 COLD_INDEX, SERVER_MEMORY, HANDSHAKE = "cold index, s", "server's memory, MB", "handshake, ms"
 _PROBES = {
     ".py": "def {}():\n    return 1",
@@ -56,7 +57,7 @@ class Trial:
     def warm(self) -> Generator[Client]:
         with self.serve() as client:
             self.ask(client, "explore", self.places[0][1])
-            time.sleep(1)  # for what a server does after its first answer, such as starting to watch
+            time.sleep(SETTLE_SECONDS)
             yield client
 
     def ask(self, client: Client, kind: str, words: str = "") -> str:
@@ -134,7 +135,7 @@ def branch(trial: Trial) -> Figures:
 
 def idle(trial: Trial) -> Figures:
     with trial.warm() as client:
-        time.sleep(2)
+        time.sleep(2 * SETTLE_SECONDS)
         before = sample(client.process.pid)[1]
         time.sleep(IDLE_SECONDS)
         spent = sum(seconds - before.get(pid, 0) for pid, seconds in sample(client.process.pid)[1].items())
@@ -193,10 +194,10 @@ def _append_probe(file: Path) -> str:
 
 
 def _ms_until_seen(trial: Trial, client: Client, names: Sequence[str]) -> float:
-    """A reply may echo the name that it was asked for, but only the definition has the bracket."""
+    """A reply may echo the name that it was asked for, but only a definition has a bracket or a qualifier."""
     began = time.perf_counter()
     for name in names:
-        while f"{name}(" not in trial.ask(client, "explore", name):
+        while not re.search(rf"{name}\(|::{name}", trial.ask(client, "explore", name)):
             if time.perf_counter() - began > FRESH_SECONDS:
                 raise DaypackError(f"no correct answer in {FRESH_SECONDS} s")
             time.sleep(0.02)
