@@ -17,11 +17,16 @@ class Entry(NamedTuple):
 
 
 REGISTRY = {
+    "c": Entry("c.C", "c"),
+    "cpp": Entry("c.Cpp", "cc cpp cxx c++ cu h hh hpp hxx h++ cuh inl ipp tpp"),  # this grammar reads C headers too
+    "csharp": Entry("csharp.CSharp", "cs"),
     "go": Entry("go.Go", "go"),
     "java": Entry("java.Java", "java"),
     "javascript": Entry("javascript.JavaScript", "js jsx mjs cjs", "node nodejs bun"),
+    "php": Entry("php.Php", "php phtml", "php"),
     "python": Entry("python.Python", "py pyi pyw", "python pypy uv"),
     "rust": Entry("rust.Rust", "rs"),
+    "swift": Entry("swift.Swift", "swift"),
     "tsx": Entry("javascript.Tsx", "tsx"),
     "typescript": Entry("javascript.TypeScript", "ts mts cts", "deno ts-node tsx"),
 }

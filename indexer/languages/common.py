@@ -1,0 +1,80 @@
+"""What several languages share: captures that span nodes, matches that are completed in code, namespaces."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from ..binding.project import Project
+from .base import LIBRARY, Language
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from tree_sitter import Node
+
+    from ..syntax import Match
+
+Captures = dict[str, list["Node"]]
+
+
+class _Stretch:
+    type, child_count, parent = "", 0, None
+
+    def __init__(self, first: Node, last: Node) -> None:
+        self.start_byte, self.end_byte = self.byte_range = first.start_byte, last.end_byte
+        self.start_point, self.end_point = first.start_point, last.end_point
+        self.id = hash(self.byte_range)
+
+
+def stretch(first: Node, last: Node) -> Node:
+    """Stands for the text from one node to another, where a grammar has no node for it."""
+    return first if first is last else cast("Node", _Stretch(first, last))
+
+
+def child(node: Node | None, *types: str) -> Node | None:
+    return next((inner for inner in node.children if inner.type in types), None) if node else None
+
+
+def parents(package: str) -> list[str]:
+    """`a.b`, `a` and the global namespace."""
+    parts = package.split(".") if package else []
+    return [".".join(parts[:count]) for count in range(len(parts), -1, -1)]
+
+
+class Lenient(Language):
+    """A language that has more ways to define a name than are modelled, so an unbound name stays possible.
+
+    In its queries a capture that is given to several nodes spans them, and a sole `@def.module` that is also captured
+    as `@sole` is the file's package, not a symbol.
+    """
+
+    checks_arity = False
+
+    def complete(self, captures: Captures) -> Captures | None:
+        """Amends one match, or drops it. All matches of a pattern must keep the same leading capture."""
+        return captures
+
+    def refine(self, matches: list[Match]) -> list[Match]:
+        refined: list[Match] = []
+        modules = [captures for _, captures in matches if "def.module" in captures]
+        for pattern, captures in matches:
+            if "sole" in captures and len(modules) == 1:
+                refined.append((-1, {"package": captures["name"]}))
+            elif completed := self.complete(captures):
+                refined.append((pattern, {key: [stretch(nodes[0], nodes[-1])] for key, nodes in completed.items()}))
+        return refined
+
+    def undeclared(self, project: Project, path: str, name: str) -> str | None:
+        return None if project.snapshot.defining(name) else LIBRARY
+
+    def spellings(self, project: Project, path: str) -> Iterable[str]:
+        symbols = project.snapshot.facts(path).symbols
+        named = [s.name for s in symbols if s.parent < 0 or symbols[s.parent].kind == "module"]
+        return [*super().spellings(project, path), *named]
+
+
+def trailing_arguments(node: Node) -> list[Node]:
+    """Those in parentheses, and the closures after them."""
+    listed = child(node, "value_arguments")
+    closures = [inner for inner in node.named_children if "lambda" in inner.type]
+    return [inner for inner in (listed.named_children if listed else ()) if not inner.is_extra] + closures

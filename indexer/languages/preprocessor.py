@@ -1,0 +1,74 @@
+"""Blanks what a preprocessor would remove, so that a grammar can read the declarations around it.
+
+Invariant: only spaces are written, so every offset and line end stays where it is.
+"""
+
+import re
+
+_NO_CODE = re.compile(
+    rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|\bR"(\w*)\(.*?(?:\)\1"|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
+    re.DOTALL,
+)
+_DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w*)((?:\\\n|[^\n])*+)", re.MULTILINE)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+_PARTS = {
+    "MACRO": r"\b(?:_*[A-Z][A-Z0-9_]{2,}+|__[a-z]++)\b",
+    "ARGS": r"\((?:[^();{}]|\((?:[^();{}]|\([^();{}]*+\))*+\))*+\)",
+    "OPENER": r"(?:auto|void|bool|char|int|long|unsigned|double|static|inline|extern|explicit|virtual|constexpr|friend"
+    r"|template|class|struct|enum|namespace|using|typedef|operator|public|private|protected)\b",
+    "TYPED": r"(?:const\s++)?+[\w:]++(?:<[^;{}()]{0,200}>)?[\s*&]++[\w:~]",
+}
+# Macros, told by their capitals and their place. The groups are blanked.
+_MACROS = [
+    re.compile(re.sub("|".join(_PARTS), lambda part: _PARTS[part[0]], pattern).encode(), re.MULTILINE)
+    for pattern in (
+        r"(,\s*+MACROARGS)(?=\s*+>\s*+[A-Za-z])",  # template <class T, ENABLE_IF(…)>
+        r"\b(?:class|struct)\s++(MACRO(?:ARGS)?)(?=\s++\w++\s*+(?:[:{]|final\b))",  # class API Name {
+        r"(MACRO(?:ARGS)?)(?=\s++(?:OPENER|TYPED|~\w))",  # API void f(), and BEGIN_NAMESPACE before a declaration
+        r"^[ \t]*+(MACRO\()[^();{}\n]++(\))(?=\s++(?!MACRO)\w++\s*+\()",  # EXPORT(int) f()
+        r"(?:\b(?:void|int|char|long|bool)\s|\w ?\*)\s*+(MACRO)(?=\s++\w++\s*+\()",  # int WINAPI f()
+        r"\b(?!(?:if|for|while|return)\b)\w++ ?ARGS(?:\s*+const)?((?:\s++MACRO(?:ARGS)?)++)(?=\s*+[{;])",  # f() PURE;
+        r"[;}]((?:\s*+MACRO(?:ARGS)?[ \t]*+$)++)(?=\s*+(?:\}|\Z))",  # END_NAMESPACE
+    )
+]
+
+
+def _blank(start: int, end: int, *buffers: bytearray) -> None:
+    for buffer in buffers:
+        buffer[start:end] = buffer[start:end].translate(_BLANKS)
+
+
+def preprocess(source: bytes, macros: bool = False) -> bytes:
+    """Keeps every branch of an `#if`, or only the first where that one stops in the middle of a construct."""
+    text, code = bytearray(source), bytearray(_NO_CODE.sub(lambda found: found[0].translate(_BLANKS), source))
+    branches: list[tuple[int, bool]] = []  # where each open branch starts, and whether it is dropped
+    for found in _DIRECTIVE.finditer(bytes(code)):
+        word = found[1]
+        conditional = word.startswith((b"if", b"el", b"endif"))
+        _blank(*found.span(), code)
+        if conditional:  # a comment that starts on this line may go on below it
+            _blank(found.start(), found.start() + len(found[0].rstrip()), text)
+        if word.startswith(b"if"):
+            branches.append((found.end(), found[2].strip() == b"0"))
+        elif conditional and branches:
+            start, dropped = branches.pop()
+            if dropped:
+                _blank(start, found.start(), text, code)
+            if word != b"endif":
+                branches.append((found.end(), _is_unfinished(code[start : found.start()])))
+    if macros:
+        classes = set(re.findall(rb"\b(?:class|struct)\s++(\w++)\s*+[:{<f]", code))
+        for found in re.finditer(rb"(%b)\s++(\w++)\(" % _PARTS["MACRO"].encode(), bytes(code)):
+            if found[2] in classes:  # a constructor has no type before it
+                _blank(*found.span(1), text, code)
+        for pattern in _MACROS:
+            for found in pattern.finditer(bytes(code)):
+                for group in range(1, pattern.groups + 1):
+                    _blank(*found.span(group), text, code)
+    return bytes(text)
+
+
+def _is_unfinished(code: bytearray) -> bool:
+    unbalanced = code.count(b"{") != code.count(b"}") or code.count(b"(") != code.count(b")")
+    return unbalanced or code.rstrip()[-1:] not in (b"", b";", b"}", b",")
