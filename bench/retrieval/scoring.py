@@ -24,6 +24,8 @@ class Site:
 
 
 def edit_site(path: str, source: str, start: int, end: int) -> Site:
+    if not (type(start) is type(end) is int and 1 <= start <= min(end, source.count("\n") + 1)):
+        raise ValueError(f"{[start, end]} is no range of lines in {path}")
     lines = [line.strip() for line in source.split("\n")[start - 1 : end]]
     return Site(path, f"{path}:{start}-{end}", [line for line in lines if len(line) >= _TELLING_LENGTH])
 
