@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from daypack.bench.ab.replay import Script, break_even, with_tool
+from daypack.bench.ab.replay import Script, Search, break_even
 from daypack.bench.ab.report import as_document, margin
 from daypack.bench.ab.runs import Experiment, Question, Run, judge
 from daypack.server.cost.prices import load_prices
@@ -72,7 +72,19 @@ def test_the_simulation_by_hand():
     price, search = load_prices().require("claude-opus-5-6"), Script([400, 400])
     # Two calls of 100 tokens: each reads the context, and is written with its result; the first is read once more.
     assert search.usd(price, 10_000, 0) == pytest.approx((2 * (2000 + 2000) + 2 * 500 * 5 + 500 * 0.2) / 1e6)
-    assert with_tool(900, 1, search, 50) == Script([900], 50)
-    assert with_tool(900, 0.6, search, 50) == Script([900, 400], 50)
+    recorded = Search(calls=4, tokens=800, facts=3, file_tokens={"a.py": 5000, "b.py": 70})
+    assert recorded.ranged_reads([]) == recorded.whole_files([]) == []
+    assert recorded.ranged_reads(["a.py"]) == [200, 200] and recorded.whole_files(["a.py", "a.py"]) == [200, 5000]
     verdicts = [break_even(*savings) for savings in ((10, 7), (10, 11), (-10, -7), (-10, -11))]
     assert verdicts == ["cheaper for 3 turns", "always cheaper", "cheaper after 4 turns", "never cheaper"]
+
+
+def test_the_simulation_searches_only_for_what_a_reply_lacks(make_project, tmp_path):
+    project = make_project({"shop.py": "def cart_total(cart):\n    return sum(cart)\n", "far.py": "UNRELATED = 1\n"})
+    task = {"repo": project.root.name, "rev": project.commit(), "query": "cart total", "rg_tokens": 90, "rg_calls": 3}
+    facts = {"found": ("shop.py", "return sum(cart)"), "missed": ("far.py", "UNRELATED = 1")}
+    rows = [task | {"id": kind, "kind": kind, "facts": [{"path": p, "line": n}]} for kind, (p, n) in facts.items()]
+    (tasks := tmp_path / "tasks.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    output = project.cli("bench", "replay", tasks, "--repos", tmp_path, "--work", tmp_path / "work").stdout
+    cells = [[cell.strip() for cell in line.split("|")[1:5]] for line in output.splitlines() if "| daypack" in line]
+    assert output.startswith("SIMULATION") and [row[3] for row in cells[2:]] == ["1.0", "1.0", "4.0", "3.0"]

@@ -1,15 +1,17 @@
 """`daypack bench replay`: a simulation of the bill for answering questions with each tool. No model is called.
 
-The scripted agent makes one call. If the reply lacks a share of the facts, it then makes that share of the recorded
-search. Without a tool it makes the whole search. Every call is a turn, which reads the whole context again.
+A scripted agent finds a question's facts in one of two ways, and never opens a wrong file. Given a tool, it calls that
+once, then looks in the same way for what the reply lacks. Every call is a turn, which reads the whole context again.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -17,12 +19,15 @@ from ...server.commands.cost import prices_option
 from ...server.cost.document import dollars
 from ...server.cost.prices import DEFAULT_MODEL, MILLION, Price, load_prices
 from ...server.cost.report import tool_list_tokens
+from ...tools.tokens import count_tokens
+from ..checkouts import Snapshot, find_clone
 from ..options import FILE, read_tasks, repos_option, tool_option, work_option
-from ..records import Case, load, run
+from ..records import Case, Record, load, run
 from ..retrieval.tasks import WALKTHROUGHS, parse_case
 from ..stats import table
 
 OUTPUT_PER_CALL = 100
+READ_LINES = 2000  # where Claude Code's Read stops
 # The tool list and instructions of CodeGraph 1.6.1, in o200k tokens. daypack's own are counted at each run.
 TOOL_LISTS = {"codegraph": 1923}
 LATER_TURNS = (0, 20, 100)
@@ -43,9 +48,34 @@ class Script:
         return held + turns + price.carried(self.tool_list, calls + 1 + later)
 
 
-def with_tool(reply: int, shown: float, search: Script, tool_list: int) -> Script:
-    calls = math.ceil(round((1 - shown) * len(search.results), 9))
-    return Script([reply, *search.results[:calls]], tool_list)
+@dataclass(frozen=True)
+class Search:
+    """What finding a question's facts takes. Each way gives the sizes of its results, given each missing fact's file."""
+
+    calls: int
+    tokens: int
+    facts: int
+    file_tokens: Mapping[str, int]
+
+    def ranged_reads(self, missing: Sequence[str]) -> list[float]:
+        """That share of the recorded search."""
+        return [self.tokens / self.calls] * math.ceil(self.calls * len(missing) / self.facts)
+
+    def whole_files(self, missing: Sequence[str]) -> list[float]:
+        """One search and, unless that was enough on record, a Read of each file."""
+        reads = [self.file_tokens[path] for path in dict.fromkeys(missing)] if self.calls > 1 else []
+        return [self.tokens / self.calls, *reads] if missing else []
+
+
+Way = Callable[[Search, Sequence[str]], list[float]]
+WAYS: dict[str, Way] = {"ranged reads": Search.ranged_reads, "whole files": Search.whole_files}
+
+
+class Question(NamedTuple):
+    case: Case
+    kind: str
+    facts: Mapping[str, str]  # each fact's file
+    search: Search
 
 
 def break_even(saving_at_once: float, saving_a_turn_later: float) -> str:
@@ -67,38 +97,53 @@ def break_even(saving_at_once: float, saving_a_turn_later: float) -> str:
 def replay(
     tasks: Path, tools: Sequence[str], model: str, context: int, prices_file: Path | None, repos: Path, work: Path
 ) -> None:
-    """Simulate each tool's bill beside a recorded search, and the turn at which it breaks even."""
-
-    def parse(row: Mapping[str, Any]) -> tuple[Case, str, Script]:
-        calls = max(1, int(row["rg_calls"]))
-        return parse_case(WALKTHROUGHS, repos, row), str(row["kind"]), Script([row["rg_tokens"] / calls] * calls)
-
+    """Simulate each tool's bill beside scripted searches, and the turn at which it breaks even."""
     prices = load_prices(prices_file)
     price, folder = prices.require(model), work / "records" / WALKTHROUGHS.name
-    cases, kinds, searches = zip(*read_tasks(tasks, parse), strict=True)
-    scripts: dict[str, Sequence[Script]] = {"search and read": searches}
+    questions = read_tasks(tasks, partial(_question, repos))
+    records: dict[str, dict[str, Record]] = {}
     for tool in tools:
-        run(cases, tool, work, folder)
-        records, tool_list = load(folder, tool), TOOL_LISTS.get(tool) or tool_list_tokens()
-        scripts[tool] = [
-            with_tool(record.tokens, record.scores["lines shown"], search, tool_list)
-            for case, search in zip(cases, searches, strict=True)
-            for record in [records[case.key(tool)]]
-        ]
+        run([question.case for question in questions], tool, work, folder)
+        records[tool] = load(folder, tool)
 
-    def mean_usd(chosen: Sequence[Script], later: int) -> float:
-        return fmean(script.usd(price, context, later) for script in chosen)
+    def script(question: Question, way: Way, tool: str) -> Script:
+        if tool == "none":
+            return Script(way(question.search, list(question.facts.values())))
+        record = records[tool][question.case.key(tool)]
+        missing = [path for label, path in question.facts.items() if label in record.missed]
+        return Script([record.tokens, *way(question.search, missing)], TOOL_LISTS.get(tool) or tool_list_tokens())
+
+    def usd(scripts: Sequence[Script], later: int) -> float:
+        return fmean(each.usd(price, context, later) for each in scripts)
 
     rows: list[list[str]] = []
-    for kind in "all", *sorted(set(kinds)):
-        baseline: list[Script] = []
-        for name, listed in scripts.items():
-            chosen = [script for script, its in zip(listed, kinds, strict=True) if kind in ("all", its)]
-            verdict = break_even(*(mean_usd(baseline, n) - mean_usd(chosen, n) for n in (0, 1))) if baseline else ""
-            sizes = f"{fmean(len(s.results) for s in chosen):.1f}", f"{fmean(sum(s.results) for s in chosen):,.0f}"
-            costs = (dollars(mean_usd(chosen, later)) for later in LATER_TURNS)
-            rows.append([f"{kind} ({len(chosen)})", name, *sizes, *costs, verdict])
-            baseline = baseline or chosen
-    header = ["questions", "tool", "calls", "tokens", *(f"{later} later turns" for later in LATER_TURNS), "break-even"]
+    for kind, way in product(["all", *sorted({question.kind for question in questions})], WAYS):
+        chosen = [question for question in questions if kind in ("all", question.kind)]
+        arms = {tool: [script(question, WAYS[way], tool) for question in chosen] for tool in ("none", *tools)}
+        for tool, scripts in arms.items():
+            verdict = break_even(*(usd(arms["none"], n) - usd(scripts, n) for n in (0, 1))) if tool != "none" else ""
+            sizes = f"{fmean(len(s.results) for s in scripts):.1f}", f"{fmean(sum(s.results) for s in scripts):,.0f}"
+            costs = (dollars(usd(scripts, later)) for later in LATER_TURNS)
+            rows.append([f"{kind} ({len(chosen)})", way, tool, *sizes, *costs, verdict])
+    header = [
+        "questions",
+        "search",
+        "tool",
+        "calls",
+        "tokens",
+        *(f"{n} later turns" for n in LATER_TURNS),
+        "break-even",
+    ]
     click.echo(f"SIMULATION, with no model: {model} at the prices of {prices.date}, {context:,} tokens of context.\n")
     click.echo(table(header, rows))
+
+
+def _question(repos: Path, row: Mapping[str, Any]) -> Question:
+    case = parse_case(WALKTHROUGHS, repos, row)
+    facts = {f"{fact['path']}: {fact['line']}": fact["path"] for fact in row["facts"]}  # as a record names a miss
+    snapshot, sizes = Snapshot(find_clone(repos, row["repo"]), row["rev"]), dict[str, int]()
+    for path in facts.values():
+        lines = snapshot.text(path).split("\n")[:READ_LINES]
+        sizes[path] = count_tokens("\n".join(f"{number}\t{line}" for number, line in enumerate(lines, 1)))
+    search = Search(max(1, int(row["rg_calls"])), int(row["rg_tokens"]), len(facts), sizes)
+    return Question(case, str(row["kind"]), facts, search)
