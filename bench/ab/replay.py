@@ -50,7 +50,7 @@ class Script:
 
 @dataclass(frozen=True)
 class Search:
-    """What finding a question's facts takes. Each way gives the sizes of its results, given each missing fact's file."""
+    """What finding a question's facts takes. A way takes each missing fact's file, and gives its results' sizes."""
 
     calls: int
     tokens: int
