@@ -10,6 +10,10 @@ from .request import Request
 
 def answer(project: Project, tool: str, budget: int, scope: str, arguments: Mapping[str, Any]) -> Reply:
     request = Request(project.view, project.graph, project.config, budget, scope)
+    if arguments.get("tests_only"):
+        from .changes import list_tests
+
+        return list_tests(request, arguments, project.lacking)
     draft = _draft(request, tool, arguments)
     timed_out = "the search ran out of time; narrow it with `path`" * project.view.timed_out
     return pack(draft, budget, project.lacking or timed_out)
@@ -22,6 +26,10 @@ def _draft(request: Request, tool: str, arguments: Mapping[str, Any]) -> Draft:
 
         return explore(request, arguments["target"], arguments.get("show", "source"), arguments.get("offset", 0))
     query, mode = arguments.get("query", ""), arguments.get("mode", "")
+    if tool == "detect_changes" or mode == "review" or "pre_fix" in arguments:
+        from .changes import detect_changes
+
+        return detect_changes(request, arguments)
     from .context import context
 
     return context(request, query, mode, explain=arguments.get("explain", False))

@@ -7,6 +7,7 @@ from ...indexer.facts import CALLABLE_KINDS, Symbol, file_symbol
 from ..pack import Draft, Form, Item, echo, listing
 from ..quote import locate, owner_of, signature
 from ..request import Request, is_under
+from ..tests import show_tests
 from . import relations
 from .overview import overview
 from .source import show_outline, show_source
@@ -19,6 +20,7 @@ _RELATIONS = {
     "references": relations.references,
     "implementations": relations.implementations,
     "impact": relations.impact,
+    "tests": show_tests,
 }
 MAX_TARGET = 4000
 _SHOWN_TOGETHER = 60  # lines; showing this much of a few namesakes costs less than a second call

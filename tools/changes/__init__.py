@@ -1,0 +1,124 @@
+"""`detect_changes`: what changed, what it can break, and what tests it.
+
+sides (which files differ) → symbols (what happened in each) → broken, related and tests → report.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...indexer.errors import DaypackError
+from ...indexer.facts import Symbol
+from ...indexer.history import recent_commits
+from ...indexer.roles import role_of
+from ...indexer.words import terms
+from ..leads import Lead
+from ..pack import Draft, Reply
+from ..request import Request
+from ..tests import find_tests, holds_tests
+from ..tokens import count_tokens
+from .broken import Break, find_breaks
+from .related import changed_words, find_related
+from .report import Review, report
+from .sides import Comparison, Pair, compare, compare_commit
+from .symbols import ChangedFile, read_files
+
+MOST_FILES = 200  # are looked into by one call; the rest are only named
+MOST_SYMBOLS = 60  # have their dependants and tests looked up
+_ROLES = ("source", "test", "example", "docs", "generated", "vendored")
+
+
+def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
+    sides = _sides(request, arguments)
+    if not sides.pairs:
+        hint = " Give `base` to review commits, such as HEAD~1 or main." * (sides.label == "uncommitted")
+        return Draft(f"No changes ({sides.label}).{hint}")
+    files, unread = _read(request, sides, arguments.get("query", ""))
+    own = [file for file in files if request.covers(file.path)]
+    # `path` names changes if it holds any. Otherwise it names the place in which their effects are wanted.
+    shown = [b for b in find_breaks(sides, files, files) if request.covers(b.path) or request.covers(b.cause.path)]
+    focus = _focus(own or files)
+    related = find_related(sides, focus, recent_commits(request.view.root, sides.history))
+    tests = _tests(request, sides, focus, shown)
+    if not own:
+        related, tests = ([lead for lead in leads if request.covers(lead.path)] for leads in (related, tests))
+    skipped = sum(len(file.real) for file in own if not file.minor) - sum(len(file.changes) for file in focus)
+    return report(request, sides, Review(own, unread, shown, related, tests, max(0, skipped)))
+
+
+def list_tests(request: Request, arguments: Mapping[str, Any], lacking: str) -> Reply:
+    """For a test runner, which cannot be told that a list is cut: too large a change gets every test."""
+    sides = _sides(request, arguments)
+    files, unread = _read(request, sides, "")
+    files = [file for file in files if request.covers(file.path) and not file.minor]
+    focus = _focus(files)
+    paths = [lead.path for lead in _tests(request, sides, focus, find_breaks(sides, files, files))] if files else []
+    if lacking:
+        raise DaypackError(f"The list of tests would be incomplete: {lacking}.")
+    if unread or request.view.timed_out or sum(len(file.real) for file in files) > MOST_SYMBOLS:
+        paths += sorted(path for path in sides.new.paths if role_of(path) == "test" and holds_tests(sides.new, path))
+    text = "\n".join(dict.fromkeys(paths))
+    return Reply(text, count_tokens(text), request.budget, True, [])
+
+
+def changed_files(request: Request, base: str = "", head: str = "") -> list[ChangedFile]:
+    """What differs, with no search for effects. Past `MOST_FILES`, files come without their definitions."""
+    files, unread = _read(request, compare(request, base, head), "")
+    return [file for file in files if request.covers(file.path)] + [ChangedFile(pair) for pair in unread]
+
+
+def _sides(request: Request, arguments: Mapping[str, Any]) -> Comparison:
+    if commit := arguments.get("pre_fix"):
+        if arguments.get("mode", "review") != "review":
+            raise DaypackError("--pre-fix reviews a commit. Leave --mode out, or give --mode review.")
+        return compare_commit(request, commit)
+    return compare(request, arguments.get("base", ""), arguments.get("head", ""), arguments.get("diff"))
+
+
+def _read(request: Request, sides: Comparison, query: str) -> tuple[list[ChangedFile], list[Pair]]:
+    """The files that were looked into, the weightiest first, and those within `path` that were not."""
+    wanted = set(terms(query[:10_000]))
+
+    def relevance(*texts: str) -> int:
+        return -len(wanted.intersection(terms(" ".join(texts)))) if wanted else 0
+
+    def first(pair: Pair) -> tuple[bool, int, int]:
+        return not request.covers(pair.path), relevance(pair.path), _ROLES.index(role_of(pair.path))
+
+    def order(file: ChangedFile) -> tuple[object, ...]:
+        names = [change.symbol.qualified for change in file.real if change.symbol.kind != "file"]
+        lines = [line.text for line in file.lines("+") + file.lines("-")]
+        match = 2 * relevance(file.path, *names) + relevance(*lines[:500])
+        grave = any(change.what in ("removed", "renamed", "signature") for change in file.real)
+        return (
+            bool(file.minor),
+            not file.changes or file.minor == "version",
+            match,
+            not names,
+            first(file.pair),
+            not grave,
+            -len(lines),
+        )
+
+    pairs = sorted(sides.pairs, key=first)
+    files = sorted(read_files(request, sides, pairs[:MOST_FILES]), key=order)
+    for file in files:
+        file.changes.sort(key=lambda c: (relevance(c.symbol.qualified), c.rank, c.symbol.start))
+    return files, [pair for pair in pairs[len(files) :] if request.covers(pair.path)]
+
+
+def _focus(files: Sequence[ChangedFile]) -> list[ChangedFile]:
+    """The files with only their weightiest changes, as many as can be followed up."""
+    files = [file for file in files if not file.minor]
+    changes = [(place, change) for file in files for place, change in enumerate(file.real)]
+    changes.sort(key=lambda pair: (role_of(pair[1].symbol.path) == "test", pair[1].what == "added", pair[0]))
+    kept = {change.symbol for _, change in changes[:MOST_SYMBOLS]}
+    return [ChangedFile(file.pair, [c for c in file.real if c.symbol in kept]) for file in files]
+
+
+def _tests(request: Request, sides: Comparison, files: Sequence[ChangedFile], breaks: Sequence[Break]) -> list[Lead]:
+    symbols: list[Symbol] = [change.new for file in files for change in file.changes if change.new]
+    commits, paths = recent_commits(request.view.root, sides.history), [file.path for file in files]
+    known = [broken.edge for broken in breaks if broken.path == broken.edge.origin.path and broken.path not in paths]
+    return find_tests(
+        sides.new, sides.graph, commits, symbols, paths, changed=True, words=changed_words(files), known=known
+    )

@@ -1,0 +1,196 @@
+"""Write a review as a draft: the changed files, what is broken, the changed lines, related files and tests.
+
+Invariant: whatever the packer leaves out is counted in the closing line.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...indexer.facts import Snapshot, Symbol
+from ...indexer.roles import role_of
+from ..leads import Lead
+from ..pack import Draft, Form, Item, Shown, Span, echo, plural
+from ..quote import clip, header, owner_of, site, title
+from ..request import Request
+from ..tests import SEARCHED, describe, is_common, is_test
+from .broken import Break, cause_of
+from .sides import Comparison, Pair
+from .symbols import COSMETIC, Change, ChangedFile, Line
+
+# What is kept when the budget is short. Within a list, each item is worth less than the one before.
+_FILE, _BROKEN, _TEST, _RELATED, _POSSIBLE, _LINES, _MINOR = 100.0, 90.0, 40.0, 36.0, 30.0, 20.0, 15.0
+_MOST_ITEMS = 600
+_RELATED_HEADING = "\nrelated, likeliest to need an edit first:"
+
+
+class Review(NamedTuple):
+    files: Sequence[ChangedFile]
+    unread: Sequence[Pair]
+    breaks: Sequence[Break]
+    related: Sequence[Lead]
+    tests: Sequence[Lead]
+    skipped: int  # changed definitions whose effects were not looked up
+
+
+def report(request: Request, sides: Comparison, review: Review) -> Draft:
+    new, scale = sides.new, max(1.0, request.budget / 3000)
+    files = [*review.files, *map(ChangedFile, review.unread[:_MOST_ITEMS])]
+    changes = [
+        c for file in review.files if file.pair.new and not file.minor for c in _outer(file) if c.what != "removed"
+    ]
+    # Tests and documents are quoted only if nothing else changed: their names say enough.
+    changes = [c for c in changes if not is_test(c.symbol) and role_of(c.symbol.path) != "docs"] or changes
+    breaks = sorted(review.breaks, key=lambda b: (not b.sure, cause_of(b), role_of(b.path) != "source", b.path, b.line))
+    related = list(_related(new, review, round(3 * scale)))
+    # A longer list is no help by default; a larger budget or a `path` asks for it.
+    most = _MOST_ITEMS if request.scope else round(4 * scale**2)
+    groups = {
+        "changed file": [_file(file, at) for at, file in enumerate(files)],
+        "broken use": [_break(new, broken, at) for at, broken in enumerate(breaks[:_MOST_ITEMS])],
+        "": [_lines(change, at, round(16 * scale**2)) for at, change in enumerate(changes[:_MOST_ITEMS])],
+        "related file": related[: 2 * most],
+        "test file": [
+            describe(lead, _TEST / (1 + at / 3), "\ntests:") for at, lead in enumerate(_other_tests(review)[:most])
+        ],
+    }
+    totals = {"changed file": len(review.files) + len(review.unread), "broken use": len(breaks)}
+    totals |= {"related file": len(related), "test file": len(_other_tests(review))}
+    notes = list(_notes(request, sides, review))
+
+    def ending(shown: Shown) -> list[str]:
+        left = {noun: total - sum(item in shown for item in groups[noun]) for noun, total in totals.items()}
+        counts = [plural(count, noun) for noun, count in left.items() if count]
+        counts += ["changed lines"] * any(item not in shown for item in groups[""])
+        cut = f"… not shown: {', '.join(counts)}; narrow with `path` or raise the budget" * bool(counts)
+        return ["\n".join(filter(None, [*notes, cut])), cut, "… more: raise the budget" * bool(cut or notes)]
+
+    head = f"changed ({sides.label}):" if files else f"No file changed{request.where} ({sides.label})."
+    items = [item for group in groups.values() for item in group]
+    return Draft(head, items, ending, reserve=min(25, request.budget // 8))
+
+
+def _other_tests(review: Review) -> list[Lead]:
+    return [lead for lead in review.tests if "changed" not in lead.signals]
+
+
+def _notes(request: Request, sides: Comparison, review: Review) -> Iterator[str]:
+    symbols = [c.symbol for file in review.files if not file.minor for c in file.real if c.symbol.kind != "file"]
+    if not review.tests and symbols:
+        yield f"No test found by {SEARCHED}."
+    if common := [symbol.name for symbol in symbols[:100] if symbol.kind != "test" and is_common(sides.new, symbol)]:
+        yield f"Uses not searched, as the name is so common (ask `explore`): {', '.join(dict.fromkeys(common))}"
+    parts = [plural(len(review.unread), "file")] * bool(review.unread)
+    parts += [f"the callers and tests of {plural(review.skipped, 'definition')}"] * bool(review.skipped)
+    if parts:
+        folders = Counter(pair.path.rpartition("/")[0] for pair in review.unread).most_common(3)
+        most = f", most in {', '.join(folder or '.' for folder, _ in folders)}" * bool(folders)
+        yield f"Not looked into, so narrow with `path`: {' and '.join(parts)}{most}"
+
+
+def _outer(file: ChangedFile) -> list[Change]:
+    """Without the members of what was added or removed whole."""
+    whole = {(c.what, c.symbol.number) for c in file.real if c.what in ("added", "removed")}
+    return [change for change in file.real if (change.what, change.symbol.parent) not in whole]
+
+
+def _file(file: ChangedFile, at: int) -> Item:
+    old, new, _ = file.pair
+    path, old = (name if not name or name.isprintable() else ascii(name) for name in (file.path, old))
+    state = "deleted" if not new else "new" if not old else f"renamed from {old}" if old != path else ""
+    label = ", ".join(filter(None, [state, file.minor]))
+    lean = f"{path} ({label})" if label else str(path)
+    named = [c for c in (file.changes if file.minor == COSMETIC else _outer(file)) if c.symbol.kind != "file"]
+    value = (_MINOR if file.minor and at else _FILE) / (1 + at / 3)
+    if not named or (file.minor and file.minor != COSMETIC):
+        return Item([Form(lean, value)], path=file.path)
+
+    def listed(most: int) -> str:
+        plain = bool(file.minor) or not (old and new)
+        names = [title(change.symbol) if plain else _named(change) for change in named[:most]]
+        return f"{lean}: {', '.join(names)}" + f", +{len(named) - most}" * (len(named) > most)
+
+    forms = [Form(lean, value), Form(listed(1), value), Form(listed(3), value / 2), Form(listed(12), value / 5)]
+    return Item(forms[:3] if file.minor or role_of(file.path) == "test" else forms, path=file.path)
+
+
+def _named(change: Change) -> str:
+    was = f" from {change.old.name}" if change.old and change.what == "renamed" else ""
+    return title(change.symbol) + f" ({change.what}{was})" * (change.what not in ("body", "value"))
+
+
+def _break(new: Snapshot, broken: Break, at: int) -> Item:
+    value = (_BROKEN if broken.sure else _POSSIBLE) / (1 + at / 30)
+    owner = owner_of(new, broken.path, broken.line)
+    forms = [
+        Form(header(broken.path, broken.line, broken.line), value),
+        site(new, broken.path, broken.line, owner, value / 2, broken.cause.name),
+    ]
+    return Item(
+        forms, f"\n{'broken' if broken.sure else 'possibly broken'}: {echo(cause_of(broken), 220)}", broken.path
+    )
+
+
+def _lines(change: Change, at: int, most: int) -> Item:
+    """The changed lines of one definition. A reviewer has the diff, so of a long addition only the opening."""
+    symbol = change.symbol
+    if not change.old and len(change.lines) > most // 2:
+        most = max(most // 16, 1 + min(symbol.head - symbol.start, 5))
+    lines = [line for line in change.lines if change.old or line.number >= symbol.start]
+    value = _LINES / (1 + at / 6) / (3 if symbol.kind == "file" else 1)
+    forms = [_excerpt(symbol, lines, min(4, most), 0, value), _excerpt(symbol, lines, most, 1, value / 2)]
+    return Item(forms, path=symbol.path)
+
+
+def _excerpt(symbol: Symbol, lines: Sequence[Line], most: int, context: int, value: float) -> Form:
+    """At most `most` changed lines, of which the removed ones get a third if there are too many."""
+    added, removed = ([at for at, line in enumerate(lines) if line.sign == sign] for sign in "+-")
+    some = added[: max(most - len(removed), most * 2 // 3, 1)]
+    chosen = {*some, *removed[: most - len(some)]}
+    around = {near for at in chosen if lines[at].text.strip() for near in (at - context, at + context)}
+    chosen |= {
+        at for at in around if 0 <= at < len(lines) and lines[at].sign == " " and len(lines[at].text.strip()) > 2
+    }
+    kept = [lines[at] for at in sorted(chosen)]
+    while len(kept) > 1 and not kept[-1].text.strip():
+        kept.pop()
+    text, expected = ["", header(symbol.path, symbol.start, symbol.end, title(symbol))], symbol.start
+    spans: list[Span] = []
+    for line in kept:
+        text += [f"… {line.number}"] * (line.number != expected) + [line.sign + clip(line.text, 200)]
+        expected = line.number + (line.sign != "-")
+        if line.sign != "-":
+            first = spans.pop().start if spans and spans[-1].end == line.number - 1 else line.number
+            spans.append(Span(symbol.path, first, line.number, title(symbol)))
+    left = len({*added, *removed} - chosen)
+    return Form("\n".join(text) + f"\n… ({plural(left, 'more changed line')})" * bool(left), value, tuple(spans))
+
+
+def _related(new: Snapshot, review: Review, most: int) -> Iterator[Item]:
+    """A file that uses a changed definition is shown by those lines."""
+    told = {(broken.path, broken.line) for broken in review.breaks}
+    told |= {(file.path, line.number) for file in review.files for line in file.lines("+")}
+    broken = {broken.path for broken in review.breaks}
+    leads = sorted(review.related, key=lambda lead: lead.signals.keys() <= {"possible", "imports", "folder", "name"})
+    for at, lead in enumerate(leads):
+        value = _RELATED / (1 + at / 3)
+        edges = sorted(
+            {edge.line: edge for edge in lead.edges}.values(), key=lambda e: (not e.certain, not e.via, e.line)
+        )
+        edges = [edge for edge in edges if (lead.path, edge.line) not in told]
+        if not edges:
+            if lead.path not in broken and (reasons := lead.reasons(2, "users", "possible")):
+                yield Item([Form(f"{lead.path} ({'; '.join(reasons)})", value)], _RELATED_HEADING, lead.path)
+            continue
+        sites = [site(new, lead.path, edge.line, edge.origin, about=edge.target.name) for edge in edges[:most]]
+        sites = sites if edges[0].certain else sites[:1]
+        marks = [f" (through {title(edge.via)})" if edge.via else " (possible)" * (not edge.certain) for edge in edges]
+        extra = [f"{len(edges) - len(sites)} more here"] * (len(edges) > len(sites)) + lead.reasons(
+            1, "users", "possible", "imports", "words", "name"
+        )
+        full = "\n".join(
+            form.text + mark for form, mark in zip(sites, marks, strict=False)
+        ) + f"  [{'; '.join(extra)}]" * bool(extra)
+        lean = f"{header(lead.path, edges[0].line, edges[0].line)} uses {edges[0].target.name}{marks[0]}"
+        spans = tuple(span for form in sites for span in form.spans)
+        yield Item([Form(lean, value), Form(full, value / 2, spans)], _RELATED_HEADING, lead.path)

@@ -1,0 +1,121 @@
+"""Reasons to look at a file, gathered as named signals. Both the search for tests and for related files use these.
+
+Invariant: a lead's reason states a fact that can be checked. Its strength only orders the leads.
+"""
+
+import math
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..indexer.facts import Snapshot
+from ..indexer.graph import Edge
+from ..indexer.history import Commit
+from ..indexer.words import terms
+
+COMMON = 1000  # files; binding a name that stands in more would take seconds
+_HALF_LIFE = 400  # commits
+_RARE = 12  # files
+_NAMED_BY_FOLDER = frozenset({"index", "mod", "__init__", "lib", "main", "tests", "test"})
+_TEST_WORDS = frozenset(terms("test spec"))
+
+
+@dataclass
+class Lead:
+    path: str
+    signals: dict[str, tuple[float, str]] = field(default_factory=dict[str, tuple[float, str]])  # strength, reason
+    edges: list[Edge] = field(default_factory=list[Edge])  # its own uses of what was asked about
+    score: float = 0.0
+
+    def reasons(self, most: int, *but: str) -> list[str]:
+        return [reason for name, (_, reason) in self.signals.items() if reason and name not in but][:most]
+
+
+class Leads:
+    def __init__(self, snapshot: Snapshot, wanted: Callable[[str], bool]) -> None:
+        self.snapshot = snapshot
+        self.wanted: Callable[[str], bool] = wanted
+        self.found: dict[str, Lead] = {}
+
+    def add(self, path: str, signal: str, strength: float, reason: str, edges: Iterable[Edge] = ()) -> None:
+        """Of one signal the strongest instance counts. Strengths run from 0 to about 1."""
+        if path in self.snapshot.paths and self.wanted(path):
+            lead = self.found.setdefault(path, Lead(path))
+            lead.edges += edges
+            if strength > lead.signals.get(signal, (0.0, ""))[0]:
+                lead.signals[signal] = strength, reason
+
+    def add_history(self, commits: Sequence[Commit], paths: Collection[str]) -> None:
+        """Recent and small commits weigh most."""
+        weights: dict[str, list[tuple[float, Commit]]] = {}
+        for age, commit in enumerate(commits):
+            for path in filter(paths.__contains__, commit.paths):
+                weights.setdefault(path, []).append((0.5 ** (age / _HALF_LIFE) / max(1, len(commit.paths) / 6), commit))
+        for path, own in weights.items():
+            counts = Counter(other for _, commit in own for other in commit.paths if other != path)
+            shares = dict.fromkeys(counts, 0.0)
+            whole = sum(weight for weight, _ in own) + 0.5
+            for weight, commit in own:
+                for other in filter(shares.__contains__, commit.paths):
+                    shares[other] += weight / whole
+            it = "it" if len(paths) == 1 else posixpath.basename(path)
+            for other, count in counts.items():
+                reason = f"changed with {it} in {count} of {len(own)} commits" * (count > 1)
+                self.add(other, "history", math.sqrt(shares[other]), reason)
+
+    def add_names(self, paths: Iterable[str], candidates: Iterable[str]) -> None:
+        """Files whose names share words; among equals, those whose folders do too."""
+        by_word: dict[str, list[str]] = {}
+        for other in candidates:
+            for word in _name_words(other):
+                by_word.setdefault(word, []).append(other)
+        for path in paths:
+            own, folders = _name_words(path), _folder_words(path)
+            for other in {other for word in own for other in by_word.get(word, ())}:
+                alike, near = _overlap(own, _name_words(other)), _overlap(folders, _folder_words(other))
+                if alike >= 0.5:
+                    self.add(other, "name", alike**2 * (0.5 + near / 2), "named alike" * (alike == 1))
+
+    def add_words(self, words: Iterable[str]) -> None:
+        """Files that hold the same rare identifiers."""
+        held: dict[str, list[tuple[float, str]]] = {}
+        for word in words:
+            if len(paths := self.snapshot.mentioning(word)) <= _RARE:
+                for path in filter(self.wanted, paths):
+                    held.setdefault(path, []).append((1 / max(1, len(paths) - 1), word))
+        for path, found in held.items():
+            text = self.snapshot.text(path)
+            if found := [(weight, word) for weight, word in found if word in text]:
+                self.add(path, "words", min(1.0, math.sqrt(sum(w for w, _ in found) / 2)), f"has {max(found)[1]}")
+
+    def ranked(self, weights: Mapping[str, float]) -> list[Lead]:
+        """Each lead's signals come in the order of `weights`. Those with no reason to give are left out."""
+        for lead in self.found.values():
+            lead.score = sum(weights[name] * strength for name, (strength, _) in lead.signals.items())
+            lead.signals = {name: lead.signals[name] for name in weights if name in lead.signals}
+        return sorted((lead for lead in self.found.values() if lead.reasons(1)), key=lambda x: (-x.score, x.path))
+
+
+def by_file(edges: Iterable[Edge]) -> dict[str, list[Edge]]:
+    files: dict[str, list[Edge]] = {}
+    for edge in edges:
+        files.setdefault(edge.origin.path, []).append(edge)
+    return files
+
+
+def _name_words(path: str) -> set[str]:
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    if stem in _NAMED_BY_FOLDER:
+        stem = next((folder for folder in reversed(folders) if folder not in _NAMED_BY_FOLDER), stem)
+    return {word for part in re.findall(r"[A-Z]*[^\W_A-Z]+|[A-Z]+", stem) for word in terms(part)[-1:]} - _TEST_WORDS
+
+
+def _folder_words(path: str) -> set[str]:
+    return {part.strip("_") for part in path.split("/")[:-1]} - {"src", "main", "lib", "test", "tests", "testing"}
+
+
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other) if one or other else 1.0
