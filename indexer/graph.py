@@ -46,12 +46,9 @@ class Graph:
         edges, defined = [*self._calls_to(scope)], {(other.file, other.named) for other in same}
         for file, names in self._mentions(scope):
             for item in file.imports:
-                if (
-                    names & {item.local, item.name.rpartition(".")[2]}
-                    and same & binder.import_targets(file, item).keys()
-                ):
-                    if file is not scope.file or item.start != scope.named:
-                        edges.append(Edge("imports", file.scope_at(item.start).origin, item.line, symbol, True))
+                written = names & {item.local, item.name.rpartition(".")[2]} and (file, item.start) not in defined
+                if written and same & binder.import_targets(file, item).keys():
+                    edges.append(Edge("imports", file.scope_at(item.start).origin, item.line, symbol, True))
             for use, value in binder.uses(file, names.__contains__, file.root):
                 found = [certain for target, certain in binder.used(use, value).items() if target in same]
                 related = isinstance(value, Named) and binder.overrides(scope, value.scopes[0])

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import languages, syntax
@@ -28,10 +29,10 @@ LONGEST_NAME = 200
 CALLS = ("call", "new", "macro", "loose")
 SCOPES = ("scope", "branch", "closure", "lambda", "signature", "object")
 LOCALS = ("local", "hoisted", "assigned", "attribute", "return", "yield", "generics", "extends", "implements", "embeds")
-SOURCES = ("value", "each", "pairs", "entered")
+SOURCES = ("value", "each", "pairs", "entered", "guard")
 _ROLES = (*CALLS, *SCOPES, *LOCALS, "decorator", "import", "package")
 _HOLDS_METHODS = TYPE_KINDS | {"impl"}
-_HOLDS_LOCALS = CALLABLE_KINDS | {"test"}
+_HOLDS_LOCALS = CALLABLE_KINDS | {"test", "closure", "lambda"}
 _BEFORE_DEFINITION = re.compile(rb"(?:\s|export\b|default\b|(?://|#(?!\[))[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _TYPE_NAME = re.compile(r"(?:[&*(\[\s]|'\w+|(?:mut|dyn|const)\b|\w+(?:::|\.(?!prototype\b)))*+([\w$]+)")
 _LOOSE_RECEIVER = re.compile(rb"((?:\w+(?:\(\))?(?:\.|::))*\w+(?:\(\))?)?\s*(?:\.|::)\s*$")
@@ -129,6 +130,7 @@ class _Reader:
         self.source, self.rules, self.found = source, rules, found
         self.variables: list[Captures] = []  # definitions that turned out to be local
         self.literals = {c[role][0].id: c[role][0].start_byte for role in SCOPES[2:] for c in found[role]}
+        self.marks = sorted((c["decorator"][0] for c in found["decorator"]), key=lambda node: node.start_byte)
         self.call_ending = {c["args"][0].end_byte: c for c in found["call"] if "args" in c}
 
     def text(self, node: Node) -> str:
@@ -145,7 +147,7 @@ class _Reader:
         start, end = node.byte_range
         if node.id in self.literals:
             return f"¶{start}"
-        if end - start <= SHORT:
+        if end - start <= SHORT or (end - start <= 10 * SHORT and node.type.endswith("_type")):
             return self.source[start:end].decode(errors="replace")
         call = self.call_ending.get(end)
         if call and "call" in call and call.get("receiver", call["call"])[0].start_byte == start:
@@ -163,6 +165,8 @@ class _Reader:
         source, overloads = self.source, self.rules.overloads
         rows: list[Row] = []
         for captures in self.found["call"]:
+            if "loose" in captures and self.in_decorator(captures["loose"][0].start_byte):
+                continue
             role = "call" if "call" in captures else next(role for role in CALLS if role in captures)
             name = captures[role][0]
             start, end = name.byte_range
@@ -178,6 +182,19 @@ class _Reader:
             called, line = source[start:end].decode(errors="replace"), name.start_point[0] + 1
             rows.append((start, called, line, receiver, role, opens, closes - opens, arguments))
         return rows
+
+    def in_block(self, node: Node, around: str) -> bool:
+        """Whether a variable outside any function is local all the same, as in a loop at the top level."""
+        statement = node.parent if around == "file" else None
+        return bool(statement and statement.parent and statement.parent.id in self.block_ids)
+
+    @cached_property
+    def block_ids(self) -> set[int]:
+        return {captures["scope"][0].id for captures in self.found["scope"]}
+
+    def in_decorator(self, offset: int) -> bool:
+        place = bisect_left(self.marks, offset, key=lambda node: node.start_byte)
+        return place > 0 and offset < self.marks[place - 1].end_byte
 
     def locals(self) -> list[Row]:
         rows: list[Row] = []
@@ -213,7 +230,7 @@ class _Reader:
             marks = ("underlying",)
         elif "accessor" in captures:
             marks = (*marks, "accessor")
-        elif kind == "lambda" and (parent := node.parent) and parent.named_child_count < 20:
+        elif kind in ("lambda", "closure") and (parent := node.parent) and parent.named_child_count < 20:
             parent = (parent.parent or parent) if parent.byte_range == node.byte_range else parent
             call = self.call_ending.get(parent.end_byte)
             if call and call["args"][0] == parent:
@@ -228,9 +245,9 @@ class _Reader:
     def definitions(self, path: str, lines: list[str]) -> tuple[list[Symbol], list[Row]]:
         """The symbols, and a scope for each of them followed by those of the anonymous functions and objects."""
         rules = self.rules
-        decorators = sorted((c["decorator"][0] for c in self.found["decorator"]), key=lambda node: node.start_byte)
         anonymous = [(c, c[role][0], role) for role in SCOPES[2:] for c in self.found[role]]
         entries = self.named() + [(n.start_byte, -n.end_byte, 1 << 60, role, n, c) for c, n, role in anonymous]
+        imports = {captures["import"][0].start_byte for captures in self.found["import"]}
         symbols: list[Symbol] = []
         scopes: list[Row] = []
         stack: list[tuple[int, int, str, Symbol | None]] = [(-1, 1 << 60, "file", None)]
@@ -242,7 +259,9 @@ class _Reader:
             if kind in SCOPES:
                 stack.append((start, end, kind, parent))
                 continue
-            if kind in VALUE_KINDS and (around in _HOLDS_LOCALS or around in ("closure", "lambda")):
+            if kind == "variable" and "value" in captures and captures["value"][0].start_byte in imports:
+                continue
+            if kind in VALUE_KINDS and (around in _HOLDS_LOCALS or self.in_block(node, around)):
                 if kind != "field":
                     self.variables.append(captures)
                 continue
@@ -250,7 +269,7 @@ class _Reader:
             name = self.name(name_node, kind)
             if not name or name == "_":
                 continue
-            marks = self.decorators(decorators, start, named) if decorators else []
+            marks = self.decorators(start, named) if self.marks else []
             written = tuple(self.text(mark)[:SHORT] for mark in marks)
             kind = self.kind(kind, name, around, "owner" in captures)
             owner = parent.qualified if parent and parent.kind != "test" and kind != "test" else ""
@@ -311,8 +330,9 @@ class _Reader:
             return "field" if around in _HOLDS_METHODS else "constant" if name.isupper() else kind
         return kind
 
-    def decorators(self, decorators: list[Node], start: int, named: int) -> list[Node]:
+    def decorators(self, start: int, named: int) -> list[Node]:
         """Those that stand in a definition before its name, or just before it."""
+        decorators = self.marks
         first = last = bisect_left(decorators, named, key=lambda node: node.start_byte)
         while first:
             before = decorators[first - 1]

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from . import repair
 from .languages.base import Language
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 Match = tuple[int, dict[str, list["Node"]]]
 
+# With more errors than this a file is not half-written but beyond its grammar, and parsing it again is wasted.
+_FEW_ERRORS = 5
 _CONFLICT_MARKER = re.compile(rb"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 
 
@@ -36,12 +39,66 @@ def _query(language: Language) -> Query:
 
 def parse(text: str, language: Language) -> tuple[bytes, Node]:
     """The bytes that were parsed, whose offsets are those of the text in UTF-8, and the root of their tree."""
-    from tree_sitter import Parser
-
     source = language.prepare(text.encode(errors="replace"))
     if b"<<<<<<<" in source:
-        source = _CONFLICT_MARKER.sub(lambda marker: b" " * len(marker[0]), source)
-    return source, Parser(_grammar(language.grammar)).parse(source).root_node
+        source = _CONFLICT_MARKER.sub(lambda marker: repair.blank(marker[0]), source)
+    root = _parse(source, language)
+    for repairs in (_mended, _balanced, _erased):
+        for attempt in repairs(source, root, language) if root.has_error else ():
+            tree = _parse(attempt, language) if attempt != source else root
+            if tree is not root and _worth(tree, language, repairs is _erased) > _worth(
+                root, language, repairs is _erased
+            ):
+                source, root = attempt, tree
+    return source, root
+
+
+def _parse(source: bytes, language: Language) -> Node:
+    from tree_sitter import Parser
+
+    return Parser(_grammar(language.grammar)).parse(source).root_node
+
+
+def _errors(root: Node) -> list[Node]:
+    """The outermost places that did not parse, in order."""
+    found: list[Node] = []
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node.is_error or node.is_missing:
+            found.append(node)
+        else:
+            stack += [child for child in reversed(node.children) if child.has_error]
+    return found
+
+
+def _worth(root: Node, language: Language, strict: bool) -> tuple[float, int]:
+    """Definitions count. Unless `strict`, a tree without errors is worth the loss of the damaged one."""
+    definitions = sum("name" in captures and "body" in captures for _, captures in matches(root, language))
+    if strict:
+        return definitions, 0
+    return definitions + 1.5 * (not root.has_error), -sum(1 + node.end_byte - node.start_byte for node in _errors(root))
+
+
+def _mended(source: bytes, root: Node, language: Language) -> list[bytes]:
+    return [language.mend(source)]
+
+
+def _balanced(source: bytes, root: Node, language: Language) -> list[bytes]:
+    return [repair.balance(source, language.line_comments)]
+
+
+def _erased(source: bytes, root: Node, language: Language) -> list[bytes]:
+    """Without one of the statements around the first error that runs over a line end."""
+    errors = _errors(root)
+    wide = next((node for node in errors if node.start_point[0] < node.end_point[0]), None)
+    if wide is None or len(errors) > _FEW_ERRORS:
+        return []
+    loose = [child for child in wide.children if not child.is_named or child.has_error]
+    places = [len(source[: wide.start_byte].rstrip()), *(node.start_byte for node in (wide, *loose[:1], *loose[-1:]))]
+    return [
+        repair.without_statement(source, start) for start in sorted({repair.line_at(source, at).start for at in places})
+    ]
 
 
 def matches(root: Node, language: Language) -> list[Match]:

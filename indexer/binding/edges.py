@@ -27,10 +27,11 @@ from .model import (
     Unbound,
     Value,
     options,
+    same_shape,
 )
 from .names import suitable
 from .occurrences import Occurrence, occurrences
-from .overloads import choose, erasure, takes
+from .overloads import choose, takes
 from .values import Binder, is_accessor
 
 if TYPE_CHECKING:
@@ -71,9 +72,17 @@ class Edges(Binder):
                 held = self.held(value)
                 renames = isinstance(held, Named) and held.scopes[0].symbol and not is_accessor(value.scopes[0])
                 scopes = held.scopes if isinstance(held, Named) and renames else value.scopes
-                if scopes := [s for s in scopes if file.rules.admits(s, call, file.scope_at(call.start))]:
+                scopes = [s for s in scopes if file.rules.admits(s, call, file.scope_at(call.start))]
+                if scopes and not self._left_to_library(value, call):
                     groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
         return self.weigh(groups)
+
+    def _left_to_library(self, value: Named, call: Call) -> bool:
+        """Whether no overload fits, while a base from a library may have one that does."""
+        if call.arguments is None or not isinstance(value.receiver, Instance) or value.scopes[0].kind != "method":
+            return False
+        fitting = any(takes(scope, len(call.arguments)) for scope in value.scopes)
+        return not fitting and any(isinstance(base, Foreign) for base in self.lineage(value.receiver))
 
     def weigh(self, groups: Sequence[Sequence[Scope]]) -> Targets:
         """Each group holds the definitions of one name in one module or type."""
@@ -267,7 +276,7 @@ class Edges(Binder):
         required = self.required(interface)
         found = ((method, self.member(Instance(subtype), method.name, "call")) for method in required)
         return bool(required) and all(
-            _same_shape(own.scopes[0], method) if isinstance(own, Named) else isinstance(own, Foreign)
+            same_shape(own.scopes[0], method) if isinstance(own, Named) else isinstance(own, Foreign)
             for method, own in found
         )
 
@@ -276,7 +285,7 @@ class Edges(Binder):
         if method.name != other.name or method.kind != "method" or other.kind not in VALUE_KINDS | {"method"}:
             return False
         base = self.owner_scope(other)
-        return bool(base and _same_shape(method, other) and self.is_subtype(self.owner_scope(method), base))
+        return bool(base and same_shape(method, other) and self.is_subtype(self.owner_scope(method), base))
 
     def supertypes(self, type_: Scope, methods: Sequence[str]) -> list[Scope]:
         """All its bases, and the interfaces with one of these methods that it implements without saying so."""
@@ -296,13 +305,3 @@ class Edges(Binder):
 
 def _spread(scopes: Sequence[Scope]) -> bool:
     return any(scope.file is not scopes[0].file for scope in scopes)
-
-
-def _same_shape(method: Scope, other: Scope) -> bool:
-    rules = method.file.rules
-    if not (rules.overloads or rules.structural):
-        return True
-    generics = {name for scope in other.outwards() for name in scope.generics} | {"any", "interface"}
-    mine, theirs = erasure(method), erasure(other)
-    same = len(mine) == len(theirs) and all(a == b or b in generics for a, b in zip(mine, theirs, strict=True))
-    return same and (rules.overloads or bool(method.type) == bool(other.type))

@@ -22,8 +22,8 @@ _PASSES_ON = words("""copy deepcopy replace reversed sorted list tuple set froze
     checkNotNull freeze Some Ok""")
 # Functions that can return any object of the caller's.
 _HANDS_BACK = re.compile(
-    r"_*(get|pop|load|next|find|first|last|min|max|choice|resolve|unwrap|assign|create|use[A-Z]|mock|partial|import|"
-    r"reduce|result|run|wait|require|inject|from|into|parse|collect|default|map$|new$)"
+    r"_*(get|pop|load|next|find|first|last|min|max|choice|resolve|assign|create|use[A-Z]|mock|partial|import|"
+    r"reduce|result|run|wait|require|inject|from|into|parse|collect|default|map$)"
 )
 
 
@@ -37,6 +37,11 @@ def listing(*items: Value) -> Foreign:
 
 def is_mapping(value: Foreign) -> bool:
     return len(value.arguments) == 2 and _MAPPING.search(value.name) is not None
+
+
+def is_callback(value: Foreign) -> bool:
+    """A function type whose arguments are those of its parameters: `Consumer<Request>`."""
+    return value.name.endswith(("Consumer", "Function", "Predicate", "Operator"))
 
 
 def element(value: Foreign) -> Value:
@@ -78,6 +83,8 @@ def returned(function: Foreign) -> Value:
         if name == "entrySet":
             return listing(Foreign("Entry", receiver.arguments))
         return receiver if name in SAME else None
+    if receiver and name in ("new", "from", "default", "of") and base_name(receiver)[:1].isupper():
+        return Foreign(receiver.name, (None,))
     if name[:1].isupper() and not receiver:
         return Foreign(function.name, function.arguments)
-    return None if name in _ELEMENT or name in _UNWRAPS or _HANDS_BACK.match(name) else Foreign("")
+    return None if name in _ELEMENT or _HANDS_BACK.match(name) else Foreign("")

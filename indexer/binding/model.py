@@ -130,6 +130,11 @@ class Scope:
         return parameters(self.file.tokens(self.params), self.file.rules) if self.params else ()
 
     @cached_property
+    def erasure(self) -> tuple[str, ...]:
+        """The bare names of its parameters' types."""
+        return tuple(next((t for t in reversed(p.type) if isinstance(t, str)), "") for p in self.parameters)
+
+    @cached_property
     def parameter_names(self) -> dict[str, tuple[int, tuple[Step, ...]]]:
         found = enumerate(self.parameters if self.kind in FUNCTIONS else ())
         return {name: (place, steps) for place, parameter in found for name, steps in bindings(parameter.pattern)}
@@ -145,6 +150,13 @@ class Scope:
                 if part and is_name(part[0]):
                     found[part[0]] = part[1:] or found.get(part[0], ())
         return found
+
+    @cached_property
+    def names(self) -> set[str] | None:
+        """All that it declares; None if it can also offer names from elsewhere."""
+        if self.kind in TYPES or self.kind in ("file", "module") or self.owner or self.imports:
+            return None
+        return {*self.generics, *self.variables, *self.parameter_names, *self.definitions}
 
     @cached_property
     def function(self) -> Scope:
@@ -292,6 +304,17 @@ class File:
 
 def _block(start: int, end: int, kind: str) -> tuple[Any, ...]:
     return (start, end, kind, start, None, "", "", "", "", ())
+
+
+def same_shape(method: Scope, other: Scope) -> bool:
+    """Whether a method's parameters let it override another."""
+    rules = method.file.rules
+    if not (rules.overloads or rules.structural):
+        return True
+    generics = {name for scope in other.outwards() for name in scope.generics} | {"any", "interface"}
+    mine, theirs = method.erasure, other.erasure
+    same = len(mine) == len(theirs) and all(a == b or b in generics for a, b in zip(mine, theirs, strict=True))
+    return same and (rules.overloads or bool(method.type) == bool(other.type))
 
 
 class Instance(NamedTuple):

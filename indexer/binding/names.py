@@ -28,7 +28,7 @@ from .model import (
     Variable,
     either,
 )
-from .project import Project
+from .project import Project, closest
 from .tokens import Tokens
 
 # What the place of a name asks for. Modules count as types.
@@ -95,6 +95,9 @@ class Names(Memo, ABC):
             return own
         deferred = False  # whether the use lies in a function inside the scope that is searched
         for around in scope.outwards():
+            if around.names is not None and name not in around.names:
+                deferred = deferred or around.kind in FUNCTIONS
+                continue
             if name in around.generics:
                 return self.type_of(around.generics[name], around.parent or around)
             if around.kind in TYPES or around.kind == "impl" or around.owner:
@@ -176,7 +179,8 @@ class Names(Memo, ABC):
             if whole or any(map(file.rules.private, found.scopes)):
                 return found
         for key in namespaces if not found or (isinstance(found, Named) and found.scopes[0].parent is scope) else ():
-            shared = self.exported(Module(key, file), name, want)
+            shared = self._shared(key, name, want)
+            shared = shared or (self._submodule(Module(key, file), name) if file.rules.nested_namespaces else None)
             if shared:
                 return shared
         if found or (skip and skip.local == "*"):
@@ -233,7 +237,8 @@ class Names(Memo, ABC):
                 s for other in self.defining(name) if other.rules is file.rules for s in other.by_name.get(name, ())
             ]
             found = suitable(macros, want)
-            return Named(found) if found else Foreign(name)
+            nearest = closest(file.path, [scope.file.path for scope in found]) if found else None
+            return Named(tuple(s for s in found if s.file.path == nearest)) if found else Foreign(name)
         place = file.rules.undeclared(self.project, file.path, name)
         return Unbound(name, False) if place is None else Module(place, file) if place else Foreign(name)
 

@@ -14,6 +14,7 @@ _SCALARS = {
     **dict.fromkeys(words("String string str"), "text"),
     **dict.fromkeys(words("list"), "array"),
     **dict.fromkeys(words("Class"), "class"),
+    **dict.fromkeys(words("Iterable Collection List ArrayList LinkedList Set HashSet LinkedHashSet"), "collection"),
 }
 _EXACT, _SUBTYPE, _PERHAPS, _NEVER = 3, 2, 1, -1000
 
@@ -23,28 +24,18 @@ def choose(types: Types, scopes: Sequence[Scope], arguments: Sequence[Value] | N
     if len(scopes) == 1 or arguments is None:
         return scopes
     # A body takes the default values that its prototype declares.
-    taking = {erasure(s) for s in scopes if s.origin.abstract and s.file.rules.overloads and takes(s, len(arguments))}
-    fitting = [s for s in scopes if takes(s, len(arguments)) or erasure(s) in taking] or scopes
+    taking = {s.erasure for s in scopes if s.origin.abstract and s.file.rules.overloads and takes(s, len(arguments))}
+    fitting = [s for s in scopes if takes(s, len(arguments)) or s.erasure in taking] or scopes
     if len(fitting) == 1 or not fitting[0].file.rules.overloads:
         return fitting
     alike: dict[tuple[str, ...], list[Scope]] = {}
     for scope in fitting:
-        alike.setdefault(erasure(scope), []).append(scope)
-    distinct: list[Scope] = []
-    for group in alike.values():  # an override hides what it overrides, and a body its prototype
-        own = [scope for scope in group if types.owner(scope) == types.owner(group[0])]
-        distinct += [scope for scope in own if not scope.origin.abstract] or own[:1]
-    nearest = types.owner(fitting[0])
-    scores = {
-        scope: _score(types, scope, arguments) + 0.25 * (types.owner(scope) == nearest) for scope in distinct
-    }
+        alike.setdefault(scope.erasure, []).append(scope)
+    # A body hides its prototype.
+    distinct = [scope for group in alike.values() for scope in [s for s in group if not s.origin.abstract] or group[:1]]
+    scores = {scope: _score(types, scope, arguments) for scope in distinct}
     best = max(scores.values())
     return [scope for scope, score in scores.items() if score == best]
-
-
-def erasure(scope: Scope) -> tuple[str, ...]:
-    """The bare names of its parameters' types."""
-    return tuple(next((t for t in reversed(p.type) if isinstance(t, str)), "") for p in scope.parameters)
 
 
 def takes(scope: Scope, count: int) -> bool:
@@ -75,7 +66,7 @@ def _match(types: Types, expected: Value, given: Value) -> float:
             return _EXACT - found.index(wanted) / 100 if wanted in found else _NEVER
         names = [library.base_name(base) for base in lineage if isinstance(base, Foreign)]
         named = isinstance(expected, Foreign) and library.base_name(expected) in names
-        return _SUBTYPE if named else _PERHAPS if names and not kind else _NEVER
+        return _SUBTYPE if named else _PERHAPS if names and kind in (None, "collection") else _NEVER
     if not isinstance(expected, Foreign):
         return _PERHAPS if given.receiver else _NEVER
     name, given_name = library.base_name(expected), library.base_name(given)
@@ -83,6 +74,6 @@ def _match(types: Types, expected: Value, given: Value) -> float:
         return _EXACT
     if (given_name, name) == ("Class", "Type"):
         return _SUBTYPE
-    if kind and not given.receiver:
+    if kind and not given.receiver and (kind != "collection" or given_name in _SCALARS):
         return _SUBTYPE if kind == _SCALARS.get(given_name) else _NEVER
     return _SUBTYPE if given_name.endswith(name) else _PERHAPS

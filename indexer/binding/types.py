@@ -5,11 +5,9 @@ Invariant: every walk over bases keeps a set of what it has seen, so inheritance
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import cache
 
-from .. import languages
 from ..facts import CALLABLE_KINDS, VALUE_KINDS
-from ..languages.base import Language, words
+from ..languages.base import words
 from . import library
 from .memo import settled
 from .model import (
@@ -31,6 +29,7 @@ from .model import (
     Value,
     Variable,
     either,
+    same_shape,
 )
 from .names import Names, Want, suitable
 from .tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, parameters, split
@@ -64,7 +63,7 @@ class Types(Names):
         if len(tokens) > opens and is_group(tokens[opens], "(") and (opens or tokens[1:2] in (("=>",), ("->",))):
             returns = tokens[opens + 1 :]
             return Signature(parameters(tokens[opens:][:1], rules), returns[returns[:1] == ("=>",) :], scope, bound)
-        if "extends" in tokens or first == "keyof":
+        if "extends" in tokens or "is" in tokens or first == "keyof":
             return None
         if len(parts := split(tokens, "|", "&", "+")) > 1:
             return either(self.type_of(part, scope, bound) for part in parts)
@@ -113,9 +112,7 @@ class Types(Names):
             found = self.member(found, name, "type")
         if isinstance(found, Foreign) and found.arguments:
             return found
-        arguments = tuple(
-            self.type_of(part, scope, bound) for part in written if len(part) > 1 or not _is_noise(part[0])
-        )
+        arguments = tuple(self.type_of(part, scope, bound) for part in written if not all(map(_is_noise, part)))
         arguments = tuple(_shallow(argument) for argument in arguments)
         if isinstance(found, Foreign):
             return self._library_type(found, arguments, written, scope, bound)
@@ -137,6 +134,8 @@ class Types(Names):
 
     def instance(self, value: Value, arguments: tuple[Value, ...] = ()) -> Value:
         """A value of the type that a name means, through any aliases."""
+        if isinstance(value, Module) and value.file.rules.default_export:
+            value = self.exported(value, value.file.rules.default_export, "type")
         if not isinstance(value, Named):
             return None if isinstance(value, Module | Unbound) else value
         scope = value.scopes[0]
@@ -151,6 +150,9 @@ class Types(Names):
         holder = scope if scope.owner else scope.parent
         if holder and holder.owner and holder.parent and (holder is scope or holder.kind not in TYPES):
             tokens = holder.file.tokens(holder.owner.removesuffix(".prototype"))
+            table = self.evaluate(tokens, holder.parent, holder.start) if holder.file.rules.hoists else None
+            if isinstance(table, Named) and table.scopes[0].kind in VALUE_KINDS:  # `app.use = function () {}`
+                return Instance(table.scopes[0])
             return self.type_of(tokens, holder if holder.kind == "impl" and "Self" not in tokens else holder.parent)
         return Instance(holder) if holder and holder.kind in TYPES else None
 
@@ -190,6 +192,8 @@ class Types(Names):
     def bases(self, value: Instance) -> Iterator[tuple[str, Value]]:
         """The direct bases of a type, each with how it is tied to them."""
         scope = value.type
+        if scope.kind in VALUE_KINDS:
+            yield "embeds", self.held(Named((scope,)))
         if scope.kind == "object" and scope.parent:
             around = next(outer for outer in scope.parent.outwards() if outer.kind not in VALUE_KINDS)
             if scope.type or around.kind == "enum":
@@ -217,6 +221,10 @@ class Types(Names):
         return order[-2::-1]
 
     def member(self, value: Value, name: str, want: Want) -> Value:
+        if isinstance(value, Named) and value.scopes[0].kind in VALUE_KINDS and value.scopes[0].file.rules.hoists:
+            added = self.own_members(value.scopes[0], name)
+            if added:
+                return Named(tuple(added), Instance(value.scopes[0]))
         value = self.held(value)
         if name == "class":
             return Foreign("Class", (self.instance(value),))
@@ -240,6 +248,8 @@ class Types(Names):
                 return Unbound(name, True)
 
     def _unexported(self, module: Module | Named, name: str, want: Want) -> Value:
+        if isinstance(module, Module) and module.file.rules.qualified_names and not self.is_defined(module.place):
+            return Foreign(name)
         default = module.file.rules.default_export if isinstance(module, Module) else ""
         if default and name == default:
             return module
@@ -259,13 +269,10 @@ class Types(Names):
 
     def _library_member(self, value: Foreign, name: str) -> Value:
         short = library.base_name(value)
-        if name[0].isupper() and "." in value.name:
-            keys = [rules.namespace(value.name) for rules in _qualifying()]
-            for file in (file for key in keys for file in self.defining(key, name)):
-                return self.exported(Module(file.rules.namespace(value.name), file), name, "type")
         if name.isdigit() and short == "tuple" and int(name) < len(value.arguments):
             return value.arguments[int(name)]
         added = [s for s in self._added(short, name) if isinstance(self.owner(s), Foreign)] if short else []
+        added = [scope for scope in added if scope.function is scope]  # an assignment patches it only for a while
         return (
             Named(tuple(added), value)
             if added
@@ -310,7 +317,7 @@ class Types(Names):
             scopes = suitable(self.own_members(base.type, name), want)
             if scopes and not found:
                 bound = self.bound(base)
-            found += scopes
+            found += [scope for scope in scopes if not any(same_shape(nearer, scope) for nearer in found)]
             if found and not (rules.overloads and found[0].kind in CALLABLE_KINDS):
                 break
             if name in base.type.attributes and want != "type":
@@ -375,11 +382,6 @@ def _shallow(value: Value, depth: int = 4) -> Value:
     if isinstance(value, Signature) and value.bound:
         return value._replace(bound=tuple((name, _shallow(inner, depth - 1)) for name, inner in value.bound if depth))
     return either(_shallow(inner, depth) for inner in value.options) if isinstance(value, Either) else value
-
-
-@cache
-def _qualifying() -> list[Language]:
-    return [rules for rules in map(languages.rules, languages.NAMES) if rules.qualified_names]
 
 
 def _member_type(members: Tokens, name: str) -> Tokens:

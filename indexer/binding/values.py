@@ -52,9 +52,10 @@ class Binder(Types):
         want = _WANTS.get(call.role, "call")
         if call.receiver:
             receiver = self.expression(call.receiver, file, call.start)
-            found = self.member(receiver, call.name, want)
-            extensible = file.rules.extension_word and not isinstance(found, Named)
-            return (self._extension(self.held(receiver), file, call) or found) if extensible else found
+            if want != "macro" or not isinstance(receiver, Module):  # an exported macro is in no module
+                found = self.member(receiver, call.name, want)
+                extensible = file.rules.extension_word and not isinstance(found, Named)
+                return (self._extension(self.held(receiver), file, call) or found) if extensible else found
         found = self.lookup(call.name, file.scope_at(call.start), call.start, want)
         if isinstance(found, Instance) and call.role == "new":  # `super(…)` and `this(…)`
             found = next(self.bases(found), (None, None))[1] if found.inherited else found
@@ -98,6 +99,8 @@ class Binder(Types):
                 return self._any_of(parts, scope, at)
             if len(parts := split(tokens, "as")) > 1 and parts[-1] != ("const",):
                 return self.type_of(parts[-1], scope)
+            if "+" in tokens and any(map(is_string, tokens)):
+                return library.STRING
             tokens = cut(tokens, "as", "satisfies")[0]
         start = next((place for place, token in enumerate(tokens) if token not in _PREFIXES), None)
         if start is None:
@@ -182,17 +185,15 @@ class Binder(Types):
             if name in ("enumerate", "next"):
                 item = self.element(self.evaluate(written[0], scope, at), each=True)
                 return item if name == "next" else library.listing(Foreign("tuple", (None, item)))
-        generic = isinstance(function, Named) and (len(function.scopes) > 1 or function.scopes[0].generics)
+        generic = isinstance(function, Named) and (function.scopes[0].generics or len(function.scopes) > 1)
         return self.returned(function, [self.held(self.evaluate(p, scope, at)) for p in written] if generic else None)
 
     def _index(self, value: Value, index: Tokens, scope: Scope) -> Value:
         if isinstance(value, Named):  # type arguments
             return value
-        match index:
-            case (str(number),) if number.isdecimal() and isinstance(value, Foreign):
-                return self._step(value, int(number[:9]), scope)
-            case _:
-                pass
+        number = "".join(map(str, index))
+        if number.isdecimal() and isinstance(value, Foreign):
+            return self._step(value, int(number[:9]), scope)
         return value if ":" in index else self.element(value)
 
     def element(self, value: Value, each: bool = False) -> Value:
@@ -240,7 +241,9 @@ class Binder(Types):
             return either(self.returned(option, arguments) for option in function.options)
         if isinstance(function, Foreign):
             return library.returned(function)
-        if isinstance(function, Module) and function.file.rules.default_export:
+        if isinstance(function, Module):
+            if not function.file.rules.default_export:
+                return Foreign("")
             whole = self.held(self.exported(function, function.file.rules.default_export, "call"))
             return self.returned(whole, arguments) if isinstance(whole, Named) else None
         if isinstance(function, Named):
@@ -287,6 +290,8 @@ class Binder(Types):
                 for base in self.lineage(option):
                     if isinstance(base, Instance):
                         inner = [s for s in base.type.children if s.kind == "signature" or s.name == "__call__"]
+                        if base.type.kind == "interface" and base.type.file.rules.separate_methods:
+                            inner = [s for s in base.type.children if s.origin.abstract]  # a lambda can stand for it
                         yield from (_signature(scope, self.bound(base)) for scope in inner)
 
     def variable(self, file: File, variable: Variable) -> Value:
@@ -304,6 +309,10 @@ class Binder(Types):
             # The value is read from just before the declaration, which it must not see.
             outer = scope.parent if scope.parent and scope.start == local.start and scope.kind == "block" else scope
             value = self.held(self.evaluate(file.tokens(local.value), outer, local.start - 1))
+            if local.how == "guard":
+                claim = next((cut(s.returns, "is")[1] for s in self.signatures(value) if "is" in s.returns), ())
+                home = next(self.signatures(value)).scope if claim else outer
+                return self.type_of(claim, home) or self.lookup(local.pattern, outer, local.start - 1, "value")
             if local.role == "local" and value in (None, NULL):
                 later = [a for a in file.assigned.get(local.pattern, ()) if local.start < a.start < scope.end]
                 return self._assigned(file, later) if later else None
@@ -373,12 +382,20 @@ class Binder(Types):
     def _expected_parameter(self, function: Scope, place: int) -> Value:
         """The type of an anonymous function's parameter, by the place where the function stands."""
         for expected in self._expected(function):
-            if isinstance(expected, Foreign) and expected.name == "callback":
-                return expected.arguments[0] if place == 0 else None
+            if isinstance(expected, Foreign) and library.is_callback(expected):
+                return expected.arguments[place] if place < len(expected.arguments) else None
             for signature in self.signatures(expected):
                 if found := self._parameter_type(signature, place):
                     return found
         return None
+
+    def _expected_result(self, function: Scope) -> Value:
+        holder = function.parent
+        return (
+            self._returns(holder, Named((holder,)), None)
+            if holder and holder.type and holder.function is function
+            else None
+        )
 
     def _expected(self, function: Scope) -> Iterator[Value]:
         file, around = function.file, function.parent
@@ -387,14 +404,18 @@ class Binder(Types):
             start, place = map(int, function.value.split())
             callee = self.held(self.callee(file, file.calls[start]))
             if isinstance(callee, Foreign) and isinstance(callee.receiver, Foreign) and "reduce" not in callee.name:
-                yield Foreign("callback", (library.element(callee.receiver),))
+                yield Foreign("Consumer", (library.element(callee.receiver),))
             for signature in self.signatures(callee):
                 yield self._parameter_type(signature, place)
         elif around and around.type and around.function is function:
             yield self.declared(around)
+        elif holder and holder.type:
+            yield self.type_of(file.tokens(holder.type), function)
         elif holder and holder.role == "return" and around:
-            outer = next((scope for scope in around.outwards() if scope.kind in FUNCTIONS), around)
-            yield library.unwrapped(self.declared(outer))
+            outer = next(
+                s for s in around.outwards() if s.parent is None or (s.kind in FUNCTIONS and s.start < function.start)
+            )
+            yield library.unwrapped(self.declared(outer) or self._expected_result(outer))
 
     def _parameter_type(self, signature: Signature, place: int) -> Value:
         listed = signature.parameters[takes_receiver(signature.scope) and signature.scope.params is not None :]
@@ -450,6 +471,6 @@ def _wanted(tokens: Tokens, after: int, last: Want) -> Want:
 def _literal_body(tokens: Tokens) -> int:
     """Where the braces of `Type{…}` stand; 0 if the tokens start otherwise."""
     for place, token in enumerate(tokens):
-        if is_group(token, "{("):
+        if is_group(token, "{(") and tokens[place - 1] not in ("struct", "interface"):
             return place if token.bracket == "{" else 0
     return 0

@@ -94,6 +94,10 @@ class Language:
         """The bytes to parse. Every offset and line end must stay where it is."""
         return source
 
+    def mend(self, source: bytes) -> bytes:
+        """Rewrites valid code that the grammar refuses, after a parse with errors. As in `prepare`, nothing moves."""
+        return source
+
     def refine(self, matches: list[Match]) -> list[Match]:
         """Completes the matches where a query cannot say it all."""
         return matches

@@ -52,5 +52,6 @@
 (decorator (identifier) @call)
 
 [(import_statement) (export_statement)] @import
-(call_expression function: [(import) (identifier)] @_load arguments: (arguments . (string) .) (#any-of? @_load "require" "import")) @import
+(call_expression function: [(import) (identifier)] @_load arguments: (arguments . (string) .)
+  (#any-of? @_load "require" "import")) @import
 (assignment_expression left: (member_expression) @_exports (#match? @_exports "^(module\\.)?exports\\b")) @import

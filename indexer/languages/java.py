@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project
-from .base import Import, Language, text_of
+from .base import LIBRARY, Import, Language, text_of, words
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+_PRIMITIVES = words("boolean byte char double float int long short")
 
 
 class Java(Language):
@@ -31,6 +33,13 @@ class Java(Language):
 
     def package(self, path: str, declared: str) -> str:
         return "".join(declared.split())
+
+    def undeclared(self, project: Project, path: str, name: str) -> str:
+        """It may start a qualified name."""
+        return self.namespace(name) if name[0].islower() and name not in _PRIMITIVES else LIBRARY
+
+    def submodule(self, project: Project, place: str, name: str) -> str | None:
+        return f"{place}.{name}" if name[0].islower() else None
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
         return [symbol.name for symbol in project.snapshot.facts(path).symbols if symbol.parent < 0]

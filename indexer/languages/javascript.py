@@ -43,6 +43,8 @@ class JavaScript(Language):
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
         """A script, unlike a module, sees what other scripts define."""
+        if name == "exports":
+            return path
         return None if _is_script(project, path) and not name[0].isupper() else LIBRARY
 
     def reaches(self, path: str, other: str, name: str) -> bool:
@@ -69,6 +71,15 @@ class TypeScript(JavaScript):
     queries = ("typescript", "ecmascript")
     checks_arity = True
     transparent = words("Partial Required Readonly NonNullable Omit Pick Awaited InstanceType")
+
+    def mend(self, source: bytes) -> bytes:
+        """The grammar wants a semicolon before a generic call signature, and knows no `export type *`."""
+        source = re.sub(
+            rb"([>\w\]}](?:\s*+(?://.*+|/\*[\s\S]*?\*/))*+[ \t\n]*\n) (?= *<(?:\n|\w+(?: extends| =|,|>\()))",
+            rb"\1;",
+            source,
+        )
+        return source.replace(b"export type *", b"export      *")
 
 
 class Tsx(TypeScript):
@@ -130,6 +141,8 @@ def _required(call: Node) -> Iterator[Import]:
     """`require("a")` and `await import("a")`, with the variables that take their result."""
     arguments = call.child_by_field_name("arguments")
     module, name, holder = text_of(arguments)[1:-1].strip()[1:-1], "", call.parent
+    if holder and holder.type == "call_expression":  # `require("debug")("app")`
+        holder = None
     if holder and holder.type in ("member_expression", "await_expression"):
         name, holder = text_of(holder.child_by_field_name("property")), holder.parent
     pattern = holder.child_by_field_name("name") if holder and holder.type == "variable_declarator" else None
@@ -151,7 +164,12 @@ def _assigned_exports(node: Node) -> Iterator[Import]:
     if not (value and key):
         return
     whole = text_of(left) == "module.exports"
-    if whole and value.type == "object":
+    holder = node.parent
+    while holder and holder.type == "assignment_expression":
+        holder = holder.parent
+    if whole and holder and holder.type == "variable_declarator" and (name := holder.child_by_field_name("name")):
+        yield Import("default", "", text_of(name), name, False)
+    elif whole and value.type == "object":
         for part in value.named_children:
             named = part.child_by_field_name("key") or part.child_by_field_name("name") or part
             inner = part.child_by_field_name("value")

@@ -10,6 +10,6 @@
 (class_heritage (_) @extends)
 
 (arrow_function parameters: (_) @params) @lambda
-(function_expression parameters: (_) @params) @lambda
-(generator_function parameters: (_) @params) @lambda
+(function_expression parameters: (_) @params) @closure
+(generator_function parameters: (_) @params) @closure
 (variable_declarator name: (identifier) @name value: (_)? @value) @def.variable

@@ -32,10 +32,13 @@
 (optional_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @attribute type: (_)? @type)
 
 (arrow_function parameters: (_) @params return_type: (_)? @type) @lambda
-(function_expression parameters: (_) @params return_type: (_)? @type) @lambda
-(generator_function parameters: (_) @params return_type: (_)? @type) @lambda
+(function_expression parameters: (_) @params return_type: (_)? @type) @closure
+(generator_function parameters: (_) @params return_type: (_)? @type) @closure
 (call_signature parameters: (_) @params return_type: (_)? @type) @signature
 
 (call_expression
   function: (non_null_expression [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)])
   arguments: (_) @args)
+(if_statement
+  condition: (_ (call_expression function: (identifier) @guard arguments: (arguments . (identifier) @local .)))
+  consequence: (statement_block) @within)

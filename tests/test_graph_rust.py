@@ -1,0 +1,83 @@
+"""Edges that must and must not exist in Rust."""
+
+from inline import Project, check_calls, check_edges
+
+SHOP = """
+    # file: core/Cargo.toml
+    [package]
+    name = "shop-core"
+    # file: core/src/lib.rs
+    mod cart;
+    pub mod total;
+    pub use cart::*;
+    pub use total::total;
+    pub trait Save { fn save(&self); }
+    #[macro_export]
+    macro_rules! shout { () => {} }
+    # file: core/src/total.rs
+    pub fn total() -> u8 { 0 }
+    pub fn any() {}
+    #[cfg(any(unix))]
+    pub struct Draft;
+    impl Draft { pub fn add(&self) {} }
+    # file: core/src/cart/mod.rs
+    mod save;
+    use crate::total::{self, Draft};
+    pub struct Cart { drafts: Vec<Draft>, last: Option<Box<Draft>> }
+    pub enum Slot { Full(Draft), Empty }
+    impl Cart {
+        pub fn new() -> Result<Self, ()> { todo!() }
+        pub fn add(&self, slot: Slot) {
+            total::total();  // => total
+            self.drafts.iter().for_each(|d| d.add());  // => Draft.add
+            if let Some(d) = &self.last { d.add() }  // => Draft.add
+            match slot {
+                Slot::Full(d) => d.add(),  // => Draft.add
+                Slot::Empty => {}
+            }
+        }
+    }
+    #[cfg(test)]
+    mod tests {
+        use super::*;
+        fn t() { assert!(Cart::new().is_ok()); }  // => Cart.new
+    }
+    # file: core/src/cart/save.rs
+    impl crate::Save for super::Cart {
+        fn save(&self) {
+            Self::new();  // => Cart.new
+        }
+    }
+    # file: app/Cargo.toml
+    [package
+    # file: app/src/main.rs
+    use shop_core::{total as sum, Cart, Save};
+    fn run<S: Save>(any: S, boxed: Box<dyn Save>, text: String) -> Result<(), ()> {
+        let cart = Cart::new()?;
+        cart.save();  // => Cart.save
+        let cart = cart.add(todo!());  // => Cart.add
+        any.save();  // => Save.save
+        boxed.save();  // => Save.save
+        text.add();  // => nothing
+        other!(1, sum());  // => total
+        shop_core::shout!();  // => shout
+    }
+"""
+
+
+def test_crates_modules_impls_and_macros():
+    check_calls(SHOP)
+
+
+def test_traits():
+    check_edges(SHOP, "implementations", "Save", ["implements Cart"])
+    check_edges(SHOP, "implementations", "Save.save", ["overrides Cart.save"])
+    check_edges(SHOP, "callers", "Cart.save", ["calls run"] + ["calls run via Save.save"] * 2)
+
+
+def test_an_attribute_calls_nothing():
+    check_edges(SHOP, "callers", "any", [])
+
+
+def test_a_broken_manifest_is_reported():
+    assert [path for path, _ in Project(SHOP).graph.problems()] == ["app/Cargo.toml"]
