@@ -71,7 +71,9 @@ def _outline(path: str, text: str, rules: Outline) -> list[Symbol]:
         name = written[:LONGEST_NAME]
         qualified = f"{stack[-1].qualified}.{name}" if stack and kind != "section" else name
         parent, comment = stack[-1].number if stack else -1, _comment(lines, start, rules.line_comments)
-        stack.append(Symbol(path, len(symbols), name, qualified, kind, parent, comment, start, start, start, end, False, False))
+        stack.append(
+            Symbol(path, len(symbols), name, qualified, kind, parent, comment, start, start, start, end, False, False)
+        )
         symbols.append(stack[-1])
     return symbols
 

@@ -263,7 +263,10 @@ class Edges(Binder):
     def is_subtype(self, subtype: Scope | None, base: Scope) -> bool:
         if subtype is None or subtype is base:
             return False
-        if any(isinstance(a, Instance) and a.type.identity == base.identity for a in self.ancestors(Instance(subtype), False) or ()):
+        if any(
+            isinstance(a, Instance) and a.type.identity == base.identity
+            for a in self.ancestors(Instance(subtype), False) or ()
+        ):
             return True
         return bool(base.file.rules.structural and base.kind == "interface" and self._has_methods(subtype, base))
 

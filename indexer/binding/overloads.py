@@ -62,7 +62,10 @@ def _match(types: Types, expected: Value, given: Value) -> float:
     if isinstance(given, Instance):
         lineage = list(types.lineage(given))
         if isinstance(expected, Instance):
-            found, wanted = [base.type.identity for base in lineage if isinstance(base, Instance)], expected.type.identity
+            found, wanted = (
+                [base.type.identity for base in lineage if isinstance(base, Instance)],
+                expected.type.identity,
+            )
             return _EXACT - found.index(wanted) / 100 if wanted in found else _NEVER
         names = [library.base_name(base) for base in lineage if isinstance(base, Foreign)]
         named = isinstance(expected, Foreign) and library.base_name(expected) in names
