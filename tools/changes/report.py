@@ -94,24 +94,23 @@ def _outer(file: ChangedFile) -> list[Change]:
     return [change for change in file.real if (change.what, change.symbol.parent) not in whole]
 
 
-def _file(file: ChangedFile, at: int) -> Item:
+def summary(file: ChangedFile, most: int = 4) -> str:
+    """One line: `path (state): total (signature), tax, +3`."""
     old, new, _ = file.pair
     path, old = (name if not name or name.isprintable() else ascii(name) for name in (file.path, old))
     state = "deleted" if not new else "new" if not old else f"renamed from {old}" if old != path else ""
     label = ", ".join(filter(None, [state, file.minor]))
-    lean = f"{path} ({label})" if label else str(path)
-    named = [c for c in (file.changes if file.minor == COSMETIC else _outer(file)) if c.symbol.kind != "file"]
+    changes = file.changes if file.minor == COSMETIC else [] if file.minor else _outer(file)
+    changes = [change for change in changes if change.symbol.kind != "file"] if most else []
+    names = [_named(change) if old and new and not file.minor else title(change.symbol) for change in changes[:most]]
+    names += [f"+{len(changes) - most}"] * (len(changes) > most)
+    return f"{path}{f' ({label})' * bool(label)}{': ' * bool(names)}{', '.join(names)}"
+
+
+def _file(file: ChangedFile, at: int) -> Item:
     value = (_MINOR if file.minor and at else _FILE) / (1 + at / 3)
-    if not named or (file.minor and file.minor != COSMETIC):
-        return Item([Form(lean, value)], path=file.path)
-
-    def listed(most: int) -> str:
-        plain = bool(file.minor) or not (old and new)
-        names = [title(change.symbol) if plain else _named(change) for change in named[:most]]
-        return f"{lean}: {', '.join(names)}" + f", +{len(named) - most}" * (len(named) > most)
-
-    forms = [Form(lean, value), Form(listed(1), value), Form(listed(3), value / 2), Form(listed(12), value / 5)]
-    return Item(forms[:3] if file.minor or role_of(file.path) == "test" else forms, path=file.path)
+    sizes = ((0, 1), (1, 1), (3, 2), (12, 5))[: 3 if file.minor or role_of(file.path) == "test" else 4]
+    return Item([Form(summary(file, most), value / part) for most, part in sizes], path=file.path)
 
 
 def _named(change: Change) -> str:
