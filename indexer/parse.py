@@ -35,7 +35,7 @@ _HOLDS_METHODS = TYPE_KINDS | {"impl"}
 _HOLDS_LOCALS = CALLABLE_KINDS | {"test", "closure", "lambda"}
 _BEFORE_DEFINITION = re.compile(rb"(?:\s|export\b|default\b|(?://|#(?!\[))[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _TYPE_NAME = re.compile(r"(?:[&*(\[\s]|'\w+|(?:mut|dyn|const)\b|\w+(?:::|\.(?!prototype\b)))*+([\w$]+)")
-_LOOSE_RECEIVER = re.compile(rb"((?:\w+(?:\(\))?(?:\.|::))*\w+(?:\(\))?)?\s*(?:\.|::)\s*$")
+_LOOSE_RECEIVER = re.compile(rb"((?:\w+(?:\(\))?(?:\.|::))*\w+(?:\(\))?)?\s*(?:\.|::|->)\s*$")
 
 
 def extract(path: str, text: str, language: str) -> Facts:

@@ -8,7 +8,7 @@ from .model import Foreign, Value, either
 STRING = Foreign("String")
 UNKNOWN_TYPES = words("Any any object Object unknown never var auto dynamic _ TypeVar")
 NULLS = words("None null nil undefined void")
-WRAPPERS = words("Promise PromiseLike Awaitable Future Task Option Result Optional")
+WRAPPERS = words("Promise PromiseLike Awaitable Future Task Option Result Optional optional unique_ptr shared_ptr")
 
 _MAPPING = re.compile(r"(map|mapping|dict|dictionary|record|table)$", re.IGNORECASE)
 _ELEMENT = words("""get pop popleft shift at find first last next peek poll remove take getFirst getLast getOrDefault

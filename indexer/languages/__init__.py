@@ -17,18 +17,33 @@ class Entry(NamedTuple):
 
 
 REGISTRY = {
+    "bash": Entry("bash.Bash", "sh bash", "sh bash dash ksh"),
     "c": Entry("c.C", "c"),
     "cpp": Entry("c.Cpp", "cc cpp cxx c++ cu h hh hpp hxx h++ cuh inl ipp tpp"),  # this grammar reads C headers too
     "csharp": Entry("csharp.CSharp", "cs"),
+    "dart": Entry("dart.Dart", "dart"),
+    "elixir": Entry("elixir.Elixir", "ex exs", "elixir"),
     "go": Entry("go.Go", "go"),
     "java": Entry("java.Java", "java"),
     "javascript": Entry("javascript.JavaScript", "js jsx mjs cjs", "node nodejs bun"),
+    "json": Entry("outlines.Json", "json jsonc", code=False),
+    "kotlin": Entry("jvm.Kotlin", "kt kts"),
+    "lua": Entry("lua.Lua", "lua", "lua luajit"),
+    "markdown": Entry("outlines.Markdown", "md mdx markdown", code=False),
     "php": Entry("php.Php", "php phtml", "php"),
+    "protobuf": Entry("outlines.Protobuf", "proto", code=False),
     "python": Entry("python.Python", "py pyi pyw", "python pypy uv"),
+    "ruby": Entry("ruby.Ruby", "rb rake gemspec ru", "ruby"),
     "rust": Entry("rust.Rust", "rs"),
+    "scala": Entry("jvm.Scala", "scala sc"),
+    "sql": Entry("outlines.Sql", "sql", code=False),
+    "svelte": Entry("components.Component", "svelte"),
     "swift": Entry("swift.Swift", "swift"),
+    "toml": Entry("outlines.Toml", "toml", code=False),
     "tsx": Entry("javascript.Tsx", "tsx"),
     "typescript": Entry("javascript.TypeScript", "ts mts cts", "deno ts-node tsx"),
+    "vue": Entry("components.Component", "vue"),
+    "yaml": Entry("outlines.Yaml", "yaml yml", code=False),
 }
 NAMES = tuple(sorted(REGISTRY))
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project, closest, folder_of, join, remembered
+from ..binding.project import Project, folder_of, join, remembered
 from .base import LIBRARY, Import, Language, text_of, words
-from .common import Captures, Lenient, child, parents
+from .common import Captures, Lenient, child, ending_with, parents, pieces
 from .preprocessor import preprocess
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from ..binding.model import Scope
+    from ..syntax import Match
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
 
@@ -32,6 +33,12 @@ class C(Lenient):
 
     def prepare(self, source: bytes) -> bytes:
         return preprocess(source, macros=True)
+
+    def refine(self, matches: list[Match]) -> list[Match]:
+        """The body of a macro is only text, in which a call is a name before parentheses."""
+        bodies = [captures["body"][0] for _, captures in matches if "def.macro" in captures and "body" in captures]
+        names = [name for body in bodies for name in pieces(body, rb"(?<![\w#])[A-Za-z_]\w*+(?=\()")]
+        return super().refine(matches) + [(-2, {"loose": [name]}) for name in names]
 
     def complete(self, captures: Captures) -> Captures | None:
         for role in ("call", "new"):
@@ -67,9 +74,7 @@ class C(Lenient):
         return not linked and scope.file.path.lower().endswith(_SOURCES)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
-        """The include folders are not known, so any file whose path ends alike will do."""
-        alike = [other for other in project.named(module.rpartition("/")[2]) if f"/{other}".endswith(f"/{module}")]
-        return project.first(join(folder_of(path), module)) or (closest(path, alike) if alike else LIBRARY)
+        return project.first(join(folder_of(path), module)) or ending_with(project, path, module)
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
         """A namespace that a macro opens is as a rule named like the folder of its headers."""

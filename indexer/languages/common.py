@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, cast
 
-from ..binding.project import Project
+from ..binding.project import Project, closest
 from .base import LIBRARY, Language
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from tree_sitter import Node
 
@@ -20,19 +21,36 @@ Captures = dict[str, list["Node"]]
 class _Stretch:
     type, child_count, parent = "", 0, None
 
-    def __init__(self, first: Node, last: Node) -> None:
-        self.start_byte, self.end_byte = self.byte_range = first.start_byte, last.end_byte
-        self.start_point, self.end_point = first.start_point, last.end_point
+    def __init__(self, start: int, end: int, start_point: tuple[int, int], end_point: tuple[int, int]) -> None:
+        self.start_byte, self.end_byte = self.byte_range = start, end
+        self.start_point, self.end_point = start_point, end_point
         self.id = hash(self.byte_range)
 
 
 def stretch(first: Node, last: Node) -> Node:
     """Stands for the text from one node to another, where a grammar has no node for it."""
-    return first if first is last else cast("Node", _Stretch(first, last))
+    if first is last:
+        return first
+    return cast("Node", _Stretch(first.start_byte, last.end_byte, first.start_point, last.end_point))
+
+
+def pieces(node: Node, pattern: bytes) -> Iterator[Node]:
+    """Stands for each match of a pattern, within one line, in a node that has no parts."""
+    offset = node.start_byte
+    for row, line in enumerate((node.text or b"").split(b"\n"), node.start_point[0]):
+        for found in re.finditer(pattern, line):
+            yield cast("Node", _Stretch(offset + found.start(), offset + found.end(), (row, 1), (row, 1)))
+        offset += len(line) + 1
 
 
 def child(node: Node | None, *types: str) -> Node | None:
     return next((inner for inner in node.children if inner.type in types), None) if node else None
+
+
+def ending_with(project: Project, path: str, tail: str) -> str:
+    """Of the files whose path ends so, the closest to `path`: what a search path that is not known would find."""
+    alike = [other for other in project.named(tail.rpartition("/")[2]) if f"/{other}".endswith(f"/{tail}")]
+    return closest(path, alike) if alike else LIBRARY
 
 
 def parents(package: str) -> list[str]:

@@ -9,7 +9,11 @@ _NO_CODE = re.compile(
     rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|\bR"(\w*)\(.*?(?:\)\1"|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
     re.DOTALL,
 )
-_DIRECTIVE = re.compile(rb"^[ \t]*+#[ \t]*+(\w*)((?:\\\n|[^\n])*+)", re.MULTILINE)
+_DIRECTIVE = re.compile(
+    rb"^[ \t]*+#[ \t]*+(if|ifn?def|el[a-z]++|endif|define|undef|include|pragma|error|warning)\b((?:\\\n|[^\n])*+)",
+    re.MULTILINE,
+)
+_IN_LIST = re.compile(rb"(?:[,(]|(?:\benum\b[\w :]*|=)\s*\{)\Z")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 _PARTS = {
@@ -29,9 +33,22 @@ _MACROS = [
         r"^[ \t]*+(MACRO\()[^();{}\n]++(\))(?=\s++(?!MACRO)\w++\s*+\()",  # EXPORT(int) f()
         r"(?:\b(?:void|int|char|long|bool)\s|\w ?\*)\s*+(MACRO)(?=\s++\w++\s*+\()",  # int WINAPI f()
         r"\b(?!(?:if|for|while|return)\b)\w++ ?ARGS(?:\s*+const)?((?:\s++MACRO(?:ARGS)?)++)(?=\s*+[{;])",  # f() PURE;
-        r"[;}]((?:\s*+MACRO(?:ARGS)?[ \t]*+$)++)(?=\s*+(?:\}|\Z))",  # END_NAMESPACE
+        r"[\w>*&] (?!(?:return|throw|else|new)\b)[a-z]\w*+\s++(MACROARGS)(?=\s*+[;=])",  # int n GUARDED_BY(lock);
+        r"\b(unsigned)(?=\()",  # no macro, but a cast that the grammar takes for a declaration
+        r"\bif\s++(MACRO)(?=\s*+\()",  # if CONSTEXPR (…)
+        r"(?:\A|[;{}])((?:\s*+MACRO(?: *+ARGS)?[ \t]*+$)++)(?!\s*+(?:[^\w}]|\w++\s*+\())",  # END_NAMESPACE
+        r"[{,]((?:\s*+MACRO ?ARGS[ \t]*+$)++)(?=\s*+\w)",  # enum { LIST(X) LAST }
     )
 ]
+
+
+def _blanked(found: re.Match[bytes]) -> bytes:
+    return b"\\\n".join(part.translate(_BLANKS) for part in found[0].split(b"\\\n"))
+
+
+def hide(pattern: bytes, source: bytes) -> bytes:
+    """Blanks syntax that is newer than a grammar."""
+    return re.sub(pattern, _blanked, source)
 
 
 def _blank(start: int, end: int, *buffers: bytearray) -> None:
@@ -41,31 +58,34 @@ def _blank(start: int, end: int, *buffers: bytearray) -> None:
 
 def preprocess(source: bytes, macros: bool = False) -> bytes:
     """Keeps every branch of an `#if`, or only the first where that one stops in the middle of a construct."""
-    text, code = bytearray(source), bytearray(_NO_CODE.sub(lambda found: found[0].translate(_BLANKS), source))
+    text, code = bytearray(source), bytearray(_NO_CODE.sub(_blanked, source))
     branches: list[tuple[int, bool]] = []  # where each open branch starts, and whether it is dropped
     for found in _DIRECTIVE.finditer(bytes(code)):
         word = found[1]
-        conditional = word.startswith((b"if", b"el", b"endif"))
         _blank(*found.span(), code)
-        if conditional:  # a comment that starts on this line may go on below it
-            _blank(found.start(), found.start() + len(found[0].rstrip()), text)
+        written = slice(found.start(), found.start() + len(found[0].rstrip()))  # a comment may go on below it
+        before = code[max(0, found.start() - 400) : found.start()].rstrip()
+        if word not in (b"define", b"include") or _IN_LIST.search(before[-80:]):
+            _blank(written.start, written.stop, text)
+        elif word == b"define":  # the grammars end a macro at its first comment
+            text[written] = text[written].replace(b"/", b" ")
         if word.startswith(b"if"):
             branches.append((found.end(), found[2].strip() == b"0"))
-        elif conditional and branches:
+        elif word.startswith((b"el", b"endif")) and branches:
             start, dropped = branches.pop()
             if dropped:
                 _blank(start, found.start(), text, code)
             if word != b"endif":
                 branches.append((found.end(), _is_unfinished(code[start : found.start()])))
     if macros:
-        classes = set(re.findall(rb"\b(?:class|struct)\s++(\w++)\s*+[:{<f]", code))
-        for found in re.finditer(rb"(%b)\s++(\w++)\(" % _PARTS["MACRO"].encode(), bytes(code)):
-            if found[2] in classes:  # a constructor has no type before it
-                _blank(*found.span(1), text, code)
         for pattern in _MACROS:
             for found in pattern.finditer(bytes(code)):
                 for group in range(1, pattern.groups + 1):
                     _blank(*found.span(group), text, code)
+        classes = set(re.findall(rb"\b(?:class|struct)\s++(\w++)\s*+[:{<f]", code))
+        for found in re.finditer(rb"(%b)\s++(\w++)\(" % _PARTS["MACRO"].encode(), bytes(code)):
+            if found[2] in classes:  # a constructor has no type before it
+                _blank(*found.span(1), text, code)
     return bytes(text)
 
 

@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING
 from ..binding.tokens import cut, is_group, split
 from .base import Import, text_of, words
 from .common import Lenient, child, trailing_arguments
-from .preprocessor import preprocess
+from .preprocessor import hide, preprocess
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
     from ..binding.model import Call, Scope
+
+_UNKNOWN_SYNTAX = (
+    rb"#(?:warning|error)\(.*|#(?=_|(?!(?:un)?available|selector|keyPath)\w++[(<])|(?<=throws)\([\w. ]++\)"
+    rb"|(?<![\w.])(?<!for )(?:await|unsafe|sending|borrowing|consuming) (?=[\w(])|~(?=Copyable|Escapable)"
+)
 
 
 class Swift(Lenient):
@@ -32,6 +37,7 @@ class Swift(Lenient):
     )
 
     def prepare(self, source: bytes) -> bytes:
+        source = hide(_UNKNOWN_SYNTAX, source)
         return preprocess(source) if b"#if" in source else source
 
     def arguments(self, node: Node) -> list[Node]:

@@ -1,0 +1,74 @@
+"""Kotlin and Scala. They share their packages with Java, so calls bind across the three."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from .base import Import, text_of
+from .common import Lenient, child, trailing_arguments
+from .java import Java
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from ..binding.model import Scope
+
+
+class _Jvm(Lenient):
+    family = "java"
+    test_marks = Java.test_marks
+    implicit_self = overloads = qualified_names = True
+
+    def package(self, path: str, declared: str) -> str:
+        return ".".join(re.findall(r"\w+", declared))
+
+
+def _import(parts: list[str], local: str, node: Node) -> Import:
+    """By custom a package's name ends where the first capital begins."""
+    types = next((place for place, part in enumerate(parts) if part[0].isupper()), len(parts) - (local != "*"))
+    return Import(local, ".".join(parts[:types]), ".".join(parts[types:]), node)
+
+
+class Kotlin(_Jvm):
+    grammar = "kotlin"
+    rewordings = ((r"\bvararg\s", "... "), (r"!!|^\w+ ?=(?!=)", ""), (r"\?:", "??"), (r"\bas\?", "as"))
+
+    def arguments(self, node: Node) -> list[Node]:
+        return trailing_arguments(node) if node.type == "call_suffix" else super().arguments(node)
+
+    def imports(self, node: Node) -> Iterator[Import]:
+        if written := child(node, "identifier"):
+            last, alias = written.named_children[-1], child(child(node, "import_alias"), "type_identifier")
+            local = "*" if child(node, "wildcard_import") else text_of(alias or last)
+            yield _import(re.findall(r"\w+", text_of(written)), local, last)
+
+    def private(self, scope: Scope) -> bool:
+        return "private" in scope.marks
+
+
+class Scala(_Jvm):
+    grammar = "scala"
+    constructors = ("this",)
+    angle_generics = False
+    rewordings = ((r"^\w+ ?=(?![=>])|(?<=:) ?=>", ""), (r"(\w+: ?[\w.\[\]]+)\*", r"... \1"))
+
+    def arguments(self, node: Node) -> list[Node]:
+        return super().arguments(node) if node.type == "arguments" else [node]
+
+    def imports(self, node: Node) -> Iterator[Import]:
+        """`import a.{B, C => D}, e._`. The first name may be a package, or anything in sight."""
+        path: list[Node] = []
+        for part in [*node.children, None]:
+            if part and part.type == "identifier":
+                path.append(part)
+            elif path and (part is None or part.type == "," or (part.is_named and not part.is_extra)):
+                single = [part] if part and part.is_named else [path.pop()]
+                for item in part.named_children if part and part.type == "namespace_selectors" else single:
+                    name = item.child_by_field_name("name") or item
+                    star = text_of(name) in ("_", "*", "given")
+                    local = "*" if star else text_of(item.child_by_field_name("alias") or name)
+                    if parts := [text_of(outer) for outer in (*path, name)[: len(path) + (not star)] if outer.text]:
+                        yield _import(parts, local, name)
+                path = []

@@ -1,0 +1,61 @@
+"""Lua: a module is what its file returns, and a table that is given functions counts as a class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..binding.project import Project
+from .base import Import, text_of, words
+from .common import Lenient, child, ending_with
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from ..binding.model import Scope
+    from ..syntax import Match
+
+
+class Lua(Lenient):
+    grammar = "lua"
+    line_comments = ("--",)
+    exports = "listed"
+    default_export = "default"
+    self_words, super_words = words("self"), words("")
+    angle_generics = False
+    rewordings = ((":", "."),)
+
+    def refine(self, matches: list[Match]) -> list[Match]:
+        owners = {captures["owner"][0].text for _, captures in matches if "owner" in captures}
+        for _, captures in matches:
+            if "def.variable" in captures and captures["name"][0].text in owners:
+                if not text_of(captures["value"][0]).startswith("require"):
+                    captures["def.class"] = captures.pop("def.variable")
+            elif "def.function" in captures:  # one without a body is empty, not abstract
+                captures.setdefault("body", captures["params"])
+        return super().refine(matches)
+
+    def imports(self, node: Node) -> Iterator[Import]:
+        if node.type == "identifier":  # what the file returns
+            yield Import("default", "", text_of(node), node, False)
+        elif node.type == "field":
+            key, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+            source = value if value and value.type in ("identifier", "dot_index_expression") else key
+            yield Import(text_of(key), "", text_of(source), source or node, False)
+        else:
+            module, name, holder = text_of(node.child_by_field_name("arguments")).strip("()\"' "), "", node.parent
+            if holder and holder.type == "dot_index_expression":
+                name, holder = text_of(holder.child_by_field_name("field")), holder.parent
+            alone = holder and holder.type == "expression_list" and holder.named_child_count == 1
+            local = text_of(child(holder.parent, "variable_list")) if holder and alone else ""
+            yield Import(local if local.isidentifier() else "", module, name, node)
+
+    def locate(self, project: Project, path: str, module: str) -> str | None:
+        base = module.replace(".", "/")
+        return ending_with(project, path, f"{base}.lua") or ending_with(project, path, f"{base}/init.lua")
+
+    def package(self, path: str, declared: str) -> str:
+        return ""
+
+    def private(self, scope: Scope) -> bool:
+        return bool(scope.marks) or scope.kind == "method"
