@@ -154,7 +154,7 @@ def worktree(trial: Trial) -> Figures:
 
 
 def find_definitions(trial: Trial) -> Figures:
-    """A definition is found if the reply names its file first and shows the start of the line with its name."""
+    """A definition is found if the reply names its file first and gives its place or the line with its name."""
     paths = parsable_files(trial.root)
     every = [(path, found) for path in paths for found in definitions(path, (trial.root / path).read_bytes())]
     uses, known = Counter(found.name for _, found in every), set(paths)
@@ -164,7 +164,8 @@ def find_definitions(trial: Trial) -> Figures:
             asked = {"explore": f"{path}:{found.name}"} | ({"context": found.name} if uses[found.name] == 1 else {})
             for kind, words in asked.items():
                 text = trial.ask(client, kind, words)
-                hits[kind].append(named_files(text, known)[:1] == [path] and found.line[:80] in text)
+                shown = found.line[:80] in text or re.search(rf"{re.escape(path)}:{found.start}\b", text) is not None
+                hits[kind].append(shown and named_files(text, known)[:1] == [path])
                 if not hits[kind][-1]:
                     trial.notes.append(f"{kind} missed {path}:{found.start} {found.name}")
     yield f"found by explore, of {len(hits['explore'])} definitions", sum(hits["explore"])
