@@ -26,10 +26,16 @@ def _draft(request: Request, tool: str, arguments: Mapping[str, Any]) -> Draft:
 
         return explore(request, arguments["target"], arguments.get("show", "source"), arguments.get("offset", 0))
     query, mode = arguments.get("query", ""), arguments.get("mode", "")
+    if arguments.get("task"):
+        from .ledger.task import task_pack
+
+        return task_pack(request, arguments["task"], query)
+    from .ledger.rules import with_rules
+
     if tool == "detect_changes" or mode == "review" or "pre_fix" in arguments:
         from .changes import detect_changes
 
-        return detect_changes(request, arguments)
+        return with_rules(request, detect_changes(request, arguments))
     from .context import context
 
-    return context(request, query, mode, explain=arguments.get("explain", False))
+    return with_rules(request, context(request, query, mode, explain=arguments.get("explain", False)))

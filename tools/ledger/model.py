@@ -1,0 +1,87 @@
+"""What plan files hold, whatever their format. Text stays as it was written; only keys and statuses are normalised."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+STATUSES = ("draft", "planned", "ready", "claimed", "in_progress", "blocked", "completed", "cancelled")
+_SPELLINGS = {status.replace("_", ""): status for status in STATUSES} | {"canceled": "cancelled"}
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+class Source(NamedTuple):
+    """A plan file, with what the manifest says about it."""
+
+    path: str
+    domain: str  # ledger, goal, rules or plan
+    defaults: Pairs = ()  # attributes of the headings that have none of their own
+    fields: Pairs = ()  # (the file's name for a field, the format's)
+    statuses: Pairs = ()  # likewise
+
+
+@dataclass(eq=False)
+class Task:
+    id: str
+    path: str
+    line: int
+    title: str
+    status: str
+    next_action: str = ""
+    blocker: str = ""
+    summary: str = ""
+    priority: str = ""
+    owner: str = ""
+    milestone: str = ""
+    acceptance: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # the ids of its required dependencies
+    goals: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Aim(NamedTuple):
+    """A goal or a milestone."""
+
+    kind: str
+    id: str
+    title: str
+    details: str
+
+
+class Rule(NamedTuple):
+    id: str
+    place: str
+    title: str
+    body: str
+    severity: str  # hard, soft or info; "" if undecided
+    scope: str  # project, path, tag, work_item or agent; "" if undecided
+    value: str
+
+
+@dataclass(eq=False)
+class Plan:
+    """The content of one file."""
+
+    tasks: list[Task] = field(default_factory=list[Task])
+    aims: list[Aim] = field(default_factory=list[Aim])
+    rules: list[Rule] = field(default_factory=list[Rule])
+
+
+def key_of(text: str) -> str:
+    """`Next Action`, `next-action` and `nextAction` are one key."""
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+def status_of(text: str) -> str:
+    """A word that the format does not define is never taken as done."""
+    return _SPELLINGS.get(key_of(text)) or (f"unknown: {text}" if text else "unknown")
+
+
+def words_of(title: str) -> list[str]:
+    return re.findall(r"\w+", title.casefold())
