@@ -11,7 +11,7 @@ BENCHMARKS = {
     "walkthroughs": ".retrieval.command:walkthroughs",
     "review": ".review:review",
     "graph": ".graph.command:graph",
-    "ledger": ".ledger:ledger",
+    "ledger": ".ledger.command:ledger",
     "speed": ".speed.command:speed",
     "ab": ".ab.command:ab",
     "replay": ".ab.replay:replay",
