@@ -208,6 +208,11 @@ def test_another_tools_project_toml_is_no_manifest(make_project):
     assert project.context(task="W-1").startswith(REQUIRED)
 
 
+def test_a_misspelt_domain_is_told(make_project):
+    project = make_project(PLAN | {"project.toml": "[[sources]]\ndomain = 'leger'\npath = 'work-ledger.yaml'\n"})
+    assert "project.toml has the unknown domain 'leger'" in refusal(project, "W-1")
+
+
 def test_cycles_and_missing_tasks_are_shown(make_project):
     ledger = "work_items:\n  A: {status: ready, depends_on: [B]}\n  B: {status: ready, depends_on: [A, Z]}\n"
     text = make_project({"work-ledger.yaml": ledger}).context(task="A")
@@ -396,6 +401,14 @@ def test_a_paths_hard_rules_come_with_any_pack_that_shows_it(make_project):
     project.write({"RULES.md": RULES.replace("without scripts.", "without scripts. " * 100)})
     text = project.context("render_banner", path="shop", budget=100)
     assert "def render_banner" in text and text.endswith("\n\nhard rules in RULES.md: pages")
+
+
+def test_hard_rules_come_with_a_review_but_not_with_a_list_of_tests(make_project):
+    project = make_project(CODE | {"RULES.md": RULES})
+    project.commit()
+    project.write({"shop/billing/invoice.py": "def refund_invoice(invoice, part):\n    return 0.5\n"})
+    assert project.changes().endswith("\n\nhard rule money (shop/billing/**): Money\nAmounts are whole cents.")
+    assert project.session.run("detect_changes", {}, flags={"tests_only": True}).text == ""
 
 
 def test_a_question_about_code_loads_no_ledger_reader(make_project):

@@ -30,6 +30,10 @@ def _draft(request: Request, tool: str, arguments: Mapping[str, Any]) -> Draft:
         from .ledger.task import task_pack
 
         return task_pack(request, arguments["task"], query)
+    if mode == "handover" and "pre_fix" not in arguments:
+        from .ledger.handover import handover
+
+        return handover(request)
     from .ledger.rules import with_rules
 
     if tool == "detect_changes" or mode == "review" or "pre_fix" in arguments:

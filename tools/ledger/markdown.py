@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .model import Aim, Rule, Source, key_of, words_of
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})[ \t]*")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n\w+:.*\n(?:.*\n){0,200}?---[ \t]*(?=\n)")

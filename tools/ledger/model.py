@@ -1,6 +1,7 @@
 """What plan files hold, whatever their format. Text stays as it was written; only keys and statuses are normalised."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -75,7 +76,7 @@ class Plan:
 
 def key_of(text: str) -> str:
     """`Next Action`, `next-action` and `nextAction` are one key."""
-    return re.sub(r"[\W_]", "", text.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def status_of(text: str) -> str:

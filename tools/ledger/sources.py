@@ -16,7 +16,7 @@ from ...indexer.errors import DaypackError
 from ...indexer.read import Skipped, read_bytes, to_text
 from ..request import Request
 from .globs import tidy
-from .model import Pairs, Plan, Source
+from .model import Pairs, Plan, Source, key_of
 
 DOMAINS = ("ledger", "goal", "rules", "plan")
 MANIFESTS = (".awr/project.toml", "project.toml")
@@ -113,18 +113,19 @@ def _manifest(root: Path, problems: list[str]) -> list[Source]:
             continue
         tables = map(_table, cast("list[Any]", entries) if isinstance(entries, list) else [])
         if sources := [source for table in tables for source in _sources(root, table)]:
+            odd = sorted({source.domain for source in sources} - {*DOMAINS, "decisions"})
+            problems += (f"{name} has the unknown domain {d!r}. Use one of {', '.join(DOMAINS)}." for d in odd)
             return sources
     return []
 
 
 def _sources(root: Path, table: dict[str, Any]) -> Iterator[Source]:
-    domain, options = str(table.get("domain")).lower(), _table(table.get("options"))
-    if domain in DOMAINS:
-        path = str(table.get("path") or table.get("locator") or f"the {domain} source").replace("\\", "/")
-        fields = tuple((theirs, ours) for ours, theirs in _pairs(options.get("field_map")))
-        defaults = tuple(pair for pair in _pairs(options) if pair[0] in ("severity", "scope", "value"))
-        for file in (os.path.isdir(root / path) and _expand(root, path)) or [path]:
-            yield Source(file, domain, defaults, fields, _pairs(options.get("status_map")))
+    domain, options = key_of(str(table.get("domain", ""))), _table(table.get("options"))
+    path = str(table.get("path") or table.get("locator") or f"the {domain} source").replace("\\", "/")
+    fields = tuple((theirs, ours) for ours, theirs in _pairs(options.get("field_map")))
+    defaults = tuple(pair for pair in _pairs(options) if pair[0] in ("severity", "scope", "value"))
+    for file in (os.path.isdir(root / path) and _expand(root, path)) or [path]:
+        yield Source(file, domain, defaults, fields, _pairs(options.get("status_map")))
 
 
 def _table(value: object) -> dict[str, Any]:
