@@ -182,7 +182,11 @@ class Graph:
     def _same(self, scope: Scope) -> set[Scope]:
         """A definition with its overload signatures, accessors and reassignments."""
         siblings = scope.parent.definitions.get(scope.name, ()) if scope.parent and not scope.owner else ()
-        return {*self._binder.twins(scope), *(() if scope.file.rules.overloads else siblings)}
+        return {
+            *self._binder.twins(scope),
+            *self._binder.counterparts(scope),
+            *(() if scope.file.rules.overloads else siblings),
+        }
 
     def _files(self, names: Iterable[str], like: File) -> Iterator[File]:
         """The files of the same family of languages that mention any of these names, until the deadline."""

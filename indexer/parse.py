@@ -233,10 +233,11 @@ class _Reader:
         elif "accessor" in captures:
             marks = (*marks, "accessor")
         elif kind in ("lambda", "closure") and (parent := node.parent) and parent.named_child_count < 20:
-            parent = (parent.parent or parent) if parent.byte_range == node.byte_range else parent
-            call = self.call_ending.get(parent.end_byte)
-            if call and call["args"][0] == parent:
-                place = sum(other.end_byte <= node.start_byte for other in self.rules.arguments(parent))
+            # A grammar may wrap each argument in a node of its own.
+            holders = [parent, parent.parent or parent] if parent.byte_range == node.byte_range else [parent]
+            call = self.call_ending.get(holders[-1].end_byte)
+            if call and call["args"][0] in holders:
+                place = sum(other.end_byte <= node.start_byte for other in self.rules.arguments(call["args"][0]))
                 value = f"{next(call[role][0] for role in CALLS if role in call).start_byte} {place}"
         declared, owner = self.declared(captures, "type") or self.declared(captures, "underlying"), ""
         if "owner" in captures:
@@ -275,7 +276,9 @@ class _Reader:
             written = tuple(self.text(mark)[:SHORT] for mark in marks)
             kind = self.kind(kind, name, around, "owner" in captures)
             owner = parent.qualified if parent and parent.kind != "test" and kind != "test" else ""
-            if "owner" in captures and kind != "impl":
+            if "owner" in captures and rules.prototypes:  # spelt out, so that it is named like its prototype
+                owner = ".".join([owner, *map(type_name, self.text(captures["owner"][0]).split("::"))]).lstrip(".")
+            elif "owner" in captures and kind != "impl":
                 owner = type_name(self.text(captures["owner"][0]))
             line, last = name_node.start_point[0] + 1, _last_line(node)
             first = min(node.start_point[0], marks[0].start_point[0] if marks else line) + 1

@@ -103,3 +103,11 @@ def check_edges(written, question, label, expected):
         for edge in getattr(project.graph, question)(asked)
     ]
     assert sorted(found) == sorted(expected), found
+
+
+def check_outline(path, written, expected):
+    """Checks the definitions of one file. Each reads `kind Qualified.name START-END`; `;` or a line end parts them."""
+    text = textwrap.dedent(written).removeprefix("\n")
+    symbols = parse.extract(path, text, languages.language_of(path, text)).symbols
+    found = [f"{symbol.kind} {symbol.qualified} {symbol.start}-{symbol.end}" for symbol in symbols]
+    assert found == [entry.strip() for entry in re.split(r"[;\n]", expected) if entry], found

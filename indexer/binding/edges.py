@@ -92,7 +92,7 @@ class Edges(Binder):
             ordered = sorted(group, key=lambda scope: len(scope.file.path) * (scope.identity is not scope))
             firsts = {scope.identity: scope for scope in reversed(ordered)}
             scopes = [scope for scope in ordered if scope.symbol and firsts[scope.identity] is scope]
-            if len(scopes) > 1 and not scopes[0].file.rules.overloads:
+            if len(scopes) > 1 and not all(scope.file.rules.overloads for scope in scopes):
                 scopes = [scope for scope in scopes if not scope.origin.abstract] or scopes[:1]
                 scopes = scopes if scopes[0].kind in CALLABLE_KINDS or _spread(scopes) else scopes[:1]
             likely = (
@@ -146,12 +146,29 @@ class Edges(Binder):
                 targets = self.called(file, call) or self.guesses(self.callee(file, call), file, call.start, call)
                 yield from (self.call_edge(file, call, target, certain) for target, certain in targets.items())
 
+    def counterparts(self, scope: Scope) -> list[Scope]:
+        """The bodies of a prototype, or the prototypes of a body."""
+        rules = scope.file.rules
+        files = self.defining(scope.name) if rules.prototypes and scope.kind in CALLABLE_KINDS else ()
+        return [
+            other
+            for file in files
+            for other in file.by_name.get(scope.name, ())
+            if other.origin.qualified == scope.origin.qualified and other.origin.abstract != scope.origin.abstract
+            if file.rules.prototypes and (file is scope.file or not (rules.private(scope) or rules.private(other)))
+            if other.erasure == scope.erasure or not (rules.overloads and file.rules.overloads)
+        ]
+
     def constructors(self, type_: Scope) -> Sequence[Scope]:
         """Its own, else those that it inherits."""
         for base in self.lineage(Instance(type_)):
             if not isinstance(base, Instance):
                 break
-            found = [child for twin in self.twins(base.type) for child in twin.children if child.kind == "constructor"]
+            added = [
+                s for n in (base.type.name, *type_.file.rules.constructors) for s in self.own_members(base.type, n)
+            ]
+            members = dict.fromkeys([*(child for twin in self.twins(base.type) for child in twin.children), *added])
+            found = [member for member in members if member.kind == "constructor"]
             if found or type_.file.rules.overloads:
                 return found
         return ()

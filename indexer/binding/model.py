@@ -132,7 +132,9 @@ class Scope:
     @cached_property
     def erasure(self) -> tuple[str, ...]:
         """The bare names of its parameters' types."""
-        return tuple(next((t for t in reversed(p.type) if isinstance(t, str)), "") for p in self.parameters)
+        return tuple(
+            next((t for t in reversed(p.type or p.pattern) if isinstance(t, str)), "") for p in self.parameters
+        )
 
     @cached_property
     def parameter_names(self) -> dict[str, tuple[int, tuple[Step, ...]]]:
@@ -170,7 +172,11 @@ class Scope:
         if self.kind not in TYPE_KINDS or not self.file.rules.reopens(self):
             return self
         written = [self.file.package or "", *(f"{s.owner}.{s.name}" for s in reversed([*self.outwards()]))]
-        return self.file.rules.namespace(""), len(self.generics), *re.findall(r"\w+", ".".join(written))
+        return (
+            self.file.rules.namespace(""),
+            len(self.generics) * self.file.rules.generic_namesakes,
+            *re.findall(r"\w+", ".".join(written)),
+        )
 
     @property
     def is_extension(self) -> bool:

@@ -302,6 +302,12 @@ class Names(Memo, ABC):
             if scope.parent and not scope.owner and self._namespaces(scope.parent)[:1] == [key]
             if not file.rules.private(scope)
         ]
+        # A body written outside its namespace, as `void store::flush() {}`.
+        package = key.partition(":")[2]
+        for file in (
+            self.defining(package.rpartition(".")[2] + ".", name) if scopes and scopes[0].file.rules.prototypes else ()
+        ):
+            scopes += [s for s in file.by_name.get(name, ()) if s.owner and s.origin.qualified == f"{package}.{name}"]
         found = suitable(scopes, want)
         return Named(found) if found else None
 
@@ -326,6 +332,9 @@ def suitable(scopes: Sequence[Scope], want: Want) -> tuple[Scope, ...]:
     if rules.separate_methods:
         found = [s for s in found if (s.kind in CALLABLE_KINDS) == (want == "call") or s.kind in TYPES]
         found = [s for s in found if s.kind != "constructor" and not (want == "type" and s.kind in VALUE_KINDS)]
+    elif rules.implicit_self:  # a member can have the name of a type: a constructor, or the property `Color Color`
+        found = [s for s in found if s.kind != "constructor" or s.name in rules.constructors]
+        found = [s for s in found if want != "type" or s.kind not in ("field", "method")]
     if len(found) > 1:
         if want == "type":
             liked = [scope for scope in found if scope.kind in TYPES or scope.kind == "module"]

@@ -153,7 +153,8 @@ class Types(Names):
             table = self.evaluate(tokens, holder.parent, holder.start) if holder.file.rules.hoists else None
             if isinstance(table, Named) and table.scopes[0].kind in VALUE_KINDS:  # `app.use = function () {}`
                 return Instance(table.scopes[0])
-            return self.type_of(tokens, holder if holder.kind == "impl" and "Self" not in tokens else holder.parent)
+            inside = holder.kind == "impl" and "Self" not in tokens and not holder.file.rules.implicit_self
+            return self.type_of(tokens, holder if inside else holder.parent)
         return Instance(holder) if holder and holder.kind in TYPES else None
 
     def underlying(self, value: Value) -> Value:

@@ -52,6 +52,7 @@ class Language:
     static_marks = ""  # … a method whose first parameter is no receiver
     class_marks = ""  # … a method whose receiver is the class
     harmless_marks = ".*"  # … that leave a function's parameters as they are
+    prototypes = False  # a function is declared in one place and has its body in another
 
     # Modules
     exports: Literal["defined", "all", "listed"] = (
@@ -79,6 +80,7 @@ class Language:
     # Types and calls
     parameter_style: Literal["name: type", "type name", "name type"] = "name: type"
     angle_generics = True  # `<` can open type arguments
+    generic_namesakes = False  # `Box` and `Box<T>` are different types
     quoted_types = False  # a string can hold a type
     structural = False  # a type implements every interface whose methods it has
     calls_convert = False  # `T(x)` converts a value, and so is no call

@@ -23,8 +23,9 @@ class C(Lenient):
     grammar = family = "c"
     self_words = super_words = words("")
     parameter_style = "type name"
-    open_modules = nested_namespaces = True
+    open_modules = nested_namespaces = prototypes = True
     rewordings = (
+        (r"(?<=[\w*] )\(\*(\w+)\) ?\([^()]*\)|(?<=\w )\**(\w+)\[\w*\]", r"\1\2"),  # function and array parameters
         (r"\b(const|volatile|struct|union|enum|class|typename)\b|[*&]|(?<=\()\s*void\s*(?=\))", " "),
         (r"\b(?:std::)?make_(?:unique|shared)<", "new std::unique_ptr<"),
         (r"\b\w+_cast<([^()]*)>\(", r"new \1("),

@@ -19,7 +19,7 @@ Captures = dict[str, list["Node"]]
 
 
 class _Stretch:
-    type, child_count, parent = "", 0, None
+    type, child_count, parent, prev_sibling = "", 0, None, None
 
     def __init__(self, start: int, end: int, start_point: tuple[int, int], end_point: tuple[int, int]) -> None:
         self.start_byte, self.end_byte = self.byte_range = start, end
@@ -67,6 +67,7 @@ class Lenient(Language):
     """
 
     checks_arity = False
+    implicit_variables = "$"  # pattern of the names that need no declaration
 
     def complete(self, captures: Captures) -> Captures | None:
         """Amends one match, or drops it. All matches of a pattern must keep the same leading capture."""
@@ -83,12 +84,16 @@ class Lenient(Language):
         return refined
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        return None if project.snapshot.defining(name) else LIBRARY
+        return None if project.snapshot.defining(name) or re.match(self.implicit_variables, name) else LIBRARY
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
         symbols = project.snapshot.facts(path).symbols
         named = [s.name for s in symbols if s.parent < 0 or symbols[s.parent].kind == "module"]
         return [*super().spellings(project, path), *named]
+
+
+# Names the parameters of a function type: `(A, B) -> C`.
+FUNCTION_TYPE = (r"([(,])(?=[^():]++\)\s*+[-=]>)", r"\1_: ")
 
 
 def trailing_arguments(node: Node) -> list[Node]:

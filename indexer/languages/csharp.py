@@ -25,7 +25,7 @@ class CSharp(Lenient):
     super_words = words("base")
     parameter_style = "type name"
     extension_word = "this"
-    open_modules = nested_namespaces = implicit_self = overloads = True
+    open_modules = nested_namespaces = implicit_self = overloads = generic_namesakes = True
     labels = words("")
     transparent = words("Nullable")
     rewordings = (

@@ -13,7 +13,7 @@ from .common import Captures, Lenient, child
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_SELECTORS = ("selector", "unconditional_assignable_selector")
+_SELECTORS = ("selector", "unconditional_assignable_selector", "cascade_section")
 
 
 class Dart(Lenient):

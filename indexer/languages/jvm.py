@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from .base import Import, text_of
-from .common import Lenient, child, trailing_arguments
+from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .java import Java
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class _Jvm(Lenient):
     family = "java"
     test_marks = Java.test_marks
+    implicit_variables = "(it|field|_)$"
     implicit_self = overloads = qualified_names = True
 
     def package(self, path: str, declared: str) -> str:
@@ -33,7 +34,7 @@ def _import(parts: list[str], local: str, node: Node) -> Import:
 
 class Kotlin(_Jvm):
     grammar = "kotlin"
-    rewordings = ((r"\bvararg\s", "... "), (r"!!|^\w+ ?=(?!=)", ""), (r"\?:", "??"), (r"\bas\?", "as"))
+    rewordings = ((r"\bvararg\s", "... "), (r"!!|^\w+ ?=(?!=)", ""), (r"\?:", "??"), (r"\bas\?", "as"), FUNCTION_TYPE)
 
     def arguments(self, node: Node) -> list[Node]:
         return trailing_arguments(node) if node.type == "call_suffix" else super().arguments(node)
@@ -47,6 +48,9 @@ class Kotlin(_Jvm):
     def private(self, scope: Scope) -> bool:
         return "private" in scope.marks
 
+    def reopens(self, scope: Scope) -> bool:
+        return "expect" in scope.marks or "actual" in scope.marks
+
 
 class Scala(_Jvm):
     grammar = "scala"
@@ -56,6 +60,10 @@ class Scala(_Jvm):
 
     def arguments(self, node: Node) -> list[Node]:
         return super().arguments(node) if node.type == "arguments" else [node]
+
+    def reopens(self, scope: Scope) -> bool:
+        """A class and its companion object."""
+        return True
 
     def imports(self, node: Node) -> Iterator[Import]:
         """`import a.{B, C => D}, e._`. The first name may be a package, or anything in sight."""

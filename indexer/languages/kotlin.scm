@@ -15,7 +15,7 @@
 (property_declaration (receiver_type)? @owner (variable_declaration (simple_identifier) @name (_)? @type)) @def.variable
 (delegation_specifier [(constructor_invocation (user_type) @extends) (explicit_delegation . (user_type) @extends) (user_type) @extends])
 (type_parameters) @generics
-(modifiers [(annotation) (visibility_modifier)] @decorator)
+(modifiers [(annotation) (visibility_modifier) (platform_modifier)] @decorator)
 
 (property_declaration (multi_variable_declaration) @local)
 (for_statement [(variable_declaration) (multi_variable_declaration)] @local . (_) @each)

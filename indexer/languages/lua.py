@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project
-from .base import Import, text_of, words
+from .base import LIBRARY, Import, text_of, words
 from .common import Lenient, child, ending_with
 
 if TYPE_CHECKING:
@@ -56,6 +56,9 @@ class Lua(Lenient):
 
     def package(self, path: str, declared: str) -> str:
         return ""
+
+    def undeclared(self, project: Project, path: str, name: str) -> str | None:
+        return LIBRARY
 
     def private(self, scope: Scope) -> bool:
         return bool(scope.marks) or scope.kind == "method"

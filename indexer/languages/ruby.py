@@ -21,7 +21,8 @@ class Ruby(Lenient):
     grammar = "ruby"
     line_comments = ("#",)
     constructors = ("initialize",)
-    self_words = words("self")
+    self_words, self_types = words("self"), words("new")
+    implicit_variables = "[a-z_@$]"
     implicit_self = hoists = True
     angle_generics = False
     rewordings = (
@@ -39,8 +40,8 @@ class Ruby(Lenient):
         )
 
     def complete(self, captures: Captures) -> Captures | None:
-        if "_symbol" in captures:  # `attr_reader :name`
-            return captures | {"name": [*pieces(captures["_symbol"][0], rb"[^:]+")]}
+        if "_macro" in captures:  # `attr_reader :name`
+            captures["name"] = [*pieces(captures["name"][0], rb"(?<=:).+")]
         # A method without a body is empty, not abstract.
         return {"body": captures["name"]} | captures if "def.function" in captures else captures
 

@@ -4,10 +4,10 @@
 (singleton_method name: (_) @name parameters: (_)? @params body: (_)? @body) @def.function @accessor
 (alias name: (identifier) @name) @def.function @accessor
 (call
-  !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @name @_symbol @def.function @accessor)
+  !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @name @def.function @accessor)
   (#any-of? @_macro "attr_reader" "attr_accessor"))
 (call
-  !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @name @_symbol)
+  !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @name)
   (#any-of? @_macro "define_method" "alias_method" "scope" "has_many" "has_one" "belongs_to")) @def.function @accessor
 (assignment left: (constant) @name right: (_) @value) @def.constant
 (call
@@ -39,6 +39,7 @@
 (call
   receiver: [(constant) @new (scope_resolution scope: (_)? @receiver name: (_) @new)]
   method: (identifier) @_new arguments: (_)? @args (#eq? @_new "new"))
+(call !receiver method: (identifier) @new arguments: (_)? @args (#eq? @new "new"))
 (call receiver: (_)? @receiver method: (identifier) @call arguments: (_)? @args (#not-eq? @call "new"))
 [(body_statement (identifier) @call) (block_body (identifier) @call) (then (identifier) @call) (else (identifier) @call)
  (begin (identifier) @call) (ensure (identifier) @call) (program (identifier) @call) (argument_list (identifier) @call)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..binding.tokens import cut, is_group, split
 from .base import Import, text_of, words
-from .common import Lenient, child, trailing_arguments
+from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .preprocessor import hide, preprocess
 
 if TYPE_CHECKING:
@@ -27,10 +27,13 @@ class Swift(Lenient):
     test_marks = r"@Test\b"
     self_words, self_types = words("self"), words("Self")
     implicit_self = overloads = True
+    constructors = ("init",)
+    implicit_variables = r"\$|(error|newValue|oldValue)$"
     transparent = words("Optional")
     rewordings = (
         (r"\b(try[?!]?|await|async|throws|some|any|inout)\s|@\w+\s|^\w+:\s", " "),
         (r"\bas[?!]", "as"),
+        FUNCTION_TYPE,
         (r"\.init\(", "("),
         (r"\[([\w.<>?]+):\s*([\w.<>?]+)\]", r"Dictionary<\1, \2>"),
         (r"\[([A-Z][\w.<>?]*)\]", r"Array<\1>"),

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ...indexer import languages
 from ...indexer.errors import DaypackError
 from ...indexer.facts import TYPE_KINDS, Symbol
 from ...indexer.roles import role_of
@@ -79,9 +80,15 @@ def find_symbols(request: Request, name: str, paths: Iterable[str] | None = None
     # A type's name means the type, and a function's name its body, not what only repeats the name.
     if any(symbol.kind in TYPE_KINDS for symbol in found):
         found = [symbol for symbol in found if symbol.kind not in ("impl", "constructor")]
-    bodies = {(symbol.path, symbol.qualified) for symbol in found if not symbol.abstract}
-    found = [symbol for symbol in found if not symbol.abstract or (symbol.path, symbol.qualified) not in bodies]
+    bodies = {_declaration(request, symbol) for symbol in found if not symbol.abstract}
+    found = [symbol for symbol in found if not symbol.abstract or _declaration(request, symbol) not in bodies]
     return sorted(found, key=lambda s: (not is_product(s), s.kind == "field", s.qualified != name, s.path, s.start))
+
+
+def _declaration(request: Request, symbol: Symbol) -> tuple[str, str]:
+    """What a signature has in common with its body."""
+    anywhere = languages.rules(request.view.facts(symbol.path).language).prototypes
+    return "" if anywhere else symbol.path, symbol.qualified
 
 
 def is_product(symbol: Symbol) -> bool:

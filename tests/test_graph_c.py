@@ -1,0 +1,154 @@
+import pytest
+from inline import check_calls, check_edges, check_outline
+
+
+def test_c_links_across_files_except_what_is_static():
+    check_calls("""
+        # file: include/list.h
+        struct list { int size; };
+        int list_push(struct list *list, int item);
+        static inline int list_empty(struct list *list) { return !list->size; }
+        #define PUSH_ZERO(list) \\
+          list_push(list, 0) // => list.c:list_push
+        # file: list.c
+        #include "list.h"
+        static void grow(void) {}
+        int list_push(struct list *list, int item) {
+          grow(); // => list.c:grow
+        }
+        # file: unix.c
+        void now(void) {}
+        static void grow(void) {}
+        # file: win.c
+        void now(void) {}
+        # file: main.c
+        #include <list.h>
+        int list_push(struct list *, int);
+        int main(void) {
+          list_push(0, 1); // => list.c:list_push
+          list_empty(0); // => list_empty
+          PUSH_ZERO(0); // => PUSH_ZERO
+          grow(); // => list.c:grow?, unix.c:grow?
+          now(); // => unix.c:now?, win.c:now?
+          printf("grow()"); // => nothing
+        }
+        void each(int (*list_empty)(int)) {
+          list_empty(1); // => nothing
+        }
+    """)
+
+
+def test_cpp_binds_through_namespaces_receivers_and_overloads():
+    check_calls("""
+        # file: db.h
+        namespace store {
+        class Table { public: void Close(); void reset() {} };
+        class Db {
+         public:
+          explicit Db(int size);
+          void Put(const Table&, bool sync = false);
+          void Put();
+          void Close();
+          Table* Open() { return table_; }
+         private:
+          Table* table_;
+        };
+        void Flush();
+        }
+        namespace other { inline void Flush() {} }
+        # file: db.cc
+        namespace store {
+        namespace { void Log() {} }
+        void Table::Close() {}
+        void Db::Put(const Table& table, bool sync) {}
+        void Db::Put() {}
+        void Db::Close() {
+          table_->Close(); // => db.cc:store.Table.Close
+          Put(); // => db.cc:store.Db.Put@5
+          Log(); // => db.cc:store.Log
+        }
+        }
+        void store::Flush() {}
+        # file: log.cc
+        namespace store { namespace { void Log() {} } }
+        # file: main.cc
+        using store::Db;
+        int main() {
+          Db db(1); // => store.Db
+          db.Put(*db.Open()); // => db.cc:store.Db.Put@4, store.Db.Open
+          auto table = std::make_unique<store::Table>(); // => store.Table
+          table->Close(); // => db.cc:store.Table.Close
+          table.reset(); // => nothing
+          store::Flush(); // => db.cc:store.Flush
+          other::Flush(); // => other.Flush
+          std::ifstream file; file.Close(); // => nothing
+        }
+    """)
+
+
+def test_macros_and_conditions_do_not_hide_definitions():
+    check_outline(
+        "lib.h",
+        """
+        #ifdef __cplusplus
+        extern "C" {
+        #endif
+        LIB_BEGIN_NAMESPACE
+        LIB_PUBLIC(char *) dump(int depth);
+        int WINAPI start(void);
+        template <typename T, LIB_ENABLE_IF(is_small<T>::value)>
+        LIB_CONSTEXPR auto size(T value) -> int { return 1; }
+        class LIB_API View : public Base {
+          LIB_CONSTEXPR View(int n) : n_(n) {}
+          void Lock() LOCKS(mu_);
+          int n_ GUARDED_BY(mu_);
+        };
+        #if OLD
+        int run(int a) {
+        #else
+        int run(long a) {
+        #endif
+        }
+        #if 0
+        not code at all
+        #endif
+        typedef struct { int (*call)(int); } Hook;
+        TEST(View, Locks) {}
+        LIB_END_NAMESPACE
+        #ifdef __cplusplus
+        }
+        #endif
+        """,
+        """function dump 5-5; function start 6-6; function size 7-8; class View 9-13; constructor View.View 10-10
+        method View.Lock 11-11; field View.n_ 12-12; function run 15-19; struct Hook 23-23; field Hook.call 23-23
+        test View, Locks 24-24""",
+    )
+
+
+INCLUDES = """
+    # file: include/lib/shape.h
+    struct Shape { virtual int area() = 0; };
+    # file: src/box.cc
+    #include "lib/shape.h"
+    #include <vector>
+    struct Box : Shape { int area() override { return 1; } };
+    int total(Shape& shape) { return shape.area(); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "asked", "expected"),
+    [
+        ("importers", "include/lib/shape.h", ["imports src/box.cc"]),
+        ("implementations", "Shape", ["extends Box"]),
+        ("callers", "Box.area", ["calls total via Shape.area"]),
+    ],
+)
+def test_includes_and_virtual_calls(question, asked, expected):
+    check_edges(INCLUDES, question, asked, expected)
+
+
+def test_a_name_means_the_body_and_not_its_prototype(make_project):
+    project = make_project({"a.h": "int run(void);\n", "a.c": "int run(void) {}\n", "b.c": "void go() { run(); }\n"})
+    assert "b.c:1 go" in project.explore("run", show="callers")
+    assert "b.c:1 go" in project.explore("a.h:run", show="callers")
