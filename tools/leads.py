@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..indexer.facts import Snapshot
 from ..indexer.graph import Edge
@@ -22,15 +23,28 @@ _NAMED_BY_FOLDER = frozenset({"index", "mod", "__init__", "lib", "main", "tests"
 _TEST_WORDS = frozenset(terms("test spec"))
 
 
+class Signal(NamedTuple):
+    strength: float  # from 0 to about 1
+    reason: str  # "" if it is not worth saying
+    line: int = 0  # that the reason is about
+
+
 @dataclass
 class Lead:
     path: str
-    signals: dict[str, tuple[float, str]] = field(default_factory=dict[str, tuple[float, str]])  # strength, reason
+    signals: dict[str, Signal] = field(default_factory=dict[str, Signal])
     edges: list[Edge] = field(default_factory=list[Edge])  # its own uses of what was asked about
     score: float = 0.0
 
-    def reasons(self, most: int, *but: str) -> list[str]:
-        return [reason for name, (_, reason) in self.signals.items() if reason and name not in but][:most]
+    def reasons(self, most: int, *but: str) -> list[Signal]:
+        return [signal for name, signal in self.signals.items() if signal.reason and name not in but][:most]
+
+    def told(self, most: int, *but: str) -> str:
+        """`path:line (reason; reason)`"""
+        signals = self.reasons(most, *but)
+        line = f":{signals[0].line}" * bool(signals[0].line)
+        rest = [s.reason + f" at line {s.line}" * bool(s.line) for s in signals[1:]]
+        return f"{self.path}{line} ({'; '.join([signals[0].reason, *rest])})"
 
 
 class Leads:
@@ -39,13 +53,12 @@ class Leads:
         self.wanted: Callable[[str], bool] = wanted
         self.found: dict[str, Lead] = {}
 
-    def add(self, path: str, signal: str, strength: float, reason: str, edges: Iterable[Edge] = ()) -> None:
-        """Of one signal the strongest instance counts. Strengths run from 0 to about 1."""
+    def add(self, path: str, name: str, signal: Signal, edges: Iterable[Edge] = ()) -> None:
+        """Of the signals of one name, the strongest counts."""
         if path in self.snapshot.paths and self.wanted(path):
             lead = self.found.setdefault(path, Lead(path))
             lead.edges += edges
-            if strength > lead.signals.get(signal, (0.0, ""))[0]:
-                lead.signals[signal] = strength, reason
+            lead.signals[name] = max(lead.signals.get(name, signal), signal, key=lambda signal: signal.strength)
 
     def add_history(self, commits: Sequence[Commit], paths: Collection[str]) -> None:
         """Recent and small commits weigh most."""
@@ -63,7 +76,7 @@ class Leads:
             it = "it" if len(paths) == 1 else posixpath.basename(path)
             for other, count in counts.items():
                 reason = f"changed with {it} in {count} of {len(own)} commits" * (count > 1)
-                self.add(other, "history", math.sqrt(shares[other]), reason)
+                self.add(other, "history", Signal(math.sqrt(shares[other]), reason))
 
     def add_names(self, paths: Iterable[str], candidates: Iterable[str]) -> None:
         """Files whose names share words; among equals, those whose folders do too."""
@@ -76,7 +89,7 @@ class Leads:
             for other in {other for word in own for other in by_word.get(word, ())}:
                 alike, near = _overlap(own, _name_words(other)), _overlap(folders, _folder_words(other))
                 if alike >= 0.5:
-                    self.add(other, "name", alike**2 * (0.5 + near / 2), "named alike" * (alike == 1))
+                    self.add(other, "name", Signal(alike**2 * (0.5 + near / 2), "named alike" * (alike == 1)))
 
     def add_words(self, words: Iterable[str]) -> None:
         """Files that hold the same rare identifiers."""
@@ -88,12 +101,14 @@ class Leads:
         for path, found in held.items():
             text = self.snapshot.text(path)
             if found := [(weight, word) for weight, word in found if word in text]:
-                self.add(path, "words", min(1.0, math.sqrt(sum(w for w, _ in found) / 2)), f"has {max(found)[1]}")
+                self.add(
+                    path, "words", Signal(min(1.0, math.sqrt(sum(w for w, _ in found) / 2)), f"has {max(found)[1]}")
+                )
 
     def ranked(self, weights: Mapping[str, float]) -> list[Lead]:
         """Each lead's signals come in the order of `weights`. Those with no reason to give are left out."""
         for lead in self.found.values():
-            lead.score = sum(weights[name] * strength for name, (strength, _) in lead.signals.items())
+            lead.score = sum(weights[name] * signal.strength for name, signal in lead.signals.items())
             lead.signals = {name: lead.signals[name] for name in weights if name in lead.signals}
         return sorted((lead for lead in self.found.values() if lead.reasons(1)), key=lambda x: (-x.score, x.path))
 

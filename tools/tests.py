@@ -13,8 +13,8 @@ from ..indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
 from ..indexer.graph import Edge, Graph
 from ..indexer.history import Commit, recent_commits
 from ..indexer.roles import role_of
-from .leads import COMMON, Lead, Leads, by_file
-from .pack import Draft, Form, Item, listing, plural
+from .leads import COMMON, Lead, Leads, Signal, by_file
+from .pack import Draft, Form, Item, echo, listing, plural
 from .quote import title
 from .request import Request, is_under
 
@@ -47,20 +47,20 @@ def find_tests(
             first = (sure or own)[0]
             many = min(1.0, 0.6 + math.log(len({edge.origin for edge in sure or own})) / 8)
             if step:
-                leads.add(path, "reaches", many / step, f"reaches it through {title(first.target)}")
+                leads.add(path, "reaches", Signal(many / step, f"reaches it through {title(first.target)}"))
             else:
                 verb = ("calls" if first.kind == "calls" else "uses") if sure else "possibly calls"
-                leads.add(path, "calls", many if sure else many / 3, f"{verb} {first.target.name}", sure or own)
+                leads.add(path, "calls", Signal(many if sure else many / 3, f"{verb} {first.target.name}"), sure or own)
     for path in paths:
         it = "it" if len(paths) == 1 else posixpath.basename(path)
         for edge in graph.importers(path) if snapshot.check_deadline() else ():
-            leads.add(edge.origin.path, "imports", 1.0, f"imports {it}")
+            leads.add(edge.origin.path, "imports", Signal(1.0, f"imports {it}"))
         if changed:
             inline.update(symbol.path for symbol in symbols if symbol.test)
-            leads.add(path, "changed", 1.0, "changed")
+            leads.add(path, "changed", Signal(1.0, "changed"))
         if posixpath.basename(path) == "conftest.py":  # pytest imports it for every test below
             for other in (other for other in snapshot.paths if is_under(other, posixpath.dirname(path))):
-                leads.add(other, "imports", 1.0, f"lies below {it}")
+                leads.add(other, "imports", Signal(1.0, f"lies below {it}"))
     sources = [path for path in paths if role_of(path) != "test"]
     leads.add_names(sources, (path for path in snapshot.paths if "est" in path or "pec" in path))
     leads.add_history(commits, set(sources))
@@ -139,13 +139,11 @@ def _outermost(snapshot: Snapshot, symbol: Symbol) -> Symbol:
 
 def describe(lead: Lead, value: float, heading: str = "", most: int = 2) -> Item:
     """A test file and its reasons, and with room the cases that use the definition."""
-    cases = list({edge.origin: edge for edge in lead.edges if edge.origin.kind != "file"}.values())
-    lean = f"{lead.path} ({'; '.join(lead.reasons(1))})"
-    full = f"{lead.path} ({'; '.join(lead.reasons(2))})"
-    if cases and most:
-        names = ", ".join(f"{edge.origin.name[:60]} :{edge.line}" for edge in cases[:most])
-        full += f": {names}" + f", +{len(cases) - most}" * (len(cases) > most)
-    return Item([Form(lean, value), Form(full, value / 2)], heading, lead.path)
+    cases = list(dict.fromkeys(echo(edge.origin.name, 50) for edge in lead.edges if edge.origin.kind != "file"))
+    names = ", ".join(cases[:most] + [f"+{len(cases) - most}"] * (len(cases) > most))
+    implied = ("imports", "reaches", "name", "words") if "calls" in lead.signals else ()
+    full = lead.told(2, *implied)
+    return Item([Form(lead.told(1), value), Form(full + f": {names}" * bool(names), value / 2)], heading, lead.path)
 
 
 def show_tests(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:

@@ -4,13 +4,16 @@ Invariant: a break is sure only if the old revision bound the use to what is gon
 signature that refuses it, and nothing in sight could explain it. Any doubt makes it a possible one.
 """
 
+import builtins
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_symbol
 from ...indexer.graph import Edge, Graph
+from ...indexer.languages.base import words
 from ..quote import lines_of, owner_of, signature, title
 from ..tests import is_common
 from .sides import Comparison
@@ -23,6 +26,12 @@ _CONJURES = re.compile(r"(import|export) \*|::\*|__getattr__|setattr\(|globals\(
 # What gives a type members that the project does not hold: a library's embedded type, a dereference, a mixin.
 _BORROWS = re.compile(r"^\s*\*?\w+\.\w+\s*$|\bDeref\b|__getattr|setattr\(|\.prototype\b|lombok", re.M)
 _UNIVERSAL = re.compile(r"__\w+__|toString|equals|hashCode|clone|valueOf|to_string|to_owned|into|from|default")
+
+
+# A project's own version of these is often removed once the language has one.
+_BUILT_IN = frozenset(dir(builtins)) | words("""append cap clear comparable copy delete panic atob btoa crypto fetch
+    performance structuredClone AbortController Blob Error File FormData Headers Map Promise Request Response Set URL
+    WebSocket Awaited NoInfer Omit Partial Pick Record Box Default Option Result String Vec matches size_of""")
 
 
 class Break(NamedTuple):
@@ -72,22 +81,26 @@ class _Finder:
         if gone.kind == "constructor" or (gone.kind != "file" and is_common(self.old, gone)):
             return
         word = re.compile(rf"(?<![\w$]){re.escape(gone.name)}(?![\w$])")
-        replaced = any(symbol.qualified == gone.qualified for symbol in self.new.facts(gone.path).symbols)
-        closed = self.is_closed(gone) and not replaced
+        overloaded = any(symbol.qualified == gone.qualified for symbol in self.new.facts(gone.path).symbols)
+        closed = self.is_closed(gone)
         for edge in self.sides.old_graph.references(gone):
             for path, line, unchanged in self.now(edge, word) if edge.certain and edge.kind != "overrides" else ():
-                targets = [e.target for e in self.edges(path) if e.line == line and (e.certain or e.kind == "imports")]
-                if gone.kind == "file" and targets:
+                text = lines_of(self.new, path)[line - 1]
+                bound = [e for e in self.edges(path) if e.line == line and (e.certain or e.kind == "imports")]
+                if gone.kind != "file" and word.search(text):
+                    bound = [e for e in bound if e.target.name == gone.name]
+                elif gone.kind != "file":  # it is used by an alias
+                    bound, unchanged = [e for e in bound if e.target.kind != "file"], False
+                if not all(overloaded and self.graph.fits(e) is False for e in bound):
                     continue
-                if gone.kind != "file" and not word.search(lines_of(self.new, path)[line - 1]):  # used by an alias
-                    if any(target.kind != "file" for target in targets):
-                        continue
-                    unchanged = False
-                if not any(target.name == gone.name for target in targets):
-                    added = [row.text for name in {home, path} for row in self.added.get(name or "", ())]
-                    explained = any(word.search(text) for text in added) or self.conjures(home) or self.conjures(path)
-                    sure = unchanged and closed and not explained and not self.expected(path, line)
-                    yield Break(gone, what, path, line, sure, edge)
+                added = [row.text for name in {home, path} for row in self.added.get(name or "", ())]
+                doubts = (
+                    not unchanged or not closed or (overloaded and not bound),
+                    any(map(word.search, added)) or self.conjures(home) or self.conjures(path),
+                    gone.name in _BUILT_IN and edge.kind != "imports" and f".{gone.name}" not in text,
+                    self.expected(path, line),
+                )
+                yield Break(gone, what, path, line, not any(doubts), edge)
 
     def misfits(self, change: Change, symbol: Symbol) -> Iterator[Break]:
         """Calls that the new signature refuses, unless the old one did too."""
@@ -101,10 +114,13 @@ class _Finder:
             if edge.certain and before.fits(edge) is False
         }
         what = f"is now {signature(self.new, symbol)}"
+        # Where arguments choose among overloads, a library's base class may have one that fits.
+        overloads = languages.rules(self.new.facts(symbol.path).language).overloads
+        closed = not overloads or symbol.kind == "constructor" or self.is_closed(symbol)
         for edge in refused:
             path = edge.origin.path
             if lines_of(self.new, path)[edge.line - 1] not in earlier:
-                yield Break(symbol, what, path, edge.line, not self.expected(path, edge.line), edge)
+                yield Break(symbol, what, path, edge.line, closed and not self.expected(path, edge.line), edge)
 
     def left_behind(self, change: Change, method: Symbol) -> Iterator[Break]:
         """Implementations that did not follow. Whether that is an error is the compiler's to say."""
@@ -169,8 +185,8 @@ class _Finder:
             return False
         types = [owner, *(edge.target for edge in self.graph.bases(owner) if edge.target.kind != "interface")]
         heads = [lines_of(self.new, t.path)[t.start - 1 : t.head] for t in types if t.kind == "class"]
-        if gone.parent >= 0 and (block := self.old.facts(gone.path).symbols[gone.parent]).kind == "impl":
-            heads.append(lines_of(self.old, gone.path)[block.start - 1 : block.head])
+        blocks = [s for s in self.old.facts(gone.path).symbols if s.number == gone.parent and s.kind == "impl"]
+        heads += [lines_of(self.old, gone.path)[block.start - 1 : block.head] for block in blocks]
         written = re.findall(
             r"@\w+|\b[A-Z]\w+", " ".join(line.partition("implements")[0] for head in heads for line in head)
         )

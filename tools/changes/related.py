@@ -11,7 +11,7 @@ from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, VALUE_KINDS, Snapshot, Symbol
 from ...indexer.history import Commit
 from ...indexer.roles import role_of
-from ..leads import Lead, Leads, by_file
+from ..leads import Lead, Leads, Signal, by_file
 from ..quote import lines_of, title
 from ..tests import is_common, is_test, uses_of
 from .sides import Comparison
@@ -64,7 +64,7 @@ def find_related(sides: Comparison, files: Sequence[ChangedFile], commits: Seque
     leads.add_names([file.path for file in files], leads.found)
     for path in {posixpath.dirname(file.path) for file in files}:
         for other in [other for other in leads.found if posixpath.dirname(other) == path]:
-            leads.add(other, "folder", 1.0, "")
+            leads.add(other, "folder", Signal(1.0, ""))
     ranked = leads.ranked(_WEIGHTS)
     hints = [lead for lead in ranked if "users" not in lead.signals and lead.score >= _ENOUGH][:_MOST_HINTS]
     return [lead for lead in ranked if lead.edges or lead in hints or "docs" in lead.signals]
@@ -96,7 +96,7 @@ def _add_users(leads: Leads, sides: Comparison, change: Change) -> None:
     for path, own in files.items():
         signal = "users" if any(edge.certain or edge.via for edge in own) else "possible"
         strength = urgency / len(files) ** 0.25 * (1.0 if role_of(path) == "source" else 0.3)
-        leads.add(path, signal, strength, f"uses {change.symbol.name}", own)
+        leads.add(path, signal, Signal(strength, f"uses {change.symbol.name}"), own)
 
 
 def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile) -> None:
@@ -109,16 +109,18 @@ def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile) -> None:
     for edge in sides.graph.edges(file.path):
         target = edge.target
         if edge.certain and edge.line in added and target.kind == "file":
-            leads.add(target.path, "used", 0.8, "newly imported here")
+            leads.add(target.path, "used", Signal(0.8, "newly imported here"))
         elif edge.certain and edge.line in added and target.name not in replaced:
-            leads.add(target.path, "used", 0.6 if target.name in before else 1.0, f"defines {target.name}, used here")
+            leads.add(
+                target.path, "used", Signal(0.6 if target.name in before else 1.0, f"defines {target.name}, used here")
+            )
         elif edge.certain:
-            leads.add(target.path, "imported", 1.0, "")
+            leads.add(target.path, "imported", Signal(1.0, ""))
     offered = [c.symbol.name for c in file.real if c.what == "added" and _is_offered(new, c.symbol)]
     for path in {edge.origin.path for edge in sides.graph.importers(file.path)}:
-        leads.add(path, "imports", 1.0, "imports it")
+        leads.add(path, "imports", Signal(1.0, "imports it"))
         if offered and all(s.kind in VALUE_KINDS for s in new.facts(path).symbols) and offered[0] not in new.text(path):
-            leads.add(path, "exports", 1.0, f"exports from it, but not {offered[0]}")
+            leads.add(path, "exports", Signal(1.0, f"exports from it, but not {offered[0]}"))
 
 
 def _is_offered(new: Snapshot, symbol: Symbol) -> bool:
@@ -146,8 +148,7 @@ def _add_parallels(leads: Leads, sides: Comparison, change: Change) -> None:
         leads.add(
             other.path,
             "parallel",
-            1 / len(others) ** 0.5,
-            f"has {title(other)} too, at {other.line}" * (len(others) <= 6),
+            Signal(1 / len(others) ** 0.5, f"{title(other)} is parallel to it" * (len(others) <= 6), other.line),
         )
 
 
@@ -169,7 +170,7 @@ def _add_documents(leads: Leads, change: Change) -> None:
     ]
     stale = change.what in ("signature", "renamed", "removed")
     for path, number in places if stale or len(places) <= 2 else ():
-        leads.add(path, "docs", 1.0 if stale else 0.4, f"names {symbol.name} at {number}")
+        leads.add(path, "docs", Signal(1.0 if stale else 0.4, f"names {symbol.name}", number))
 
 
 def _add_same_lines(leads: Leads, files: Sequence[ChangedFile]) -> None:
@@ -196,4 +197,4 @@ def _add_same_lines(leads: Leads, files: Sequence[ChangedFile]) -> None:
         for path in found if len(found) <= 4 else ():
             whole = leads.snapshot.text(path)
             number = whole.count("\n", 0, whole.index(text)) + 1
-            leads.add(path, "line", 1 / len(found) ** 0.5, f"line {number} is one that was replaced here")
+            leads.add(path, "line", Signal(1 / len(found) ** 0.5, "still has a line that was replaced", number))

@@ -63,7 +63,8 @@ def report(request: Request, sides: Comparison, review: Review) -> Draft:
         counts = [plural(count, noun) for noun, count in left.items() if count]
         counts += ["changed lines"] * any(item not in shown for item in groups[""])
         cut = f"… not shown: {', '.join(counts)}; narrow with `path` or raise the budget" * bool(counts)
-        return ["\n".join(filter(None, [*notes, cut])), cut, "… more: raise the budget" * bool(cut or notes)]
+        brief = f"… not shown: {', '.join(counts + ['notes'] * bool(notes))}; raise the budget"
+        return ["\n".join(["", *notes, cut]).rstrip() if notes else cut, brief]
 
     head = f"changed ({sides.label}):" if files else f"No file changed{request.where} ({sides.label})."
     items = [item for group in groups.values() for item in group]
@@ -178,15 +179,14 @@ def _related(new: Snapshot, review: Review, most: int) -> Iterator[Item]:
         )
         edges = [edge for edge in edges if (lead.path, edge.line) not in told]
         if not edges:
-            if lead.path not in broken and (reasons := lead.reasons(2, "users", "possible")):
-                yield Item([Form(f"{lead.path} ({'; '.join(reasons)})", value)], _RELATED_HEADING, lead.path)
+            if lead.path not in broken and lead.reasons(1, "users", "possible"):
+                yield Item([Form(lead.told(2, "users", "possible"), value)], _RELATED_HEADING, lead.path)
             continue
         sites = [site(new, lead.path, edge.line, edge.origin, about=edge.target.name) for edge in edges[:most]]
         sites = sites if edges[0].certain else sites[:1]
         marks = [f" (through {title(edge.via)})" if edge.via else " (possible)" * (not edge.certain) for edge in edges]
-        extra = [f"{len(edges) - len(sites)} more here"] * (len(edges) > len(sites)) + lead.reasons(
-            1, "users", "possible", "imports", "words", "name"
-        )
+        extra = [f"{len(edges) - len(sites)} more here"] * (len(edges) > len(sites))
+        extra += [s.reason for s in lead.reasons(1, "users", "possible", "imports", "words", "name")]
         full = "\n".join(
             form.text + mark for form, mark in zip(sites, marks, strict=False)
         ) + f"  [{'; '.join(extra)}]" * bool(extra)

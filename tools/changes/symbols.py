@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from ...indexer import languages, syntax
 from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
 from ...indexer.roles import role_of, says_generated
@@ -95,7 +97,7 @@ class _Side:
         return [word for word in re.findall(r"\w+|[^\w\s(){},;:]", whole) if word != symbol.name]
 
     @cached_property
-    def _root(self) -> "syntax.Node":
+    def _root(self) -> Node:
         return syntax.parse(self._snapshot.text(self.path), languages.rules(self.language))[1]
 
     def tokens(self, numbers: Sequence[int]) -> list[tuple[str, str, int]]:
@@ -111,19 +113,23 @@ class _Side:
             if node.child_count and not ("string" in node.type or "literal" in node.type):
                 body = node.child_by_field_name("body")
                 stack += ((child, node.type, depth + 1, child == body) for child in reversed(node.children))
-            elif (text := (node.text or b"").decode(errors="replace")) not in (",", ";"):
-                is_docstring = text.lstrip("r").startswith('"""') and around in (
-                    "expression_statement",
-                    "block",
-                    "module",
-                )
-                found += [(re.sub(r"^'(.*)'$", r'"\1"', text), f"{node.type} {around}", depth)] * (not is_docstring)
+            elif not _is_layout(node, text := (node.text or b"").decode(errors="replace"), around):
+                found.append((re.sub(r"^'(.*)'$", r'"\1"', text), f"{node.type} {around}", depth))
         return found
 
     def signature(self, symbol: Symbol) -> list[str]:
         texts = [token[0] for token in self.tokens(range(symbol.start, symbol.head + 1))]
         named = texts.index(symbol.name) if symbol.name in texts else 0
         return texts[: texts.index(_BODY[0], named)] if _BODY[0] in texts[named:] else texts
+
+
+def _is_layout(node: Node, text: str, around: str) -> bool:
+    """A semicolon that ends a statement, a trailing comma, or a docstring."""
+    if text == ",":
+        return around != "subscript" and (not node.next_sibling or node.next_sibling.type in (")", "]", "}", ">"))
+    if text == ";":
+        return not around.startswith("for")
+    return text.lstrip("r").startswith(('"""', "'''")) and around in ("expression_statement", "block", "module")
 
 
 def read_files(request: Request, sides: Comparison, pairs: Sequence[Pair]) -> list[ChangedFile]:
