@@ -72,7 +72,7 @@ def ab(
     """Compare Claude Code's bill with and without a server. Spends money.
 
     Each run has a clean copy of CHECKOUT and a fresh conversation. The same command again resumes.
-    The exit status is 1 if a run is invalid or still to do.
+    The exit status is 1 if a run is still to do, or invalid for good.
     """
     asked = read_tasks(questions or Path(__file__).with_name("hono.jsonl"), _question)
     if not questions and not (checkout / "src/hono-base.ts").exists():

@@ -105,7 +105,7 @@ def _bars(chart: Bars) -> str:
     rows = ""
     for label, parts, figure in chart.rows:
         pieces = "".join(
-            f'<i class={colours[name]} title="{_text(name)}" style="width:{84 * size / longest:.2f}%"></i>'
+            f'<i class={colours[name]} title="{_text(name)}" style="width:{100 * size / longest:.2f}%"></i>'
             for name, size in parts.items()
             if size > 0
         )
