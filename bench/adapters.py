@@ -12,7 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from .baselines import index_windows, review_by_path, search_windows
-from .checkouts import write_git
+from .checkouts import INDEX_FOLDERS, remove, write_git
 from .peers import PEERS, Command, Peer, run_peer
 
 
@@ -81,6 +81,8 @@ def _open_peer(peer: Peer, root: Path, work: Path) -> Generator[Ask]:
 
     indexed = root / ".git" / "indexed"
     if not indexed.exists():
+        for name in INDEX_FOLDERS:  # an interrupted run leaves half an index, which a peer may take for whole
+            remove(root / name)
         run(peer.index)
         indexed.touch()
     yield ask
