@@ -14,6 +14,7 @@ from .binding.model import TYPES, Call, File, Instance, Named, Scope, options
 from .binding.overloads import choose
 from .binding.values import takes_receiver
 from .facts import TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol
+from .routes import Routes
 
 __all__ = ["Edge", "Graph"]
 
@@ -131,6 +132,10 @@ class Graph:
             return []
         calls = self._binder.call_edges(file, file.root.start, file.root.end)
         return _sorted([*calls, *self._binder.import_edges(file), *self._uses(file.root)])
+
+    def routes(self) -> Routes:
+        """The HTTP routes. Keep the result for the length of one call, since it remembers what it has read."""
+        return Routes(self._binder, self.callers)
 
     def problems(self) -> list[tuple[str, str]]:
         """The manifests that cannot be read, each with the reason."""

@@ -29,11 +29,11 @@ def _grammar(name: str) -> Grammar:
 
 
 @cache
-def _query(language: Language) -> Query:
+def _query(language: Language, frameworks: tuple[str, ...] = ()) -> Query:
     from tree_sitter import Query
 
-    folder = Path(__file__).with_name("languages")
-    files = [folder / f"{name}.scm" for name in language.queries or [language.grammar]]
+    folder = Path(__file__).with_name("frameworks" if frameworks else "languages")
+    files = [folder / f"{name}.scm" for name in frameworks or language.queries or [language.grammar]]
     return Query(_grammar(language.grammar), "\n".join(file.read_text(encoding="utf-8") for file in files))
 
 
@@ -105,3 +105,13 @@ def matches(root: Node, language: Language) -> list[Match]:
     from tree_sitter import QueryCursor
 
     return QueryCursor(_query(language)).matches(root)
+
+
+def framework_matches(
+    root: Node, language: Language, frameworks: tuple[str, ...]
+) -> list[tuple[dict[str, str | None], dict[str, list[Node]]]]:
+    """Each match with what its pattern sets by `#set!`."""
+    from tree_sitter import QueryCursor
+
+    query = _query(language, frameworks)
+    return [(query.pattern_settings(pattern), captures) for pattern, captures in QueryCursor(query).matches(root)]

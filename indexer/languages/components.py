@@ -1,7 +1,5 @@
 """Vue and Svelte files. Their scripts are read as TypeScript, and their markup only as text."""
 
-import re
-
 from .javascript import TypeScript
 from .preprocessor import hide
 

@@ -50,7 +50,9 @@ class CSharp(Lenient):
 
     def enclosing(self, project: Project, path: str, package: str) -> list[str]:
         projects = _global_usings(project)
-        return parents(package) + next((projects[folder] for folder in upwards(path) if folder in projects), [])
+        return parents(package) + next(
+            (projects[folder] for folder in upwards(path) if folder in projects), list[str]()
+        )
 
     def reopens(self, scope: Scope) -> bool:
         return "partial" in scope.marks

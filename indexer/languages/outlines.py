@@ -75,7 +75,8 @@ class Sql(_Scanned):
             elif found[1]:  # a quoted body has ended
                 routine = False
             elif found[4] and not (routine and found[4].lower() in ("select", "insert", "update", "delete")):
-                if text[max(0, found.start() - 400) : found.start()].rstrip().lower()[-2:] not in ("as", "on", "ll"):
+                before = text[max(0, found.start() - 400) : found.start()].rstrip().lower()
+                if not before.endswith((" as", "\nas", "union", " all", "(")):  # else the statement goes on
                     yield 0, "", "", found.start()
 
 
@@ -110,7 +111,8 @@ class Json(_Settings):
 
 class Yaml(_Settings):
     _LINE = re.compile(
-        r"""^( {0,8}+)(?:(?:-|---|\.\.\.)(?!\S)|("[^"\n]*+"|'[^'\n]*+'|[\w$/.<](?:[^:#\n]|:(?=\S))*+):(?!\S) *+(\S?))""",
+        r"""^( {0,8}+)(?:(?:-|---|\.\.\.)(?!\S)|"""
+        r"""("[^"\n]*+"|'[^'\n]*+'|[\w$/.<](?:[^:#\n]|:(?=\S))*+):(?!\S) *+(\S?))""",
         re.MULTILINE,
     )
 

@@ -91,4 +91,4 @@ def preprocess(source: bytes, macros: bool = False) -> bytes:
 
 def _is_unfinished(code: bytearray) -> bool:
     unbalanced = code.count(b"{") != code.count(b"}") or code.count(b"(") != code.count(b")")
-    return unbalanced or code.rstrip()[-1:] not in (b"", b";", b"}", b",")
+    return unbalanced or code.rstrip()[-1:] not in b";},"

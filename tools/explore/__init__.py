@@ -10,6 +10,7 @@ from ..request import Request, is_under
 from ..tests import show_tests
 from . import relations
 from .overview import overview
+from .routes import find_route
 from .source import show_outline, show_source
 from .targets import FORMS, Target, is_product, resolve, split_targets
 from .text import find_text
@@ -33,6 +34,9 @@ def explore(request: Request, target: str, show: str, offset: int) -> Draft:
     if text not in request.view.paths:
         if text.startswith("text:"):
             return find_text(request, target.lstrip()[5:], offset)
+        if text.startswith("route:"):
+            draft, handlers = find_route(request, text[6:], offset)
+            return _RELATIONS[show](request, handlers, offset) if handlers and show in _RELATIONS else draft
         first, arrow, second = text.replace("→", "->").partition("->")
         if arrow:
             return _between(request, first, second.rpartition("->")[2])
