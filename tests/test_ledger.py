@@ -314,7 +314,7 @@ def test_a_checklist_task(make_project):
         ("- [ ] S3 upload\n- [ ] S3 upload", ["s3-upload|planned|S3 upload", "s3-upload-2|planned|S3 upload"]),
         ("- [ ] Make the cart load faster", ["make-the-cart-load|planned|Make the cart load faster"]),
         ("- [ ] 修复登录", ["修复登录|planned|修复登录"]),
-        ("- Group\n\t- [ ] T1 Inner\n- [x](link.md)\n- [ ]", ["T1|planned|Inner"]),
+        ("- Group\n\t- [ ] T1 Inner\n- [x](link.md)\n- [P] a label\n- [ ]", ["T1|planned|Inner"]),
         ("In Progress\n---\n- [ ] T1 a\n# Blocked #\n- [ ] T2 b", ["T1|in_progress|a", "T2|blocked|b"]),
         ("```\n- [ ] T1 a\n```\n<!--\n- [ ] T2 b\n-->\n- [ ] T3 c\n---\n- [ ] T4 d", ["T3|planned|c", "T4|planned|d"]),
     ],

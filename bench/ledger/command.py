@@ -1,6 +1,7 @@
 """Ask a real server for every active task's pack, have the oracle judge it, and time the calls."""
 
 import importlib.util
+import random
 import statistics
 import tempfile
 import time
@@ -31,7 +32,7 @@ if not importlib.util.find_spec("psutil"):
 from ..speed.processes import Client, serve
 
 SHORT, FULL = 400, 5000
-_CHART_BUDGETS = (100, 150, 200, 300, 600)
+_CHART_BUDGETS, _CHART_TASKS = (100, 150, 200, 300, SHORT, 600, FULL), 100
 _WARM_UPS, _CALLS, _ROUNDS = 3, 30, 200
 _CHECKLIST = 10
 
@@ -70,8 +71,8 @@ def measure_projects(made_up: Sequence[projects.MadeUp], work: Path, chart: Path
         for project in made_up:
             root, whole = _write(project, work)
             clients.append(client := servers.enter_context(_serve(root, work)))
-            budgets = sorted({SHORT, FULL, *(_CHART_BUDGETS if chart else ())})
-            packs = {budget: _ask_all(client, project, budget) for budget in budgets}
+            ask = partial(_ask, client, Oracle(project))
+            packs = {budget: ask(project.active, budget) for budget in (SHORT, FULL)}
             largest = max(packs[FULL], key=lambda pack: pack.tokens)
             command = ["context", "--task", largest.id, f"--budget={FULL}", "--json"]
             runs = [_timed(partial(run_peer, "daypack", [command], root, work)) for _ in range(_WARM_UPS + calls)]
@@ -82,7 +83,9 @@ def measure_projects(made_up: Sequence[projects.MadeUp], work: Path, chart: Path
             column["the same as JSON"] = f"{count_tokens(runs[-1][1][0]):,}"
             column["whole process, p95 ms"] = f"{percentile([ms for ms, _ in runs[_WARM_UPS:]], 95):,.0f}"
             columns.append(column)
-            curves[f"{project.name} ({whole:,} tokens if read whole)"] = list(map(_point, packs.values()))
+            sample = random.Random(0).sample(project.active, min(_CHART_TASKS, len(project.active)))
+            points = [_point(ask(sample, budget)) for budget in _CHART_BUDGETS if chart]
+            curves[f"{project.name} ({whole:,} tokens if read whole)"] = points
             faults += (f"- {p.id}: {fact}" for p in packs[FULL] for fact in p.verdict.missing + p.verdict.strays)
         for column, times in zip(columns, _warm_times(clients, made_up), strict=True):
             column["warm server, median ms"] = f"{statistics.median(times):.1f}"
@@ -129,9 +132,8 @@ def _serve(root: Path, work: Path) -> AbstractContextManager[Client]:
     return serve([locate("daypack"), "serve", "--mcp"], root, environment(work))
 
 
-def _ask_all(client: Client, project: projects.MadeUp, budget: int) -> list[Pack]:
-    oracle = Oracle(project)
-    texts = ((item, client.call("context", {"task": item.id, "budget": budget})) for item in project.active)
+def _ask(client: Client, oracle: Oracle, items: Sequence[projects.WorkItem], budget: int) -> list[Pack]:
+    texts = ((item, client.call("context", {"task": item.id, "budget": budget})) for item in items)
     return [Pack(item.id, count_tokens(text), "incomplete" in text, oracle.judge(item, text)) for item, text in texts]
 
 

@@ -17,7 +17,7 @@ class Verdict(NamedTuple):
 class Oracle:
     def __init__(self, project: MadeUp) -> None:
         self._rules, self._items = project.rules, {item.id: item for item in project.items}
-        self._criteria = [criterion for item in project.items for criterion in item.acceptance]
+        self._by_number = {re.findall(r"\d+", item.acceptance[0])[0]: item for item in project.items}
 
     def judge(self, item: WorkItem, text: str) -> Verdict:
         hard = {rule.text: _applies(rule, item) for rule in self._rules if rule.severity == "hard"}
@@ -26,7 +26,9 @@ class Oracle:
         statuses = {(item.id, item.status), *self._unresolved(item)}
         stated = set(_WITH_STATUS.findall(text))
         missing = [fact for fact in texts if fact not in text] + sorted(map(" ".join, statuses - stated))
-        foreign = [*(rule for rule, due in hard.items() if not due), *self._criteria]
+        # Each criterion holds its task's number, which spares a search for all of them.
+        hinted = filter(None, map(self._by_number.get, sorted(set(re.findall(r"\d+", text)))))
+        foreign = [*hard, *(criterion for other in hinted for criterion in other.acceptance)]
         strays = [fact for fact in foreign if fact in text and fact not in texts]
         strays += sorted({id for id, _ in stated} - {id for id, _ in statuses})
         return Verdict(len(texts) + len(statuses), missing, strays)

@@ -9,7 +9,7 @@ from .markdown import Section
 from .model import Task, key_of, status_of, words_of
 
 _ITEM = re.compile(
-    r"(?:[-*+•]|\d{1,9}[.)])(?:\s+|(?=\[))(?P<text>(?:\[(?P<mark> *|[^\]])\]\*?(?![(\[:])\s*)?(?P<rest>.*))"
+    r"(?:[-*+•]|\d{1,9}[.)])(?:\s+|(?=\[))(?P<text>(?:\[(?P<mark> *|[xX]|[^\w\]])\]\*?(?![(\[:])\s*)?(?P<rest>.*))"
 )
 _MARKS = {"": "planned", "~": "in_progress", "/": "in_progress"} | dict.fromkeys("xX✓✔", "completed")
 _ID = r"(?:[A-Z][A-Z0-9]{0,11}[-_]){0,3}[A-Za-z]{0,8}-?\d{1,9}(?:\.\d{1,4}){0,4}[a-z]?"
