@@ -127,7 +127,7 @@ class Origins:
                 return self.definition(place)
             last = (listed.named_children or [called])[-1]
             for part in (last, *called.named_children[:1], called):
-                found = self.definition(place.to(part))
+                found = None if part.child_by_field_name("arguments") else self.definition(place.to(part))
                 if found and (found.kind in CALLABLE_KINDS or (found.kind == "class" and part != last)):
                     return found
             place = place.to(last)

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-from collections.abc import Sequence
 
 from ...indexer.errors import DaypackError
 from ...indexer.facts import Symbol
@@ -14,6 +13,7 @@ from ..request import Request
 
 _LONGEST_URL = 300
 _NEAREST = 8
+_SHORT_VIEW = 40  # lines
 # `:id`, `:id{\d+}`, `{id}`, `{id:\d+}`, `<int:id>`, `*`, `*rest`, `{*rest}`
 _PARAMETER = re.compile(r"(/?(?::\w++(?:\{[^/]*\}|\([^/]*\))?[?*+]?|\{(?:[^{}]|\{[^{}]*+\})*+\}|<[^<>]*+>|\*++\w*+))")
 
@@ -52,12 +52,13 @@ def find_route(request: Request, text: str, offset: int) -> tuple[Draft, list[Sy
 
 
 def _read(text: str) -> tuple[str, str]:
-    parts = text.split(maxsplit=1)
-    method = parts.pop(0).upper() if parts and (parts[0].upper() in (*METHODS, "ANY") or len(parts) > 1) else ""
-    if method not in (*METHODS, "ANY", "") or len(text) > _LONGEST_URL:
+    """The method and the path; either may be empty. Of `GET|POST`, as routes are listed, the first counts."""
+    first, _, rest = text.strip().partition(" ")
+    method = first.upper().partition("|")[0]
+    if len(text) > _LONGEST_URL or (rest and method not in (*METHODS, "ANY")):
         raise DaypackError(f"Give a route as route:GET /users/42, in at most {_LONGEST_URL} characters.")
-    url = re.sub(r"^\w+://[^/]*|[?#].*", "", parts[0].strip()) or "/" if parts else ""
-    return method.replace("ANY", ""), url and "/" + url.lstrip("/")
+    method, url = (method, rest.strip()) if method in (*METHODS, "ANY") else ("", first)
+    return method.replace("ANY", ""), url and "/" + re.sub(r"^\w+://[^/]*|[?#].*", "", url).lstrip("/")
 
 
 def _serves(route: Route, url: str) -> bool:
@@ -93,10 +94,12 @@ def _likeness(route: Route, url: str) -> float:
 
 
 def _handler(request: Request, route: Route, method: str) -> Symbol | None:
-    """Of a view class, the method for this request if it has one."""
-    handler = route.handler
-    members: Sequence[Symbol] = request.view.facts(handler.path).symbols if handler and handler.kind == "class" else ()
-    return next((s for s in members if handler and s.parent == handler.number and s.name.upper() == method), handler)
+    """Of a long view class, the method for this request if it has one."""
+    view = route.handler
+    if view is None or view.end - view.start < _SHORT_VIEW:
+        return view
+    members = request.view.facts(view.path).symbols
+    return next((s for s in members if s.parent == view.number and s.name.upper() == method), view)
 
 
 def _line(route: Route) -> Item:
