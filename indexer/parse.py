@@ -250,7 +250,7 @@ class _Reader:
         rules = self.rules
         anonymous = [(c, c[role][0], role) for role in SCOPES[2:] for c in self.found[role]]
         entries = self.named() + [(n.start_byte, -n.end_byte, 1 << 60, role, n, c) for c, n, role in anonymous]
-        imports = {captures["import"][0].start_byte for captures in self.found["import"]}
+        imports = dict(captures["import"][0].byte_range for captures in self.found["import"])
         symbols: list[Symbol] = []
         scopes: list[Row] = []
         stack: list[tuple[int, int, str, Symbol | None]] = [(-1, 1 << 60, "file", None)]
@@ -262,8 +262,10 @@ class _Reader:
             if kind in SCOPES:
                 stack.append((start, end, kind, parent))
                 continue
-            if kind == "variable" and "value" in captures and captures["value"][0].start_byte in imports:
-                continue
+            if kind == "variable" and "value" in captures and (value := captures["value"][0]).start_byte in imports:
+                called = b"(" in self.source[imports[value.start_byte] : value.end_byte]  # `require("a").make()`
+                if not called:
+                    continue
             if kind in VALUE_KINDS and (around in _HOLDS_LOCALS or self.in_block(node, around)):
                 if kind != "field":
                     self.variables.append(captures)
