@@ -10,10 +10,11 @@ from collections.abc import Collection, Iterable, Iterator
 from . import languages
 from .binding import arguments
 from .binding.edges import Edge, Edges
-from .binding.model import TYPES, Call, File, Instance, Named, Scope, options
+from .binding.model import TYPES, Call, File, Foreign, Instance, Named, Scope, options
 from .binding.overloads import choose
 from .binding.values import takes_receiver
 from .facts import TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol
+from .languages.base import Language
 from .routes import Routes
 
 __all__ = ["Edge", "Graph"]
@@ -111,18 +112,15 @@ class Graph:
 
     def importers(self, path: str) -> list[Edge]:
         """The imports of a file or of its definitions, also those that go through a file that exports them again."""
-        file = self._binder.file(path)
-        if file is None:
-            return []
         edges: list[Edge] = []
-        queue, seen = [file], {file}
+        queue = [path]
         for source in queue:
-            for other in self._files(source.rules.spellings(self._binder.project, source.path), source):
+            file = self._binder.file(source)
+            for other in self._files((file.rules if file else Language()).spellings(self._binder.project, source), file):
                 found = [edge for edge in self.imports(other.path) if edge.target.path == path]
                 edges += found
-                if found and other not in seen and _exports_again(other, {edge.line for edge in found}):
-                    seen.add(other)
-                    queue.append(other)
+                if found and other.path not in queue and _exports_again(other, {edge.line for edge in found}):
+                    queue.append(other.path)
         return _sorted(edges)
 
     def edges(self, path: str) -> list[Edge]:
@@ -159,9 +157,16 @@ class Graph:
         constructs = bool(called) and called[0].kind in TYPE_KINDS
         if not (self._same(target) & {*called, *(binder.constructors(called[0]) if constructs else ())}):
             return []
-        written = arguments.read_arguments(binder.tree(file)[1], call, file.root)
+        source, root = binder.tree(file)
+        written = arguments.read_arguments(root, call, file.root)
         if written is None or not isinstance(value, Named) or value.scopes[0].kind in VALUE_KINDS:
             return [None]
+        renamed = call.name != value.scopes[0].name and call.role != "new"
+        if isinstance(value.receiver, Foreign) or (renamed and all(item.local != call.name for item in file.imports)):
+            return [None]  # a library's own method may come first, and a variable may hold a subclass
+        on_type = isinstance(value.receiver, Named)
+        if file.rules.static_separator:
+            on_type = source.endswith(file.rules.static_separator.encode(), 0, call.start)
         if constructs and (called[0].params or "__new__" in called[0].definitions or not arguments.plain(called[0])):
             return [None]
         scopes = binder.constructors(called[0]) if constructs else value.scopes
@@ -170,7 +175,7 @@ class Graph:
         for scope in declared or scopes:
             function = scope.function
             # `Type.method(value)` passes the receiver as an argument.
-            explicit = isinstance(value.receiver, Named) and not constructs and not arguments.on_class(scope)
+            explicit = on_type and not constructs and not arguments.on_class(scope)
             unknown = bool(scope.type and function is not scope) or not arguments.plain(scope)
             skipped = takes_receiver(function) and not (explicit and file.rules.passes_receiver)
             if explicit and scope.receiver:
@@ -193,17 +198,15 @@ class Graph:
             *(() if scope.file.rules.overloads else siblings),
         }
 
-    def _files(self, names: Iterable[str], like: File) -> Iterator[File]:
-        """The files of the same family of languages that mention any of these names, until the deadline."""
-        family = like.rules.namespace("")
+    def _files(self, names: Iterable[str], like: File | None) -> Iterator[File]:
+        """The files that mention any of these names, in the family of languages of `like`, until the deadline."""
         for path in sorted({path for name in names for path in self._snapshot.mentioning(name.lstrip("#"))}):
             if not self._snapshot.check_deadline():
                 return
-            guess = languages.language_of(path, "")
-            if not guess or languages.rules(guess).namespace("") == family:
-                file = self._binder.file(path) if guess or "." not in path.rpartition("/")[2] else None
-                if file and file.rules.namespace("") == family:
-                    yield file
+            guess = languages.language_of(path, "")  # spares loading most of the others
+            if _related(languages.rules(guess), like) if guess else "." not in path.rpartition("/")[2]:
+                file = self._binder.file(path)
+                yield from [file] if file and _related(file.rules, like) else ()
 
     def _mentions(self, scope: Scope) -> Iterator[tuple[File, set[str]]]:
         """The files that may refer to a definition, each with the names that it can have there."""
@@ -343,6 +346,10 @@ class Graph:
                 ):
                     edges.append(binder.use_edge(file, use, target, True))
         return _without_repeats(edges, ties)
+
+
+def _related(rules: Language, file: File | None) -> bool:
+    return file is None or rules.namespace("") == file.rules.namespace("")
 
 
 def _holders(scope: Scope) -> Iterator[Scope]:

@@ -73,6 +73,8 @@ class Edges(Binder):
                 renames = isinstance(held, Named) and held.scopes[0].symbol and not is_accessor(value.scopes[0])
                 scopes = held.scopes if isinstance(held, Named) and renames else value.scopes
                 scopes = [s for s in scopes if file.rules.admits(s, call, file.scope_at(call.start))]
+                if isinstance(value.receiver, Foreign):  # a trait's method hands on to the library's of that name
+                    scopes = [s for s in scopes if s.symbol != file.scope_at(call.start).origin]
                 if scopes and not self._left_to_library(value, call):
                     groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
         return self.weigh(groups)

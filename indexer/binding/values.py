@@ -108,7 +108,15 @@ class Binder(Types):
         value = self._chain(tokens[start:], scope, at, want)
         if "<-" in tokens[:start]:
             return self.element(value)
-        return either(map(library.unwrapped, options(self.held(value)))) if "await" in tokens[:start] else value
+        return self._awaited(value) if "await" in tokens[:start] else value
+
+    def _awaited(self, value: Value) -> Value:
+        """The result of an `async` function is taken for its value already. A project's own future gives anything."""
+        value = self.held(value)
+        names = ("then", "__await__", "poll", "into_future") if isinstance(value, Instance) else ()
+        if any(isinstance(self.member(value, name, "call"), Named) for name in names):
+            return None
+        return either(map(library.unwrapped, options(value)))
 
     def _any_of(self, parts: list[Tokens], scope: Scope, at: int) -> Value:
         return either(self.held(self.evaluate(part, scope, at)) for part in parts if "?" not in part[1:-1])
@@ -132,7 +140,7 @@ class Binder(Types):
             if token in SEPARATORS and isinstance(after, str):
                 place += 1
                 awaits = after == "await"
-                value = library.unwrapped(value) if awaits else self.member(value, after, _wanted(tokens, place, want))
+                value = self._awaited(value) if awaits else self.member(value, after, _wanted(tokens, place, want))
             elif token == "." and is_group(after, "("):
                 value, place = self.type_of(after.items, scope), place + 1
             elif is_group(token, "("):

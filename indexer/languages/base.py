@@ -72,6 +72,7 @@ class Language:
     class_body_scope = False  # a class body, but not its methods, sees the members by their bare names
     receiver_parameter = False  # a method's first parameter is its receiver
     passes_receiver = False  # in `Type.method(value)` the first argument is the receiver
+    static_separator = ""  # what stands after `Type` there, if a value has another sign
     functions_rebind_self = False  # as in JavaScript, where only a `@lambda` keeps the `this` around it
     separate_methods = False  # a call never means a variable, and a bare name never a method
     hoists = False  # a function sees variables that are set after it

@@ -31,7 +31,7 @@ class Rust(Language):
     exports = "all"
     parent_module = "super"
     self_words, self_types, super_words = words("self"), words("Self"), words("")
-    passes_receiver = True
+    passes_receiver, static_separator = True, "::"
     labels = words("field_initializer field_pattern")
     transparent = words("Box Rc Arc Pin Cow Ref RefMut RefCell Mutex RwLock MutexGuard Lazy LazyLock ManuallyDrop")
 
