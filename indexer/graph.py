@@ -12,6 +12,7 @@ from .binding import arguments
 from .binding.edges import Edge, Edges
 from .binding.model import TYPES, Call, File, Foreign, Instance, Named, Scope, options
 from .binding.overloads import choose
+from .binding.project import shared_folders
 from .binding.values import takes_receiver
 from .facts import TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol
 from .languages.base import Language
@@ -51,7 +52,7 @@ class Graph:
                 written = names & {item.local, item.name.rpartition(".")[2]} and (file, item.start) not in defined
                 if written and same & binder.import_targets(file, item).keys():
                     edges.append(Edge("imports", file.scope_at(item.start).origin, item.line, symbol, True))
-            for use, value in binder.uses(file, names.__contains__, file.root):
+            for use, value in binder.uses(file, names):
                 found = [certain for target, certain in binder.used(use, value).items() if target in same]
                 related = isinstance(value, Named) and binder.overrides(scope, value.scopes[0])
                 if found or related or binder.may_mean(value, file, use.start, scope):
@@ -67,7 +68,7 @@ class Graph:
         """From the subtypes of a type, or the overriders of a method, at any distance."""
         scope, binder = self._scope(symbol), self._binder
         owner = binder.owner_scope(scope) if scope and scope.kind not in TYPES else scope
-        if scope is None or owner is None:
+        if scope is None or owner is None or (owner is not scope and not _overridable(scope, owner)):
             return []
         subtypes = self._subtypes(owner)
         if owner is scope:
@@ -116,8 +117,9 @@ class Graph:
         queue = [path]
         for source in queue:
             file = self._binder.file(source)
-            for other in self._files((file.rules if file else Language()).spellings(self._binder.project, source), file):
-                found = [edge for edge in self.imports(other.path) if edge.target.path == path]
+            spellings = (file.rules if file else Language()).spellings(self._binder.project, source)
+            for other in self._files(self._mentioning(spellings), file):
+                found = [edge for edge in self._binder.import_edges(other, path) if edge.target.path == path]
                 edges += found
                 if found and other.path not in queue and _exports_again(other, {edge.line for edge in found}):
                     queue.append(other.path)
@@ -198,9 +200,10 @@ class Graph:
             *(() if scope.file.rules.overloads else siblings),
         }
 
-    def _files(self, names: Iterable[str], like: File | None) -> Iterator[File]:
-        """The files that mention any of these names, in the family of languages of `like`, until the deadline."""
-        for path in sorted({path for name in names for path in self._snapshot.mentioning(name.lstrip("#"))}):
+    def _files(self, paths: Iterable[str], like: File | None) -> Iterator[File]:
+        """Those in the family of languages of `like`, the nearest to it first, until the deadline."""
+        near = like.path if like else ""
+        for path in sorted(paths, key=lambda path: (-shared_folders(path, near), path)):
             if not self._snapshot.check_deadline():
                 return
             guess = languages.language_of(path, "")  # spares loading most of the others
@@ -208,30 +211,32 @@ class Graph:
                 file = self._binder.file(path)
                 yield from [file] if file and _related(file.rules, like) else ()
 
+    def _mentioning(self, names: Iterable[str]) -> set[str]:
+        return {path for name in names for path in self._snapshot.mentioning(name.lstrip("#"))}
+
     def _mentions(self, scope: Scope) -> Iterator[tuple[File, set[str]]]:
-        """The files that may refer to a definition, each with the names that it can have there."""
+        """The files that may refer to a definition, each with names that it can have there. A file can come again."""
         binder, home, same = self._binder, scope.file, self._same(scope)
+        rules, default = home.rules, home.rules.default_export
         if any(around.kind not in TYPES | VALUE_KINDS | {"impl", "module", "file"} for around in _holders(scope)):
             yield home, {scope.name}
             return
-        found: dict[File, set[str]] = {}
-        default = home.rules.default_export
         queue: list[tuple[str, File]] = [(scope.name, home)]
         seen = {(scope.name, home if scope.name == default else None)}
         for name, source in queue:
-            spelt = source.rules.spellings(binder.project, source.path) if name == default else [name]
-            for file in [source, *self._files(spelt, home)]:
-                if not home.rules.reaches(file.path, home.path, name):
-                    continue
-                names = found.setdefault(file, set())
-                names.add(name)
-                for alias, offered in self._aliases(file, name, same):
-                    names.add(alias)
+            spellings = source.rules.spellings(binder.project, source.path)
+            paths = self._mentioning(spellings if name == default else [name]) | {source.path}
+            if rules.always_imports and scope.parent is home.root and not scope.owner:
+                paths &= self._mentioning(spellings) | {*self._snapshot.defining(rules.namespace(source.package or ""))}
+            paths = {path for path in paths if rules.reaches(path, source.path, name)}
+            for file in self._files(paths, home):
+                aliases = dict(self._aliases(file, name, same))
+                yield file, {name, *aliases}
+                for alias, offered in aliases.items():
                     key = (alias, file if alias == default else None)
                     if offered and key not in seen:
                         seen.add(key)
                         queue.append((alias, file))
-        yield from found.items()
 
     def _aliases(self, file: File, name: str, same: set[Scope]) -> Iterator[tuple[str, bool]]:
         """The other names that a file gives to a definition, and whether its importers can see each."""
@@ -243,8 +248,10 @@ class Graph:
                 whole = binder.member(value, default, "call") if name == default and not item.name else value
                 if isinstance(whole, Named) and same & set(whole.scopes):
                     yield item.local, not item.visible or file.rules.exports == "all"
-        if next(iter(same)).kind not in VALUE_KINDS:
-            yield from file.renamings(name)
+        for alias, value, at, is_symbol in file.renamings(name):
+            found = binder.held(binder.expression(value, file, at))
+            if isinstance(found, Named) and same & set(found.scopes):
+                yield alias, is_symbol
 
     def _calls_to(self, scope: Scope) -> Iterator[Edge]:
         if scope.kind == "constructor":
@@ -302,11 +309,20 @@ class Graph:
         queue = [type_]
         if type_.file.rules.structural and (required := binder.required(type_)):
             rarest = min((method.name for method in required), key=lambda name: len(self._snapshot.defining(name)))
-            owners = [binder.owner_scope(s) for file in binder.defining(rarest) for s in file.by_name.get(rarest, ())]
+            files = self._files(set(self._snapshot.defining(rarest)), type_.file)
+            owners = [binder.owner_scope(s) for file in files for s in file.by_name.get(rarest, ())]
             queue += [owner for owner in dict.fromkeys(owners) if owner and owner is not type_]
         seen = set(queue)
         for base in queue:
-            for file, names in self._mentions(base) if base.symbol else ():
+            mentions = self._mentions(base) if base.symbol else ()
+            if base.file.rules.structural:  # there are many candidates, so the index tells who embeds each
+                paths = [
+                    p
+                    for p in self._snapshot.defining(base.name + "<")
+                    if base.file.rules.reaches(p, base.file.path, base.name)
+                ]
+                mentions = ((file, {base.name}) for file in self._files(paths, base.file))
+            for file, names in mentions:
                 for holder in file.deriving(names):
                     for subtype, target, edge in binder.base_edges(holder):
                         if target.identity == base.identity and subtype is not type_:
@@ -336,8 +352,18 @@ class Graph:
             else []
         )
         aliases = {item.local for item in file.imports}
+        written = set(
+            re.findall(
+                r"#?[\w$]+",
+                self._snapshot.text(file.path)
+                .encode(errors="replace")[max(within.start, 0) : within.end]
+                .decode(errors="replace"),
+            )
+        )
         lines = {item.line for item in file.imports if item.module or item.visible or item.start not in file.calls}
-        for use, value in binder.uses(file, lambda name: name in aliases or binder.is_defined(name), within):
+        for use, value in binder.uses(
+            file, {name for name in written if name in aliases or binder.is_defined(name)}, within
+        ):
             for target, certain in binder.used(use, value).items():
                 if (
                     certain
@@ -346,6 +372,10 @@ class Graph:
                 ):
                     edges.append(binder.use_edge(file, use, target, True))
         return _without_repeats(edges, ties)
+
+
+def _overridable(member: Scope, owner: Scope) -> bool:
+    return member.kind != "constructor" and (owner.kind == "interface" or not owner.file.rules.structural)
 
 
 def _related(rules: Language, file: File | None) -> bool:

@@ -57,7 +57,10 @@ def extract(path: str, text: str, language: str) -> Facts:
         for item in rules.imports(captures["import"][0])
     ]
     binding = (package, scopes, reader.blocks(), reader.locals(), reader.calls(), imports)
-    return Facts(language, symbols, binding, _keys(rules, package, symbols, scopes))
+    keys = _keys(rules, package, symbols, scopes)
+    for role in ("embeds", "extends") if rules.structural else ():
+        keys |= {type_name(reader.declared(captures, role)) + "<" for captures in found[role]}
+    return Facts(language, symbols, binding, tuple(sorted(keys)))
 
 
 def _outline(path: str, text: str, rules: Outline) -> list[Symbol]:
@@ -84,9 +87,9 @@ def type_name(text: str) -> str:
     return found[1] if found else text
 
 
-def _keys(rules: Language, package: str | None, symbols: list[Symbol], scopes: list[Row]) -> tuple[str, ...]:
+def _keys(rules: Language, package: str | None, symbols: list[Symbol], scopes: list[Row]) -> set[str]:
     """Lead to the files of a namespace (`go:pkg`), to those that add members (`T.`) or bases (`T:`) to a type,
-    and to interfaces that ask for a method (`Close()`)."""
+    and to interfaces that ask for a method (`Close()`). Those that embed a type get `T<`."""
     keys: set[str] = set()
     packages = set[str]() if package is None else {package}
     for symbol, scope in zip(symbols, scopes, strict=False):
@@ -100,7 +103,7 @@ def _keys(rules: Language, package: str | None, symbols: list[Symbol], scopes: l
             packages.add(f"{package}.{symbol.qualified}" if package else symbol.qualified)
     if rules.nested_namespaces:
         packages |= {name[: dot.start()] for name in packages for dot in re.finditer(r"^|\.", name)}
-    return tuple(sorted(keys | set(map(rules.namespace, packages))))
+    return keys | set(map(rules.namespace, packages))
 
 
 def _by_role(matches: list[syntax.Match]) -> dict[str, list[Captures]]:

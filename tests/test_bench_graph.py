@@ -238,3 +238,9 @@ def test_bad_arguments_are_refused(shop, arguments, said):
     done = bench(shop, *arguments)
     assert done.returncode == 2
     assert said in done.stderr
+
+
+def test_command_scores_the_export_of_a_fresh_index(shop, monkeypatch, tmp_path):
+    monkeypatch.setenv("DAYPACK_HOME", str(tmp_path))
+    figures = json.loads(bench(shop, "--json").stdout)["tools"]["daypack"]
+    assert (figures["right"], figures["false"], figures["missed"]) == (3, 0, 0)

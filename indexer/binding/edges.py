@@ -6,7 +6,7 @@ Invariant: an edge is certain only if declarations lead to its target and to no 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,7 +30,7 @@ from .model import (
     same_shape,
 )
 from .names import suitable
-from .occurrences import Occurrence, occurrences
+from .occurrences import Occurrence, occurrences, places
 from .overloads import choose, takes
 from .values import Binder, is_accessor
 
@@ -197,13 +197,12 @@ class Edges(Binder):
                     return self.variable(file, variable) if variable.steps[-1:] == (use.name,) else None
         return self.lookup(use.name, scope, use.start, want)
 
-    def uses(self, file: File, wanted: Callable[[str], bool], within: Scope) -> Iterator[tuple[Occurrence, Value]]:
+    def uses(self, file: File, names: set[str], within: Scope | None = None) -> Iterator[tuple[Occurrence, Value]]:
         """The names that are neither calls, definitions, imports nor bases, with what they mean."""
-        taken = {scope.named for scope in file.definitions if scope.kind != "impl"} | file.calls.keys()
-        taken |= {item.start for item in file.imports if item.name}
-        found = occurrences(
-            *self.tree(file), file.rules, lambda name, at: at not in taken and wanted(name), within.start, within.end
-        )
+        source = self.snapshot.text(file.path).encode(errors="replace")
+        span = (within.start, within.end) if within else (0, len(source))
+        spans = [(start, end) for start, end in places(source, names, *span) if start not in file.explained]
+        found = occurrences(source, self.tree(file)[1], file.rules, spans) if spans else ()
         return ((use, self.meant(file, use)) for use in found)
 
     def used(self, use: Occurrence, value: Value) -> Targets:
@@ -224,10 +223,18 @@ class Edges(Binder):
             return dict.fromkeys(value.scopes, True) if file.rules.overloads else self.weigh([value.scopes])
         return {}
 
-    def import_edges(self, file: File) -> Iterator[Edge]:
-        """To each definition that is imported, and to the file that a statement names if it holds none of them."""
+    def import_edges(self, file: File, only: str = "") -> Iterator[Edge]:
+        """To each definition that is imported, and to the file that a statement names if it holds none of them.
+
+        With `only`, imports that cannot lead to that file may be left out.
+        """
         for item in file.imports:
             if not item.module and not item.visible:
+                continue
+            place = (
+                file.rules.locate(self.project, file.path, item.module) if only and file.rules.always_imports else None
+            )
+            if place is not None and not (self.is_defined(place) and only in self._defining[place]):
                 continue
             targets = {scope.origin: certain for scope, certain in self.import_targets(file, item).items()}
             value = self.imported(file, item, "value")

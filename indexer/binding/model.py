@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import languages
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, Facts, Symbol, file_symbol
@@ -188,23 +188,39 @@ class Scope:
 
 
 class File:
+    """Most files that mention a name need no more than their rows, so the tree of scopes is built at its first use."""
+
+    root: Scope
+    definitions: list[Scope]
+    literals: dict[str, Scope]  # anonymous functions and objects, as expressions name them
+    assigned: dict[str, list[Local]]
+    holders: dict[str, Local]  # the declaration or `return` that each literal is the value of
+    _edges: list[int]  # where the innermost scope changes,
+    _inner: list[Scope]  # and to which
+
     def __init__(self, path: str, facts: Facts) -> None:
-        self.path, self.rules = path, languages.rules(facts.language)
-        package, rows, (blocks, self._branches), locals_, self._calls, imports = facts.binding
+        self.path, self.rules, self._symbols = path, languages.rules(facts.language), facts.symbols
+        package, self._rows, (self._blocks, self._branches), self._locals, self._calls, imports = facts.binding
         self.package: str | None = package
         self.imports = [Imported(*row) for row in imports]
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name in File.__annotations__:
+                self._build()
+            return object.__getattribute__(self, name)
+
+    def _build(self) -> None:
+        rows, blocks = self._rows, self._blocks
         self.root = Scope(self, _block(-1, _ENDLESS, "file"))
-        self.definitions = [Scope(self, row, symbol) for row, symbol in zip(rows, facts.symbols, strict=False)]
-        self.literals = {f"¶{row[0]}": Scope(self, row) for row in rows[len(facts.symbols) :]}
+        self.definitions = [Scope(self, row, symbol) for row, symbol in zip(rows, self._symbols, strict=False)]
+        self.literals = {f"¶{row[0]}": Scope(self, row) for row in rows[len(self._symbols) :]}
         plain = [Scope(self, _block(start, end, "block")) for start, end in zip(blocks[::2], blocks[1::2], strict=True)]
-        self._edges: list[int] = [-1]  # where the innermost scope changes,
-        self._inner: list[Scope] = [self.root]  # and to which
+        self._edges, self._inner, self.assigned, self.holders = [-1], [self.root], {}, {}
         self._nest([*self.definitions, *self.literals.values(), *plain])
-        self.assigned: dict[str, list[Local]] = {}
-        self.holders: dict[str, Local] = {}  # the declaration or `return` that each literal is the value of
-        self._locals = [Local(*row) for row in sorted(locals_)]
-        for local in self._locals:
-            self._place(local)
+        for row in sorted(self._locals):
+            self._place(Local(*row))
         for item in self.imports:
             self.home_of(item).imports.append(item)
 
@@ -281,15 +297,21 @@ class File:
     def calls_of(self, names: Iterable[str]) -> list[Call]:
         return [Call(*row) for row in self._calls if row[1] in names]
 
-    def renamings(self, name: str) -> Iterator[tuple[str, bool]]:
-        """The variables whose value is written as this name, and whether each is a symbol."""
+    @cached_property
+    def explained(self) -> set[int]:
+        """The offsets of the names that are defined, called or imported."""
+        defined = {row[3] for row in self._rows if row[2] != "impl"}
+        return defined | {row[0] for row in self._calls} | {item.start for item in self.imports if item.name}
+
+    def renamings(self, name: str) -> Iterator[tuple[str, str, int, bool]]:
+        """The variables whose value is written as this name: each with the value, its offset and if it is a symbol."""
         endings = ("." + name, "::" + name)
-        for scope in self.definitions:
-            if scope.name != name and (scope.value == name or scope.value.endswith(endings)):
-                yield scope.name, True
-        for local in self._locals:
-            if local.pattern.isidentifier() and (local.value == name or local.value.endswith(endings)):
-                yield local.pattern, False
+        for row, symbol in zip(self._rows, self._symbols, strict=False):
+            if symbol.name != name and (row[6] == name or row[6].endswith(endings)):
+                yield symbol.name, row[6], row[0], True
+        for start, _, pattern, _, _, value, _ in self._locals:
+            if (value == name or value.endswith(endings)) and pattern.isidentifier():
+                yield pattern, value, start, False
 
     def deriving(self, names: Iterable[str]) -> list[Scope]:
         """The types and objects whose bases, as written, hold one of these names."""

@@ -6,7 +6,7 @@ Invariant: comments and prose in strings are never occurrences.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..languages.base import Language, text_of
@@ -29,23 +29,28 @@ class Occurrence(NamedTuple):
     is_type: bool = False
 
 
-def occurrences(
-    source: bytes, root: Node, rules: Language, wanted: Callable[[str, int], bool], start: int = 0, end: int = 1 << 60
-) -> Iterator[Occurrence]:
-    """Those between two offsets for whose name and offset `wanted` holds."""
-    for found in _NAME.finditer(source, max(start, 0), min(end, len(source))):
-        name = found[0].decode(errors="replace")
-        node = root.descendant_for_byte_range(*found.span()) if wanted(name, found.start()) else None
+def places(source: bytes, names: set[str], start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Where these names stand as whole words between two offsets."""
+    wanted = {name.encode(errors="replace") for name in names}
+    pattern = _NAME if len(wanted) != 1 else re.compile(re.escape(min(wanted)) + rb"(?![\w$\x80-\xff])")
+    for found in pattern.finditer(source, max(start, 0), min(end, len(source))):
+        if found[0] in wanted and _NAME.match(source, found.start()):
+            yield found.span()
+
+
+def occurrences(source: bytes, root: Node, rules: Language, spans: list[tuple[int, int]]) -> Iterator[Occurrence]:
+    for start, end in spans:
+        name, node = source[start:end].decode(errors="replace"), root.descendant_for_byte_range(start, end)
         if node is None or not node.is_named or "comment" in node.type:
             continue
         line = node.start_point[0] + 1
         if "string" in node.type or node.type.endswith(("_text", "_literal", "_pattern_text")):
             # A quoted type, or a name in a list of exports; never a sentence.
             if rules.quoted_types and re.fullmatch(r"[\w.]+(\[.*\])?( \| [\w.]+)*", text_of(node)):
-                yield Occurrence(name, found.start(), line, quoted=True)
-        elif node.byte_range == found.span():
+                yield Occurrence(name, start, line, quoted=True)
+        elif node.byte_range == (start, end):
             receiver, label = _before(node, rules)
-            yield Occurrence(name, found.start(), line, receiver, label, is_type="type" in node.type)
+            yield Occurrence(name, start, line, receiver, label, is_type="type" in node.type)
 
 
 def _before(node: Node, rules: Language) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ Invariant: a manifest that cannot be read counts as empty and is listed in `prob
 import posixpath
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
+from itertools import takewhile
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from ..facts import Snapshot
@@ -106,4 +107,8 @@ def upwards(path: str) -> Iterator[str]:
 
 def closest(path: str, candidates: list[str]) -> str:
     """The candidate that shares most folders with `path`; the first among equals."""
-    return max(candidates, key=lambda other: posixpath.commonprefix([path, other + "/"]).count("/"))
+    return max(candidates, key=lambda other: shared_folders(path, other + "/"))
+
+
+def shared_folders(path: str, other: str) -> int:
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, path.split("/")[:-1], other.split("/")[:-1])))

@@ -60,6 +60,7 @@ class Language:
     )
     open_modules = False  # a module block adds to a namespace that other files add to as well
     nested_namespaces = False  # declaring the namespace `a.b` declares `a` too
+    always_imports = False  # no file outside a package uses its top level without an import that spells its name
     qualified_names = False  # `a.b.Name` needs no import
     parent_module = ""  # the word for the module around this one
     default_export = ""  # the export that stands for the module when that is called
