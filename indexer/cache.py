@@ -32,7 +32,7 @@ def sibling_of(path: Path) -> Path | None:
     """The fullest index of another work tree of the same repository."""
     family = path.parent.name.partition("-")[0]
     others = [other for other in path.parent.parent.glob(f"{family}-*/{path.name}") if other != path]
-    return max(others, key=lambda other: other.stat().st_size, default=None)
+    return max(others, key=_size, default=None)
 
 
 def remove(path: Path) -> None:
@@ -48,6 +48,13 @@ def prune() -> None:
             for lock in filter(_is_old, note.parent.glob("*.lock")):  # the index of another release
                 for file in note.parent.glob(lock.stem + ".*"):
                     file.unlink()
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:  # pruned just now
+        return 0
 
 
 def _is_old(file: Path) -> bool:

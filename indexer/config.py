@@ -1,6 +1,7 @@
 """The project's settings, from `daypack.toml` or `[tool.daypack]` in `pyproject.toml`."""
 
 import posixpath
+import re
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -10,6 +11,8 @@ from .errors import DaypackError
 from .read import Skipped, read_bytes
 
 MIN_BUDGET, MAX_BUDGET = 100, 10_000
+# A pyproject.toml that says nothing to daypack is not parsed, so its faults stop nothing.
+_OUR_TABLE = re.compile(r"""^[ \t[]*+(tool[ .]++)?["']?daypack["']? *+[].=]""", re.M)
 
 
 class Config(NamedTuple):
@@ -28,13 +31,18 @@ def load_config(root: Path) -> Config:
     for name in "daypack.toml", "pyproject.toml":
         try:
             text = decode(read_bytes(root, name)) or ""
-        except (FileNotFoundError, Skipped):
+        except FileNotFoundError:
             continue
-        if name == "daypack.toml":
-            return _check(name, _parse(name, text))
-        if "tool.daypack" in text:
-            tool = _parse(name, text).get("tool")
-            return _check(name, cast("dict[str, Any]", tool).get("daypack", {}) if isinstance(tool, dict) else {})
+        except Skipped as reason:
+            if name == "daypack.toml":  # to go on would index what it excludes
+                raise DaypackError(f"{name} is not read: {reason}. Make it a plain file, or remove it.") from None
+            continue
+        if name == "daypack.toml" or _OUR_TABLE.search(text):
+            table = _parse(name, text)
+            tool = table.get("tool")
+            if isinstance(tool, dict) and "daypack" in tool:
+                return _check(name, cast("dict[str, object]", tool)["daypack"])
+            return _check(name, table if name == "daypack.toml" else {})
     return Config()
 
 
@@ -43,7 +51,7 @@ def _parse(file: str, text: str) -> dict[str, Any]:
 
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise DaypackError(f"{file} is not valid TOML: {error}. Correct it.") from None
 
 
@@ -51,12 +59,16 @@ def _check(file: str, table: object) -> Config:
     if not isinstance(table, dict):
         raise DaypackError(f"{file}: daypack's settings must be a table. Write them under [tool.daypack].")
     settings = cast("dict[str, Any]", table)
+    if settings.pop("v", 1) != 1:
+        raise DaypackError(f"{file}: these settings are for a later release. Upgrade daypack, or set v = 1.")
     for key in settings:
         if key not in Config._fields:
-            raise DaypackError(f"{file}: unknown key {key!r}. {_nearest(key, Config._fields)}")
+            raise DaypackError(f"{file}: unknown key {key[:40]!r}. {_nearest(key[:40], Config._fields)}")
     budget = settings.get("budget", Config().budget)
     if type(budget) is not int or not MIN_BUDGET <= budget <= MAX_BUDGET:
-        raise DaypackError(f"{file}: budget is {budget!r}. Give a whole number from {MIN_BUDGET} to {MAX_BUDGET}.")
+        raise DaypackError(
+            f"{file}: budget is {repr(budget)[:40]}. Give a whole number from {MIN_BUDGET} to {MAX_BUDGET}."
+        )
     include, exclude, ledger = (_patterns(file, key, settings.get(key, [])) for key in ("include", "exclude", "ledger"))
     return Config(include, exclude, _languages(file, settings.get("languages", {})), budget, ledger)
 

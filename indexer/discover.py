@@ -19,7 +19,9 @@ from .read import Skipped, read_bytes, stamp_of
 
 MAX_FILES = 1_000_000
 _REPOSITORY_DATA = frozenset({".git", ".hg", ".svn", ".jj"})
+_NO_FOLDERS = frozenset({"", ".", "..", *_REPOSITORY_DATA})
 _INSTALLED = frozenset({"node_modules", "__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"})
+_PATTERN = re.compile(r"(?!#)(!?+)(.*[^/])(/?)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
 # A folder, and the verdict of its ignore file on a path below it: ignored, kept, or None for no verdict.
@@ -43,10 +45,9 @@ def discover(root: Path, config: Config) -> Listing:
         paths = _walk(root, "", listing, ignoring=True)
     for pattern in config.include:
         paths += _included(root, pattern, listing)
-    excluded = _matcher(config.exclude) if config.exclude else None
-    own = tuple(
-        f"{p.relative_to(root).as_posix()}/" for p in (cache_folder(), state_folder()) if p.is_relative_to(root)
-    )
+    excluded = matcher(config.exclude) if config.exclude else None
+    homes = cache_folder().resolve(), state_folder().resolve()
+    own = tuple(f"{home.relative_to(root).as_posix()}/" for home in homes if home.is_relative_to(root))
     base = os.path.join(root, "")
     for path in paths:
         if path.startswith(own) or not _enter(root, path[: path.rfind("/") + 1], listing):
@@ -62,7 +63,7 @@ def discover(root: Path, config: Config) -> Listing:
                 continue
             if not stat.S_ISDIR(status.st_mode):
                 listing.stamps[path] = stamp_of(status)
-            elif os.path.lexists(f"{base}{path}/.git"):
+            elif os.path.lexists(f"{base}{path}/.git") and _enter(root, path + "/", listing):
                 paths += _nested(root, path + "/", listing)
     return listing
 
@@ -110,8 +111,8 @@ def _nested(root: Path, folder: str, listing: Listing) -> list[str]:
         pointer = b""
     if re.search(rb"[/\\]worktrees[/\\][^/\\]+$", pointer) and folder.startswith(tuple(listing.repositories)):
         listing.skipped[folder] = "another work tree"
+        listing.folders.discard(folder)
         return []
-    listing.folders.add(folder)
     paths = _ask_git(root, folder, listing)
     return _walk(root, folder, listing, ignoring=True) if paths is None else paths
 
@@ -154,13 +155,13 @@ def _included(root: Path, pattern: str, listing: Listing) -> list[str]:
     if fixed == pattern and (root / fixed).is_dir():
         fixed = fixed.rstrip("/") + "/"
     top = fixed[: fixed.rfind("/") + 1]
-    if {"..", *_REPOSITORY_DATA} & set(top.split("/")) or not _enter(root, top, listing):
+    if not _enter(root, top, listing):
         return []
-    return list(filter(_matcher([pattern]), _walk(root, top, listing, ignoring=False)))
+    return list(filter(matcher([pattern]), _walk(root, top, listing, ignoring=False)))
 
 
 def _enter(root: Path, folder: str, listing: Listing) -> bool:
-    """Record a folder and its parents, unless one of them is a link or is missing."""
+    """Record a folder and its parents, unless one of them is a link, is missing or is none of the tree's."""
     if folder in listing.folders:
         return True
     parts = folder.split("/")[:-1]
@@ -168,7 +169,7 @@ def _enter(root: Path, folder: str, listing: Listing) -> bool:
         path = "/".join(parts[:depth])
         if path + "/" not in listing.folders:
             full = os.path.join(root, path)
-            if parts[depth - 1] in ("", "..") or os.path.islink(full) or not os.path.isdir(full):
+            if parts[depth - 1] in _NO_FOLDERS or os.path.islink(full) or not os.path.isdir(full):
                 return False
             listing.folders.add(path + "/")
     return True
@@ -185,12 +186,23 @@ def _entries(root: Path, folder: str, listing: Listing) -> list[os.DirEntry[str]
 
 def _ignore_file(root: Path, folder: str) -> list[_Rule]:
     try:
-        return [(folder, _matcher((decode(read_bytes(root, folder + ".gitignore")) or "").split("\n")))]
+        lines = (decode(read_bytes(root, folder + ".gitignore")) or "").split("\n")
     except (Skipped, FileNotFoundError):
         return []
+    # git holds a pattern against one entry, while pathspec also matches all below it. So patterns and paths both get
+    # a last part that ties them at their ends, and that tells a folder from a file.
+    patterns: list[str] = []
+    for line in lines:
+        if parts := _PATTERN.fullmatch(line.rstrip(" ") + " " * line.rstrip(" ").endswith("\\")):
+            sign, body, slash = parts.groups()
+            body = (body if "/" in body else "**/" + body) + "/*" * body.endswith("/**")
+            patterns.append(f"{sign}{body}/\1{'d' if slash else '?'}")
+    match = matcher(patterns)
+    return [(folder, lambda path: match(path + ("\1d" if path.endswith("/") else "/\1f")))]
 
 
-def _matcher(patterns: Iterable[str]) -> Callable[[str], bool | None]:
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool | None]:
+    """The verdict of gitignore patterns on a path: matched, matched by a `!` pattern, or None."""
     import pathspec
 
     def valid(pattern: str) -> bool:  # git passes over a malformed pattern

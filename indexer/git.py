@@ -33,6 +33,8 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] =
     if arguments[0] != "check-ignore":  # which takes plain paths and refuses the flag
         command.append("--literal-pathspecs")
     environment = {key: value for key, value in os.environ.items() if key not in _DROPPED} | _FIXED
+    # A relative entry would find a `git` that the repository holds.
+    environment["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
     try:
         done = subprocess.run(
             [*command, *arguments], cwd=folder, env=environment, input=stdin, capture_output=True, timeout=TIMEOUT
@@ -59,8 +61,16 @@ def locate(folder: Path) -> tuple[Path, Path] | None:
     except GitError:
         return None
     top, _, common = os.fsdecode(output).removesuffix("\n").partition("\n")
+    nearest = next(filter(is_top, (folder, *folder.parents)), None)
     # `core.worktree` can name any folder as the top.
-    return (Path(top).resolve(), Path(common).resolve()) if folder.is_relative_to(Path(top).resolve()) else None
+    return (
+        (Path(top).resolve(), Path(common).resolve()) if nearest and nearest.resolve() == Path(top).resolve() else None
+    )
+
+
+def is_top(folder: Path) -> bool:
+    """Whether git would stop here in its search for a repository. It passes over an empty `.git` folder."""
+    return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git" / "HEAD")
 
 
 def find_root(given: str | None) -> Path:

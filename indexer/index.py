@@ -25,6 +25,7 @@ WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
 _KEPT_FACTS = 2500  # files
 _ATTEMPTS = 30
+_WAITS = 6  # after these attempts, a file that keeps changing is left out
 
 T = TypeVar("T")
 
@@ -55,19 +56,32 @@ class Index:
         """The question may be asked again, if a file changes under it or the database turns out to be damaged."""
         deadline = time.monotonic() + WAIT_SECONDS
         changing: set[str] = set()
-        fresh, damage = False, 0
+        fresh, damage, finish = False, 0, 0.0
         for attempt in range(_ATTEMPTS):
-            if attempt < 4:
+            if attempt < _WAITS:
                 # A command line has no client that would give up, so it waits for as long as there is progress.
                 seconds = 9 * WAIT_SECONDS if self._patient else deadline - time.monotonic()
                 fresh = self.updater.wait(seconds, patient=self._patient, report=report)
                 changing.clear()
+                finish = time.monotonic() + work  # the time spent behind other calls counts too
             with self._reading:
                 try:
-                    return self._answer(question, fresh, changing, work)
+                    self._store.connect()
+                    with self._store.transaction():
+                        verified = self.updater.verified
+                        table = self._table = self._store.table(self._table, verified)
+                        # Another process may have written since, from an older look at the disk than ours.
+                        moved = verified is None or verified.content != table.content
+                        if fresh and moved and attempt < _WAITS - 1:
+                            continue
+                        lacking = "files changed while they were read; ask again" * bool(moved or changing)
+                        if not fresh:
+                            lacking = f"indexing, {self.updater.percent}% done; ask again soon"
+                            changing |= self.updater.outdated(table)
+                        return self._answer(question, table, lacking, changing, finish)
                 except Stale as stale:
                     changing.add(stale.path)
-                    self.updater.scanner.doubt()
+                    self.updater.suspect(stale.path)
                 except (*DAMAGE, apsw.IOError) as error:
                     if (damage := damage + 1) > 3:
                         raise unusable(self.path, error) from None
@@ -84,31 +98,19 @@ class Index:
         with self._reading:
             self._store.close()
 
-    def _answer(self, question: Callable[[Project], T], fresh: bool, changing: set[str], work: float) -> T:
-        self._store.connect()
-        with self._store.transaction():
-            table = self._table = self._store.table(self._table)
-            files, lacking = table.files, ""
-            if not fresh:
-                done, total = self.updater.progress
-                lacking = f"indexing, {done * 100 // max(total, 1)}% done; ask again soon"
-                if stamps := self.updater.scanner.listing.stamps:
-                    changing = changing | {path for path, file in files.items() if stamps.get(path) != file.stamp}
-            elif changing:
-                lacking = "files changed while they were read; ask again"
-            elif not table.whole:
-                lacking = "the index is being rebuilt; ask again soon"
-            if changing:
-                files = {path: file for path, file in files.items() if path not in changing}
-            content = hash(tuple((file.id, file.digest, file.language) for file in files.values()))
-            if self._kept and self._kept[0] == content and len(self._kept[1].loaded) < _KEPT_FACTS:
-                _, view, graph = self._kept
-            else:
-                view = View(self.root, self._store, files)
-                graph = Graph(view)
-            self._kept = None  # a question that is cut short may leave half-made entries in the graph
-            view.begin(time.monotonic() + work)
-            answer = question(Project(view, graph, self.updater.scanner.config, lacking))
-            if not view.timed_out:
-                self._kept = content, view, graph
-            return answer
+    def _answer(
+        self, question: Callable[[Project], T], table: Table, lacking: str, changing: set[str], finish: float
+    ) -> T:
+        files = {path: file for path, file in table.files.items() if path not in changing} if changing else table.files
+        key = table.content, frozenset(changing)
+        if self._kept and self._kept[0] == key and len(self._kept[1].loaded) < _KEPT_FACTS:
+            _, view, graph = self._kept
+        else:
+            view = View(self.root, self._store, files)
+            graph = Graph(view)
+        self._kept = None  # a question that is cut short may leave half-made entries in the graph
+        view.begin(finish)
+        answer = question(Project(view, graph, self.updater.scanner.config, lacking))
+        if not view.timed_out:
+            self._kept = key, view, graph
+        return answer

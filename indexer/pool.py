@@ -42,7 +42,7 @@ class _Worker:
         if not self.jobs:
             self.heard = time.monotonic()
         self.jobs += jobs
-        with contextlib.suppress(OSError):  # its death arrives as a result
+        with contextlib.suppress(OSError, ValueError):  # its death arrives as a result
             pickle.dump(jobs, self.process.stdin)
             self.process.stdin.flush()
 
@@ -69,6 +69,7 @@ class Pool:
         waiting, failures = deque(jobs), Counter[str]()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         wanted = min(cores, _MAX_WORKERS, 1 + len(jobs) // _BATCH)
+        self._workers = [worker for worker in self._workers if worker.process.poll() is None]
         try:
             while waiting or any(worker.jobs for worker in self._workers):
                 while len(self._workers) < wanted:

@@ -21,6 +21,7 @@ from .words import blank_punctuation, index_words
 CHUNK_BITS = 14  # a search row's id is its file's id, then this many bits for the chunk; chunk 0 is the path
 MAX_DATA_BYTES = 2**20
 _MINIFIED_LINE = 2000
+_PATH_ONLY = ": only its path is indexed"
 _CATALOGUES = (".po", ".pot", ".xlf", ".xliff", ".sum", ".svg", ".map")
 
 
@@ -56,10 +57,8 @@ def build_record(root: Path, job: Job) -> Record | None:
         return None
     except Skipped as reason:
         return Record(path, stamp, note=str(reason))
-    language = languages.language_of(path, text) if job.language is None else job.language
-    bulk = _why_bulk(path, text, language)
-    text = "" if bulk else text
-    facts, note = (NO_FACTS, bulk) if bulk else _parse(path, text, language)
+    facts, note = facts_of(path, text, job.language)
+    text = "" if note.endswith(_PATH_ONLY) else text
     blanked = blank_punctuation(text)
     chunks, rows = _search_rows(path, text, blanked, facts.symbols)
     return Record(
@@ -78,6 +77,21 @@ def build_record(root: Path, job: Job) -> Record | None:
     )
 
 
+def facts_of(path: str, text: str, language: str | None) -> tuple[Facts, str]:
+    """The facts, and why there are none if that needs saying. A `language` of None is told by the file."""
+    language = languages.language_of(path, text) if language is None else language
+    if bulk := _why_bulk(path, text, language):
+        return NO_FACTS, bulk + _PATH_ONLY
+    if not language:
+        return NO_FACTS, ""
+    from .parse import extract
+
+    try:
+        return extract(path, text, language), ""
+    except Exception as error:  # noqa: BLE001 - one odd file must not stop the index, and `status` shows the cause
+        return NO_FACTS, f"searchable as text only: parsing failed with {type(error).__name__}: {error}"
+
+
 def load_facts(path: str, language: str, blob: bytes) -> Facts:
     rows, binding, keys = marshal.loads(zlib.decompress(blob))
     return Facts(language, [Symbol(path, number, *row) for number, row in enumerate(rows)], binding, keys)
@@ -92,23 +106,12 @@ def _why_bulk(path: str, text: str, language: str) -> str:
     if len(text) > 10 * _MINIFIED_LINE and (
         ".min." in path or (len(text) > _MINIFIED_LINE * (text.count("\n") + 1) and role_of(path) != "docs")
     ):
-        return "minified: only its path is indexed"
+        return "minified"
     if language and languages.is_code(language):
         return ""
     if path.lower().endswith(_CATALOGUES) or role_of(path) == "generated":
-        return "translations, checksums or generated data: only its path is indexed"
-    return "data over 1 MB: only its path is indexed" if len(text) > MAX_DATA_BYTES else ""
-
-
-def _parse(path: str, text: str, language: str) -> tuple[Facts, str]:
-    if not language:
-        return NO_FACTS, ""
-    from .parse import extract
-
-    try:
-        return extract(path, text, language), ""
-    except Exception as error:  # noqa: BLE001 - one odd file must not stop the index, and `status` shows the cause
-        return NO_FACTS, f"searchable as text only: parsing failed with {type(error).__name__}: {error}"
+        return "translations, checksums or generated data"
+    return "data over 1 MB" if len(text) > MAX_DATA_BYTES else ""
 
 
 def _search_rows(

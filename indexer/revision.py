@@ -11,12 +11,11 @@ import stat
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from . import languages
 from .config import Config
 from .facts import NO_FACTS, Facts
 from .git import GitError, git, split_paths
 from .read import DOUBTFUL, MAX_FILE_BYTES, Skipped, read_bytes, settled_stamp, to_text
-from .record import MAX_DATA_BYTES, names_of
+from .record import MAX_DATA_BYTES, facts_of, names_of
 from .view import View
 
 Tree = dict[str, str]  # path to "mode id", as git writes them
@@ -178,14 +177,11 @@ class Revision:
         if path not in self._sources:
             return self._view.facts(path)
         if path not in self._facts:
-            from .parse import extract
-
             text, indexed = self.text(path), self._view.files.get(path)
             # What the index would not parse, or could not, is not parsed here either.
             language = indexed.language if indexed else self._config.language_for(path)
-            language = languages.language_of(path, text) if language is None else language
-            fit = text and len(text) < 4 * MAX_DATA_BYTES and ".min." not in path
-            self._facts[path] = extract(path, text, language) if fit else NO_FACTS
+            fit = 0 < len(text) < 4 * MAX_DATA_BYTES  # this parse runs in no worker, so it cannot be stopped
+            self._facts[path] = facts_of(path, text, language)[0] if fit else NO_FACTS
         return self._facts[path]
 
     def defining(self, name: str) -> Sequence[str]:

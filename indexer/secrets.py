@@ -11,32 +11,24 @@ MASK = "<masked>"
 _SECRET_FILE = re.compile(
     r"""(^|/)( \.env(rc)?([._-](?!.*(example|sample|template|dist)$)(?!(d\.)?[cm]?[jt]s$|py$)[^/]*)? | [^/]+\.env
     | id_(rsa|dsa|ecdsa|ed25519)(_[^/.]*)? | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials)
-    | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate) | credentials\.json
+    | [^/]*\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate) | \.?credentials\.json
     | \.(ssh|gnupg|aws)/.* | \.kube/config | \.docker/config\.json )$""",
     re.I | re.X,
 )
-# Files in which a value needs no quotes.
-_SETTINGS_FILE = re.compile(
-    r"(\.(ya?ml|ini|cfg|cnf|conf|properties|sh|bash|zsh|txt|md|example|sample|template|dist)|(^|/)\.?[^./]*)$", re.I
+# Files in which a value needs no quotes; and files in which it may have none, but which also hold prose or code.
+_SETTINGS_FILE = re.compile(r"\.(ya?ml|ini|cfg|cnf|conf|properties|sh|bash|zsh)$|\.env[^/]*$", re.I)
+_MIXED_FILE = re.compile(r"(\.(txt|md|rst|bat|cmd|example|sample|template|dist)|(^|/)\.?[^./]*)$", re.I)
+_KEY_BLOCK = re.compile(
+    r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----)((?:[^-]|-(?!----)){20,20000})(?=(-----END)?)"
 )
-_KEY_BLOCK = re.compile(r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)((?:[^-]|-(?!----)){20,20000})")
-_KEY_DATA = re.compile(r"(?<!\\)[A-Za-z0-9+/]{20,}=*|(?<=\\n)[A-Za-z0-9+/]{20,}=*|^[A-Za-z0-9+/]+=*$", re.M)
+# Unlike a long name in the code that follows a bare header, a line of a key has digits, `+` or `/`.
+_KEY_DATA = re.compile(r"(?:(?<![\\A-Za-z0-9+/])|(?<=\\n))(?=[A-Za-z]*+[0-9+/]|\w{64})[A-Za-z0-9+/]{40,}+=*")
+_KEY_TAIL = re.compile(rf"""({MASK}(?:\\[rn]|[\s"'+,])++)[A-Za-z0-9+/]++=*(?=(?:\\[rn]|[\s"'+,])*+$)""")
 # Searching for these with `str.find` is many times faster than any pattern; only their lines are looked at.
 _HINTS = ("passw", "passphrase", "pwd", "secret", "token", "_key", "-key", "apikey", "accesskey", "bearer ", "://")
 _PREFIXES = (
-    "AKIA",
-    "ASIA",
-    "ghp_",
-    "gho_",
-    "ghs_",
-    "ghu_",
-    "github_pat_",
-    "glpat-",
-    "xox",
-    "sk-",
-    "k_live_",
-    "AIza",
-    "eyJ",
+    *("AKIA", "ASIA", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-"),
+    *("xox", "sk-", "k_live_", "AIza", "eyJ"),
 )
 _KNOWN_SHAPE = re.compile(
     r"""\b( (AKIA|ASIA)[0-9A-Z]{16}\b | gh[opsu]_\w{30,} | github_pat_\w{30,} | glpat-[\w-]{20,} | xox[abprs]-[\w-]{10,}
@@ -46,13 +38,24 @@ _KNOWN_SHAPE = re.compile(
     re.X | re.A,
 )
 _URL_PASSWORD = re.compile(r"(://[^\s/:@\"']{0,100}:)(?![$<{%]|pass(word)?@)[^\s/@\"']{3,200}(?=@)")
+_ELEMENT = re.compile(r"(<([\w.-]{0,30}(?:password|secret|api[_-]?key))>)(?![$%{@#])[^\s<>]{4,200}(?=</\2>)", re.I)
+_CONNECTION = re.compile(r"""(\w;(?:Password|Pwd)=)(?![$%{<])[^\s;"'`]{4,200}+(?=[;"'])""")
 _ASSIGNMENT = re.compile(
-    r"""(?P<key>pass(word|wd|phrase)|[_.]pwd|secret|token|(api|access|secret|private|signing|encryption|auth)[_-]?key)
-    (["']?\]?\ {0,40}(:\ ?&?(str|string)\ ?)?(:=|=>|=|:)\ {0,40}b?)
-    ( (?P<quote>["'`])(?P<quoted>[^\s"'`]{4,})(?P=quote) | (?P<bare>[^\s"'`=]{4,}=*)(?=\s*$|\s+\#) )""",
+    r"""(?P<key>pass(word|wd|phrase)|[_.]pwd|secret|token|secret_key_base
+      |(api|access|secret|private|signing|encryption|auth)[_-]?key)
+    (?P<sign>["']?\]?\ {0,40}(:\ ?&?(str|string)\ ?)?(:=|=>|=|:)\ {0,40})
+    ( b?(?P<quote>["'`])(?P<quoted>[^\s"'`]{4,4000}+)(?P=quote) | (?P<bare>[^\s"'`=]{4,4000}+=*+) )""",
     re.I | re.X,
 )
-_NOT_LITERAL = re.compile(r"^[$<%{\[(*&!~/]|^\./|\$[{(]|\{\w*\}|\{\{|://|^[A-Z]+(_[A-Z]+)+$|^(true|false|null|none)$")
+_NOT_LITERAL = re.compile(
+    r"""^[$<%{\[(*&!~/|] | ^\./ | \$[{(] | \$[A-Z_]{3} | \{[\w.\[\]()]*\} | \{\{ | ://  # variables, templates, places
+    | ^[,;)] | ^[+.].*[+.]$  # what lies between two strings
+    | ^[A-Z]+(_[A-Z]+)+$ | ^[\w-]+\.[a-z]{2,3}/[a-z/-]+$ | ^[\^>=]*\d+\.\d+\.[\dx]+$  # names and versions
+    | ^(?i:true|false|null|none|string|text|required|optional)$""",
+    re.X,
+)
+_RANDOM = re.compile(r"(?=[$%(*&!])(?=(\D*+\d){3})(?=.*[a-z])[^{/]{32,}")  # a generated key may begin like a variable
+_EXPRESSION = re.compile(r"[^\W\d]+[.!?:]?|[A-Za-z]\w*_\w*|[A-Za-z_@]\w*([.(\[]|::|->).*")
 
 
 def is_secret_file(path: str) -> bool:
@@ -61,16 +64,16 @@ def is_secret_file(path: str) -> bool:
 
 def mask(path: str, text: str) -> str:
     if "PRIVATE KEY" in text:
-        text = _KEY_BLOCK.sub(lambda block: block[1] + _KEY_DATA.sub(MASK, block[2]), text)
+        text = _KEY_BLOCK.sub(_mask_key, text)
     # One byte a character, so that offsets agree.
     lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
-    suspects = sorted({*_lines_with(lower, _HINTS), *_lines_with(text, _PREFIXES)})
-    unquoted = bool(suspects) and _SETTINGS_FILE.search(path) is not None and not text.startswith("#!/usr/bin/env p")
     pieces: list[str] = []
     done = 0
-    for start, end in suspects:
-        line = _URL_PASSWORD.sub(rf"\1{MASK}", _KNOWN_SHAPE.sub(MASK, text[start:end]))
-        pieces += text[done:start], _ASSIGNMENT.sub(lambda found: _mask_value(found, unquoted), line)
+    for start, end in sorted({*_lines_with(lower, _HINTS), *_lines_with(text, _PREFIXES)}):
+        line = _KNOWN_SHAPE.sub(MASK, text[start:end])
+        for pattern, sign in (_URL_PASSWORD, "://"), (_ELEMENT, "</"), (_CONNECTION, ";"):
+            line = pattern.sub(rf"\1{MASK}", line) if sign in line else line
+        pieces += text[done:start], _ASSIGNMENT.sub(lambda found: _mask_value(path, found), line)
         done = end
     return "".join([*pieces, text[done:]])
 
@@ -83,18 +86,55 @@ def _lines_with(text: str, needles: tuple[str, ...]) -> Iterator[tuple[int, int]
             yield text.rfind("\n", 0, at) + 1, end
 
 
-def _mask_value(found: re.Match[str], unquoted: bool) -> str:
-    group = "quoted" if found["quote"] else "bare"
-    value, key = found[group], found["key"].lower()
-    if _NOT_LITERAL.search(value) or (group == "bare" and (not unquoted or value[-1] in ",;)(")):
+def _mask_key(block: re.Match[str]) -> str:
+    body = _KEY_DATA.sub(MASK, block[2])
+    return block[1] + (_KEY_TAIL.sub(rf"\1{MASK}", body) if block[3] else body)
+
+
+def _mask_value(path: str, found: re.Match[str]) -> str:
+    line, key = found.string, found["key"].lower()
+    name = line[max(0, found.start() - 80) : found.end("key")]
+    start, value = found.start("quoted"), found["quoted"]
+    if value is None:
+        start, value = found.start("bare"), _bare_value(path, name, found)
+    elif _is_code(path, name, found):
         return found[0]
-    name = found.string[max(0, found.start() - 60) : found.end("key")]
+    if not value or (_NOT_LITERAL.search(value) and not _RANDOM.fullmatch(value)):
+        return found[0]
     if _letters(value) in _letters(name):  # `NEW_PASSWORD = "new-password"` names a field
         return found[0]
-    # Lexers and caches are full of tokens and keys; a credential is long and has digits.
-    if not ("pass" in key or "pwd" in key or "secret" in key) and (len(value) < 12 or not re.search(r"\d", value)):
+    digits = re.search(r"\d", value)
+    if not (digits or value.isascii()):  # a label, translated
         return found[0]
-    return found.string[found.start() : found.start(group)] + MASK + found.string[found.end(group) : found.end()]
+    # Lexers and caches are full of tokens and keys; a credential is long and has digits.
+    if not ("pass" in key or "pwd" in key or "secret" in key) and (len(value) < 12 or not digits):
+        return found[0]
+    return line[found.start() : start] + MASK + line[start + len(value) : found.end()]
+
+
+def _is_code(path: str, name: str, found: re.Match[str]) -> bool:
+    """Whether what looks like a key and its quoted value is a choice, a type annotation or a command."""
+    if found["quote"] == "`":
+        return bool(_SETTINGS_FILE.search(path) or _MIXED_FILE.search(path))
+    if found["sign"].strip() == ":" and path.endswith((".py", ".pyi")):
+        return re.fullmatch(r"[a-z_.]*[A-Z][A-Za-z_.\[\]|]*", found["quoted"]) is not None
+    return ":" in found["sign"] and re.search(r"""\? *["'][\w-]*$""", name) is not None
+
+
+def _bare_value(path: str, name: str, found: re.Match[str]) -> str:
+    """The part of an unquoted value that is a literal, or nothing."""
+    settings = _SETTINGS_FILE.search(path)
+    if not (settings or _MIXED_FILE.search(path)):
+        return ""
+    value, rest = found["bare"], found.string[found.end() : found.end() + 80]
+    if found["sign"] == "=" and found["key"].isupper():  # a variable of the environment, wherever it stands
+        return "" if "(" in value else value.rstrip(";,\\")
+    if "{" in name and (rest.lstrip().startswith("}") or value[-1] in ",}"):
+        value = value.rstrip(",}]")
+    elif value[-1] in ",;)(" or not re.match(r"\s*$|\s+#", rest):
+        return ""
+    in_prose = re.search(r"[^\W\d] +[\w.-]+$", name) and found["sign"] != "="
+    return "" if (in_prose or not settings) and _EXPRESSION.fullmatch(value) else value
 
 
 def _letters(text: str) -> str:

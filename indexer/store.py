@@ -63,6 +63,7 @@ class Table(NamedTuple):
     languages: str  # the user's language settings when the rows were written
     whole: bool  # a writer has been through the whole tree
     files: dict[str, File]
+    content: int  # a hash of all that an answer depends on, so not of the stamps
 
 
 class Store:
@@ -89,6 +90,8 @@ class Store:
             self.run(
                 f"PRAGMA synchronous = normal; PRAGMA journal_size_limit = {4 * 2**20}; PRAGMA cache_size = -16000"
             )
+            if self.is_replaced():  # while it was opened, and so perhaps paired with the new file's log
+                raise Damaged
         if status.st_size < self._size:  # it never shrinks by itself
             raise Damaged
         self._size = status.st_size
@@ -99,7 +102,10 @@ class Store:
             db.close(force=True)
 
     def run(self, statement: str, *values: object) -> list[Any]:
-        return self._db.execute(statement, values).fetchall()
+        try:
+            return self._db.execute(statement, values).fetchall()
+        except UnicodeDecodeError:
+            raise Damaged from None
 
     @contextlib.contextmanager
     def transaction(self, mode: str = "DEFERRED") -> Generator[None]:
@@ -131,19 +137,22 @@ class Store:
         self.close()
         self.connect()
 
-    def table(self, known: Table | None) -> Table:
+    def table(self, *known: Table | None) -> Table:
+        """One of `known`, if it is still current."""
         with self.transaction():
             for revision, languages, whole in self.run("SELECT revision, languages, whole FROM state"):
-                if known and known.revision == revision:
-                    return known
-                return Table(revision, languages, whole, {r[0]: File._make(r) for r in self.run("SELECT * FROM files")})
+                if current := next((table for table in known if table and table.revision == revision), None):
+                    return current
+                files = {row[0]: File._make(row) for row in self.run("SELECT * FROM files")}
+                content = hash(tuple((file.path, file.id, file.digest, file.language) for file in files.values()))
+                return Table(revision, languages, whole, files, content)
         raise Damaged
 
     def write(
         self,
         records: Sequence[Record] = (),
         removed: Iterable[str] = (),
-        stamps: Iterable[tuple[int, str]] = (),
+        stamps: Iterable[tuple[int, str, int]] = (),
         languages: str | None = None,
         whole: bool | None = None,
     ) -> None:
@@ -153,7 +162,7 @@ class Store:
                 self._delete(path)
             for record in records:
                 self._insert(record)
-            self._db.executemany("UPDATE files SET stamp = ? WHERE path = ?", stamps)
+            self._db.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", stamps)
             settings = "languages = coalesce(?, languages), whole = coalesce(?, whole)"
             self.run(f"UPDATE state SET revision = random(), {settings}", languages, whole)
 
@@ -191,7 +200,7 @@ def _copy(source: Path, db: Any) -> bool:
             other.execute("SELECT revision FROM state").fetchall()
             with db.backup("main", other, "main") as backup:
                 backup.step()
-    except (*DAMAGE, apsw.CantOpenError, apsw.BusyError):
+    except apsw.Error:
         return False
     return True
 
@@ -199,9 +208,10 @@ def _copy(source: Path, db: Any) -> bool:
 @contextlib.contextmanager
 def writer_lock(path: Path, keep_waiting: Callable[[], bool]) -> Generator[bool]:
     """Yields whether the lock is held. It is SQLite's lock on an empty file: portable, and it dies with its holder."""
-    with contextlib.closing(
-        _open(path.with_suffix(".lock"), apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
-    ) as lock:
+    file = path.with_suffix(".lock")
+    if file.exists() and file.stat().st_size:  # damaged, so nobody can be holding it
+        os.truncate(file, 0)
+    with contextlib.closing(_open(file, apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)) as lock:
         while True:
             try:
                 lock.execute("BEGIN IMMEDIATE")

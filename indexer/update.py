@@ -35,6 +35,8 @@ class Updater:
         self._root, self._store, self._pool = root, Store(path), Pool(root)
         self.scanner = Scanner(root, self._poke if watch else None)
         self._table: Table | None = None
+        self.verified: Table | None = None  # the rows as they were when they last agreed with the disk
+        self._suspects: set[str] = set()
         self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
         self.progress = (0, 0)
         self._watch = watch
@@ -64,6 +66,21 @@ class Updater:
                 deadline, seen = time.monotonic() + seconds, self.progress
             if time.monotonic() >= deadline:
                 return False
+
+    @property
+    def percent(self) -> int:
+        done, total = self.progress
+        return done * 100 // max(total, 1)
+
+    def outdated(self, table: Table) -> set[str]:
+        """The files whose rows the latest look at the disk, if there was one, contradicts."""
+        stamps = self.scanner.listing.stamps
+        return {path for path, file in table.files.items() if stamps and stamps.get(path) != file.stamp}
+
+    def suspect(self, path: str) -> None:
+        """Have a file read again even if its stamp is as it was, as it is after a write through a memory map."""
+        self._suspects.add(path)
+        self.scanner.doubt()
 
     def report_damage(self) -> None:
         self._damaged = True
@@ -140,6 +157,8 @@ class Updater:
                     self.scanner.look()
                 if held and self._is_behind():
                     self._write(self._table)
+                    self._table = self._store.table()
+        self.verified = self._table
 
     def _is_behind(self) -> bool:
         if self._closed:
@@ -151,19 +170,20 @@ class Updater:
             self._pending = frozenset(stamps.keys() | table.files.keys())
         else:
             differing = stamps.items() ^ {path: file.stamp for path, file in table.files.items()}.items()
-            self._pending = frozenset(path for path, _ in differing)
+            self._pending = frozenset(path for path, _ in differing) | self._suspects
         self.progress = (len(stamps.keys() - self._pending) if self._pending else len(stamps), len(stamps))
         return bool(self._pending) or not table.whole
 
     def _write(self, table: Table) -> None:
         stamps, config = self.scanner.listing.stamps, self.scanner.config
+        self._suspects -= self._pending
         known = table.files if table.languages == repr(config.languages) else {}
         if len(self._pending) > 100:
             self._pool.warm_up()
             self.scanner.doubt()  # reading many files can overflow the event queue
         removed = [path for path in table.files if path not in stamps or not known]
         touched = self._unchanged(known[path] for path in self._pending if path in known and path in stamps)
-        changed = sorted(self._pending.intersection(stamps).difference(path for _, path in touched), key=_urgency)
+        changed = sorted(self._pending.intersection(stamps).difference(row[1] for row in touched), key=_urgency)
         if removed or touched or not changed or known is not table.files:
             whole = not changed or (table.whole and known is table.files)
             self._store.write(removed=removed, stamps=touched, languages=repr(config.languages), whole=whole)
@@ -183,14 +203,14 @@ class Updater:
                     batch, removed, size, due = [], [], 0, time.monotonic() + _COMMIT_SECONDS
                 self.progress = (len(stamps) - len(changed) + count, len(stamps))
 
-    def _unchanged(self, files: Iterable[File]) -> list[tuple[int, str]]:
+    def _unchanged(self, files: Iterable[File]) -> list[tuple[int, str, int]]:
         """New stamps for the files whose bytes are as they were: after a checkout, or in a copy of an index."""
-        stamps: list[tuple[int, str]] = []
+        stamps: list[tuple[int, str, int]] = []
         for file in files:
             with contextlib.suppress(OSError, Skipped):
                 stamp = settled_stamp(self._root, file.path)
                 if file.digest and digest_of(file.path, read_bytes(self._root, file.path)) == file.digest:
-                    stamps.append((stamp, file.path))
+                    stamps.append((stamp, file.path, file.digest))
         return stamps
 
 
@@ -200,6 +220,6 @@ def _urgency(path: str) -> tuple[bool, str]:
 
 def unusable(path: Path, cause: Exception) -> DaypackError:
     return DaypackError(
-        f"Cannot use the index in {path.parent}: {cause or 'it keeps getting damaged'}. "
+        f"Cannot use the index in {path.parent}: {str(cause) or 'it keeps getting damaged'}. "
         "Free some disk space, or set DAYPACK_HOME to a folder that you can write to."
     )

@@ -20,7 +20,7 @@ _numbers = itertools.count()
 
 
 def events_are_reliable(root: Path) -> bool:
-    if sys.platform != "linux" or os.environ.get("WATCHFILES_FORCE_POLLING"):
+    if sys.platform != "linux":
         return False
     try:
         mounts = [line.split() for line in Path("/proc/mounts").read_text(errors="replace").splitlines()]
@@ -84,7 +84,13 @@ class Watcher:
         # Out of watches, or a name that is not UTF-8: this thread ends, and calls scan the tree instead.
         with contextlib.suppress(OSError, RuntimeError, UnicodeError):
             for batch in watchfiles.watch(  # pyright: ignore[reportUnknownMemberType]
-                *folders, watch_filter=None, recursive=False, step=step_ms, debounce=10 * step_ms, stop_event=self._stop
+                *folders,
+                watch_filter=None,
+                recursive=False,
+                step=step_ms,
+                debounce=10 * step_ms,
+                stop_event=self._stop,
+                force_polling=False,  # its default under WSL, where it would list every folder three times a second
             ):
                 paths = {path for _, path in batch}
                 changed = {path[len(self._base) :] for path in paths if not path.startswith(self._markers)}

@@ -10,8 +10,8 @@ from types import TracebackType
 from typing import Any, Self
 
 from ..indexer.config import Config
-from ..indexer.errors import DaypackError
-from ..indexer.git import locate
+from ..indexer.errors import DaypackError, one_line
+from ..indexer.git import is_top, locate
 from ..indexer.index import Index, Project
 from ..indexer.update import Progress
 from ..tools.answer import answer
@@ -42,6 +42,8 @@ class Session:
         root = root or self.root
         with self._lock:
             if root not in self._indexes:
+                for gone in [other for other in self._indexes if other != self.root and not other.is_dir()]:
+                    self._indexes.pop(gone).close()
                 self._indexes[root] = Index(root, watch=self._watch)
             return self._indexes[root]
 
@@ -60,7 +62,7 @@ class Session:
         report: Progress | None = None,
         tool_use_id: str | None = None,
     ) -> Reply:
-        """`flags` are the options that only the command line has. Raises `DaypackError`, which is logged too."""
+        """`flags` are the options that only the command line has. A failure is logged too, as `one_line` puts it."""
         began, budget = time.perf_counter(), Config().budget
 
         def record(reply: Reply, error: bool) -> None:
@@ -79,10 +81,10 @@ class Session:
                 return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
 
             reply = index.ask(question, report)
-        except DaypackError as error:
-            text = " ".join(str(error).encode(errors="replace").decode().split())
+        except Exception as error:
+            text = one_line(error)
             record(Reply(text, count_tokens(text), budget, False, []), error=True)
-            raise DaypackError(text) from None
+            raise
         record(reply, error=False)
         return reply
 
@@ -94,9 +96,12 @@ class Session:
         literal = os.path.lexists(self.root / path)
         full = Path(os.path.realpath(self.root / (path if literal else path.replace("\\", "/"))))
         if os.path.isabs(path) and index.repository:
-            there = locate(next(folder for folder in (full, *full.parents) if os.path.isdir(folder)))
-            if there and there[1] == index.repository and (here := locate(self.root)) and here[0] != there[0]:
-                index = self.open(there[0] / self.root.relative_to(here[0]))
+            # The nearest top may be a submodule's, so the search goes on upwards.
+            tops = (locate(folder) for folder in (full, *full.parents) if is_top(folder))
+            there = next((top[0] for top in tops if top and top[1] == index.repository), None)
+            if there and (here := locate(self.root)) and here[0] != there:
+                root = there / self.root.relative_to(here[0])
+                index = self.open(root) if root.resolve() == root else index
         if not full.is_relative_to(index.root):
             raise DaypackError(f"The path {path[:80]!r} is outside the root {self.root}. Give one inside it.")
         return index, "/".join(full.relative_to(index.root).parts)

@@ -1,4 +1,4 @@
-"""The `daypack` command: finds a subcommand, and turns every expected failure into one line."""
+"""The `daypack` command: finds a subcommand, and turns every failure into one line."""
 
 import importlib
 import io
@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..indexer.errors import DaypackError
+from ..indexer.errors import one_line
 
 # Each is imported only when it runs, so that a query never pays for the MCP SDK or a plotting library.
 COMMANDS = {
@@ -62,6 +62,7 @@ def daypack() -> None:
 
 
 def main() -> None:
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # or Windows would run a `git.exe` that the repository holds
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
@@ -74,14 +75,14 @@ def main() -> None:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "daypack"
         status = _fail(f"{error.format_message()} See `{command} --help`.")
-    except (click.ClickException, DaypackError) as error:
+    except click.ClickException as error:
         status = _fail(str(error))
     except click.Abort:
         status = 130
     except BrokenPipeError:
         os._exit(0)
-    except OSError as error:
-        status = _fail(f"{error}. Check the path, its permissions and the free disk space.")
+    except Exception as error:  # noqa: BLE001 - never a traceback
+        status = _fail(one_line(error))
     sys.exit(status if isinstance(status, int) else 0)
 
 

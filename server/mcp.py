@@ -17,11 +17,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import anyio
 import anyio.from_thread
 import anyio.to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from ..indexer.errors import DaypackError
+from ..indexer.errors import DaypackError, one_line
 from .schema import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
@@ -43,8 +43,10 @@ def build_server(root: Path) -> Server[Any]:
     def warm_up() -> None:
         from ..tools.tokens import count_tokens
 
-        with opening:
-            open_session().open()
+        # An agent that starts in the home folder, or above it, has seldom come to ask about all that is there.
+        if not Path(os.path.expanduser("~")).resolve().is_relative_to(root):
+            with opening:
+                open_session().open()
         with contextlib.suppress(DaypackError):  # the first call will report it
             count_tokens("")
 
@@ -72,8 +74,10 @@ def build_server(root: Path) -> Server[Any]:
 
         try:
             text, failed = await anyio.to_thread.run_sync(run, abandon_on_cancel=True), False
-        except DaypackError as error:
-            text, failed = str(error), True
+        except Exception as error:  # noqa: BLE001 - the agent is told, and the server goes on
+            text, failed = one_line(error), True
+        if params.name not in TOOLS:  # the specification makes this an error of the protocol, not of a tool
+            raise MCPError(types.INVALID_PARAMS, text)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     timer = threading.Timer(_WARM_UP_DELAY, warm_up)

@@ -1,10 +1,14 @@
+import contextlib
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
 import pytest
+from daypack.indexer.pool import Pool
+from daypack.indexer.record import build_record
 from daypack.server.calls import Session
 from hypothesis import HealthCheck, settings
 
@@ -15,6 +19,16 @@ settings.register_profile("fuzz", max_examples=10**8, **_patient)
 settings.load_profile("seeded")
 
 DAYPACK = [sys.executable, "-P", "-c", "from daypack.server.cli import main; main()"]
+
+
+@contextlib.contextmanager
+def fresh_session(root):
+    """A session on an index built from nothing, and for speed without worker processes."""
+    with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DAYPACK_HOME", home)
+        patch.setattr(Pool, "run", lambda _, jobs: ((job.path, build_record(root, job)) for job in jobs))
+        with Session(root) as session:
+            yield session
 
 
 class Project:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...indexer.decode import decode
-from ...indexer.discover import _matcher as matcher  # pyright: ignore[reportPrivateUsage]
+from ...indexer.discover import matcher
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
 from ...indexer.graph import Graph
