@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import syntax
-from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
-from .memo import settled
+from ..facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_symbol
+from .hierarchy import Hierarchy
 from .model import (
     BASES,
     TYPES,
@@ -27,12 +27,11 @@ from .model import (
     Unbound,
     Value,
     options,
-    same_shape,
 )
 from .names import suitable
 from .occurrences import Occurrence, occurrences, places
 from .overloads import choose, takes
-from .values import Binder, is_accessor
+from .values import is_accessor
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -54,10 +53,14 @@ MOST_GUESSES = 3
 _MOST_GUESSED_FILES = 12
 
 
-class Edges(Binder):
+class Edges(Hierarchy):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot)
+        self.source = lru_cache(maxsize=16)(self._source)
         self.tree = lru_cache(maxsize=16)(self._tree)
+
+    def _source(self, file: File) -> bytes:
+        return self.snapshot.text(file.path).encode(errors="replace")
 
     def _tree(self, file: File) -> tuple[bytes, Node]:
         return syntax.parse(self.snapshot.text(file.path), file.rules)
@@ -75,16 +78,23 @@ class Edges(Binder):
                 scopes = [s for s in scopes if file.rules.admits(s, call, file.scope_at(call.start))]
                 if isinstance(value.receiver, Foreign):  # a trait's method hands on to the library's of that name
                     scopes = [s for s in scopes if s.symbol != file.scope_at(call.start).origin]
-                if scopes and not self._left_to_library(value, call):
+                if scopes and not self._left_to_library(file, value, call):
                     groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
         return self.weigh(groups)
 
-    def _left_to_library(self, value: Named, call: Call) -> bool:
+    def _left_to_library(self, file: File, value: Named, call: Call) -> bool:
         """Whether no overload fits, while a base from a library may have one that does."""
-        if call.arguments is None or not isinstance(value.receiver, Instance) or value.scopes[0].kind != "method":
+        first = value.scopes[0]
+        if call.arguments is None or first.kind != "method":
             return False
-        fitting = any(takes(scope, len(call.arguments)) for scope in value.scopes)
-        return not fitting and any(isinstance(base, Foreign) for base in self.lineage(value.receiver))
+        if any(
+            takes(scope, len(call.arguments) + scope.is_extension) or takes(scope, len(call.arguments))
+            for scope in value.scopes
+        ):
+            return False
+        around = [] if call.receiver else [Instance(s) for s in file.scope_at(call.start).outwards() if s.kind in TYPES]
+        bases = [base for own in (value.receiver, *around) if isinstance(own, Instance) for base in self.lineage(own)]
+        return call.name in file.rules.given_methods or any(isinstance(base, Foreign) for base in bases)
 
     def weigh(self, groups: Sequence[Sequence[Scope]]) -> Targets:
         """Each group holds the definitions of one name in one module or type."""
@@ -148,33 +158,6 @@ class Edges(Binder):
                 targets = self.called(file, call) or self.guesses(self.callee(file, call), file, call.start, call)
                 yield from (self.call_edge(file, call, target, certain) for target, certain in targets.items())
 
-    def counterparts(self, scope: Scope) -> list[Scope]:
-        """The bodies of a prototype, or the prototypes of a body."""
-        rules = scope.file.rules
-        files = self.defining(scope.name) if rules.prototypes and scope.kind in CALLABLE_KINDS else ()
-        return [
-            other
-            for file in files
-            for other in file.by_name.get(scope.name, ())
-            if other.origin.qualified == scope.origin.qualified and other.origin.abstract != scope.origin.abstract
-            if file.rules.prototypes and (file is scope.file or not (rules.private(scope) or rules.private(other)))
-            if other.erasure == scope.erasure or not (rules.overloads and file.rules.overloads)
-        ]
-
-    def constructors(self, type_: Scope) -> Sequence[Scope]:
-        """Its own, else those that it inherits."""
-        for base in self.lineage(Instance(type_)):
-            if not isinstance(base, Instance):
-                break
-            added = [
-                s for n in (base.type.name, *type_.file.rules.constructors) for s in self.own_members(base.type, n)
-            ]
-            members = dict.fromkeys([*(child for twin in self.twins(base.type) for child in twin.children), *added])
-            found = [member for member in members if member.kind == "constructor"]
-            if found or type_.file.rules.overloads:
-                return found
-        return ()
-
     def meant(self, file: File, use: Occurrence) -> Value:
         scope = file.scope_at(use.start)
         want = "type" if use.is_type or use.quoted else "value"
@@ -199,7 +182,7 @@ class Edges(Binder):
 
     def uses(self, file: File, names: set[str], within: Scope | None = None) -> Iterator[tuple[Occurrence, Value]]:
         """The names that are neither calls, definitions, imports nor bases, with what they mean."""
-        source = self.snapshot.text(file.path).encode(errors="replace")
+        source = self.source(file)
         span = (within.start, within.end) if within else (0, len(source))
         spans = [(start, end) for start, end in places(source, names, *span) if start not in file.explained]
         found = occurrences(source, self.tree(file)[1], file.rules, spans) if spans else ()
@@ -214,6 +197,27 @@ class Edges(Binder):
     def use_edge(self, file: File, use: Occurrence, target: Scope, certain: bool) -> Edge:
         kind = "passes" if target.kind in CALLABLE_KINDS and not is_accessor(target) else "uses"
         return Edge(kind, file.scope_at(use.start).origin, use.line, target.origin, certain)
+
+    def use_edges(self, within: Scope) -> Iterator[Edge]:
+        """The certain edges written inside a scope that are neither calls nor imports."""
+        file, start, end = within.file, max(within.start, 0), within.end
+        edges: list[Edge] = []
+        for scope in (*file.definitions, *file.literals.values()):
+            if start <= scope.start and scope.end <= end:
+                edges += [*(edge for _, _, edge in self.base_edges(scope)), *self.override_edges(scope)]
+        if file.rules.calls_convert:
+            edges += [edge for edge in self.call_edges(file, start, end) if edge.kind == "uses"]
+        imported, import_lines = {item.local for item in file.imports}, {item.line for item in file.imports}
+        written = set(re.findall(r"#?[\w$]+", self.source(file)[start:end].decode(errors="replace")))
+        for use, value in self.uses(
+            file, {name for name in written if name in imported or self.is_defined(name)}, within
+        ):
+            for target, certain in self.used(use, value).items():
+                edge = self.use_edge(file, use, target, certain)
+                in_import = use.line in import_lines and edge.origin.kind == "file"
+                if certain and not in_import and (target.name == use.name or use.name in imported):
+                    edges.append(edge)
+        return without_repeats(edges)
 
     def import_targets(self, file: File, item: Imported) -> Targets:
         value = self.imported(file, item, "value")
@@ -232,7 +236,7 @@ class Edges(Binder):
             if not item.module and not item.visible:
                 continue
             place = (
-                file.rules.locate(self.project, file.path, item.module) if only and file.rules.always_imports else None
+                file.rules.locate(self.project, file.path, item.module) if only and file.rules.closed_packages else None
             )
             if place is not None and not (self.is_defined(place) and only in self._defining[place]):
                 continue
@@ -277,52 +281,11 @@ class Edges(Binder):
         ]
         if holder.symbol and (not starts or (holder.symbol.line == holder.symbol.head and holder.kind == "class")):
             return holder.symbol.line
-        source = self.snapshot.text(holder.file.path).encode(errors="replace")
-        return source.count(b"\n", 0, starts[0] if starts else holder.start) + 1
-
-    def owner_scope(self, member: Scope) -> Scope | None:
-        owner = self.owner(member)
-        if isinstance(owner, Foreign) and member.parent and member.parent.kind == "impl":
-            return member.parent
-        return owner.type if isinstance(owner, Instance) else None
-
-    def is_subtype(self, subtype: Scope | None, base: Scope) -> bool:
-        if subtype is None or subtype is base:
-            return False
-        if any(
-            isinstance(a, Instance) and a.type.identity == base.identity
-            for a in self.ancestors(Instance(subtype), False) or ()
-        ):
-            return True
-        return bool(base.file.rules.structural and base.kind == "interface" and self._has_methods(subtype, base))
-
-    def required(self, interface: Scope) -> list[Scope]:
-        types = [base.type for base in self.lineage(Instance(interface)) if isinstance(base, Instance)]
-        return [child for type_ in types for child in type_.children if child.kind == "method"]
-
-    @settled
-    def _has_methods(self, subtype: Scope, interface: Scope) -> bool:
-        required = self.required(interface)
-        found = ((method, self.member(Instance(subtype), method.name, "call")) for method in required)
-        return bool(required) and all(
-            same_shape(own.scopes[0], method) if isinstance(own, Named) else isinstance(own, Foreign)
-            for method, own in found
-        )
-
-    def overrides(self, method: Scope, other: Scope) -> bool:
-        """Whether a call of `other` can run `method`."""
-        if method.name != other.name or method.kind != "method" or other.kind not in VALUE_KINDS | {"method"}:
-            return False
-        base = self.owner_scope(other)
-        return bool(base and same_shape(method, other) and self.is_subtype(self.owner_scope(method), base))
-
-    def supertypes(self, type_: Scope, methods: Sequence[str]) -> list[Scope]:
-        """All its bases, and the interfaces with one of these methods that it implements without saying so."""
-        found = [base.type for base in self.ancestors(Instance(type_), True) or () if isinstance(base, Instance)]
-        for name in methods if type_.file.rules.structural else ():
-            holders = [s.parent for file in self.defining(name + "()") for s in file.by_name.get(name, ()) if s.parent]
-            found += [holder for holder in holders if self.is_subtype(type_, holder)]
-        return list(dict.fromkeys(found))
+        # Counted from the nearest name whose line is known, so that the cost does not grow with the file.
+        known = next((scope for scope in holder.outwards() if scope.symbol), holder.file.root)
+        source, at = self.source(holder.file), starts[0] if starts else holder.start
+        named = max(known.named, 0)
+        return known.origin.line + source.count(b"\n", named, at) - source.count(b"\n", at, named)
 
     def override_edges(self, method: Scope) -> Iterator[Edge]:
         owner = self.owner_scope(method) if method.kind == "method" else None
@@ -334,3 +297,10 @@ class Edges(Binder):
 
 def _spread(scopes: Sequence[Scope]) -> bool:
     return any(scope.file is not scopes[0].file for scope in scopes)
+
+
+def without_repeats(edges: list[Edge]) -> Iterator[Edge]:
+    """The name of a base or import is not also a use."""
+    plain = ("uses", "passes", "calls")
+    told = {(edge.origin.path, edge.line, edge.target) for edge in edges if edge.kind not in plain}
+    return (e for e in edges if e.kind not in plain[:2] or (e.origin.path, e.line, e.target) not in told)

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .. import languages
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, Facts, Symbol, file_symbol
@@ -19,6 +19,8 @@ FUNCTIONS = CALLABLE_KINDS | {"closure", "lambda", "signature"}
 TYPES = TYPE_KINDS | {"object"}
 BASES = ("extends", "implements", "embeds")
 _ENDLESS = 1 << 60
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 
 
 class Call(NamedTuple):
@@ -113,17 +115,11 @@ class Scope:
 
     @cached_property
     def imported(self) -> dict[str, list[Imported]]:
-        found: dict[str, list[Imported]] = {}
-        for item in self.imports:
-            found.setdefault(item.local, []).append(item)
-        return found
+        return _grouped((item.local, item) for item in self.imports)
 
     @cached_property
     def attributes(self) -> dict[str, list[Local]]:
-        found: dict[str, list[Local]] = {}
-        for local in self.having("attribute"):
-            found.setdefault(local.pattern, []).append(local)
-        return found
+        return _grouped((local.pattern, local) for local in self.having("attribute"))
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -294,6 +290,13 @@ class File:
     def calls(self) -> dict[int, Call]:
         return {row[0]: Call(*row) for row in self._calls}
 
+    def calls_on(self, line: int) -> list[Call]:
+        return self._calls_by_line.get(line, [])
+
+    @cached_property
+    def _calls_by_line(self) -> dict[int, list[Call]]:
+        return _grouped((call.line, call) for call in self.calls.values())
+
     def calls_of(self, names: Iterable[str]) -> list[Call]:
         return [Call(*row) for row in self._calls if row[1] in names]
 
@@ -304,14 +307,14 @@ class File:
         return defined | {row[0] for row in self._calls} | {item.start for item in self.imports if item.name}
 
     def renamings(self, name: str) -> Iterator[tuple[str, str, int, bool]]:
-        """The variables whose value is written as this name: each with the value, its offset and if it is a symbol."""
+        """The variables whose value is written as this name: each with the value, its offset and if others see it."""
         endings = ("." + name, "::" + name)
         for row, symbol in zip(self._rows, self._symbols, strict=False):
             if symbol.name != name and (row[6] == name or row[6].endswith(endings)):
                 yield symbol.name, row[6], row[0], True
-        for start, _, pattern, _, _, value, _ in self._locals:
+        for start, role, pattern, _, _, value, _ in self._locals:
             if (value == name or value.endswith(endings)) and pattern.isidentifier():
-                yield pattern, value, start, False
+                yield pattern, value, start, role == "attribute"
 
     def deriving(self, names: Iterable[str]) -> list[Scope]:
         """The types and objects whose bases, as written, hold one of these names."""
@@ -324,10 +327,14 @@ class File:
 
     @cached_property
     def by_name(self) -> dict[str, list[Scope]]:
-        found: dict[str, list[Scope]] = {}
-        for scope in self.definitions:
-            found.setdefault(scope.name, []).append(scope)
-        return found
+        return _grouped((scope.name, scope) for scope in self.definitions)
+
+
+def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    found: dict[Key, list[Item]] = {}
+    for key, item in pairs:
+        found.setdefault(key, []).append(item)
+    return found
 
 
 def _block(start: int, end: int, kind: str) -> tuple[Any, ...]:

@@ -280,16 +280,18 @@ class Types(Names):
             else Foreign(f"{value.name[-80:]}.{name}", (), value._replace(receiver=None))
         )
 
-    def _added(self, type_name: str, name: str) -> Iterator[Scope]:
+    def _added(self, type_name: str, name: str, *keys: str) -> Iterator[Scope]:
         """Members of this name that are written outside a type of that name."""
-        for file in self.defining(type_name + ".", name):
+        for file in self.defining(*keys, type_name + ".", name):
             for scope in file.by_name.get(name, ()):
                 if scope.symbol and scope.symbol.qualified.endswith(f"{type_name}.{name}") and scope.kind != "impl":
                     yield scope
 
     def own_members(self, scope: Scope, name: str) -> list[Scope]:
         inner = [s for twin in self.twins(scope, name) for s in twin.definitions.get(name, ()) if twin.kind in TYPES]
-        added = self._added(scope.name, name) if scope.name else ()
+        rules = scope.file.rules
+        package = [rules.namespace(scope.file.package or "")] if rules.closed_packages else []
+        added = self._added(scope.name, name, *package) if scope.name else ()
         found = inner + [s for s in added if s not in inner and _type_scope(self.owner(s)) in self.twins(scope)]
         # What a type defines itself comes before what it defines for a trait.
         return [

@@ -60,7 +60,7 @@ class Language:
     )
     open_modules = False  # a module block adds to a namespace that other files add to as well
     nested_namespaces = False  # declaring the namespace `a.b` declares `a` too
-    always_imports = False  # no file outside a package uses its top level without an import that spells its name
+    closed_packages = False  # files outside a package name it to use its top level, and add nothing to its types
     qualified_names = False  # `a.b.Name` needs no import
     parent_module = ""  # the word for the module around this one
     default_export = ""  # the export that stands for the module when that is called
@@ -86,6 +86,7 @@ class Language:
     quoted_types = False  # a string can hold a type
     structural = False  # a type implements every interface whose methods it has
     calls_convert = False  # `T(x)` converts a value, and so is no call
+    given_methods = words("")  # those that a type has without declaring them, beside any overloads of its own
     calls_spread = False  # `f(g())` passes all the results of `g`
     overloads = False  # arguments choose among functions of one name
     keyword_arguments = words("")  # types of the nodes that pass an argument by name

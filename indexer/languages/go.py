@@ -24,7 +24,7 @@ class Go(Language):
     labels = words("keyed_element")
     parameter_style = "name type"
     angle_generics = False
-    always_imports = structural = calls_convert = calls_spread = True
+    closed_packages = structural = calls_convert = calls_spread = True
 
     def imports(self, node: Node) -> Iterator[Import]:
         module, alias = text_of(node.child_by_field_name("path"))[1:-1], text_of(node.child_by_field_name("name"))

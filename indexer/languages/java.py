@@ -18,6 +18,8 @@ _PRIMITIVES = words("boolean byte char double float int long short")
 class Java(Language):
     grammar = "java"
     test_marks = r"@([\w.]+\.)?(\w*Test|TestFactory|(Before|After)(Each|All|Class)?)\b"
+    harmless_marks = r"(?!@(\w*Constructor|Builder|Data|Value)\b)"  # Lombok's add constructors
+    given_methods = words("toString equals hashCode clone wait notify valueOf values name ordinal compareTo")
     parameter_style = "type name"
     implicit_self = separate_methods = overloads = qualified_names = True
 
