@@ -20,6 +20,7 @@ def test_c_links_across_files_except_what_is_static():
         void now(void) {}
         static void grow(void) {}
         # file: win.c
+        void stray(void) {}
         void now(void) {}
         # file: main.c
         #include <list.h>
@@ -28,7 +29,8 @@ def test_c_links_across_files_except_what_is_static():
           list_push(0, 1); // => list.c:list_push
           list_empty(0); // => list_empty
           PUSH_ZERO(0); // => PUSH_ZERO
-          grow(); // => list.c:grow?, unix.c:grow?
+          grow(); // => nothing
+          stray(); // => stray?
           now(); // => unix.c:now?, win.c:now?
           printf("grow()"); // => nothing
         }
@@ -72,6 +74,7 @@ def test_cpp_binds_through_namespaces_receivers_and_overloads():
         # file: log.cc
         namespace store { namespace { void Log() {} } }
         # file: main.cc
+        #include "db.h"
         using store::Db;
         int main() {
           Db db(1); // => store.Db

@@ -121,7 +121,7 @@ def test_swift():
             line.save() // => Sources/Shop/Cart.swift:Line.save
             cart.add(line: line) // => Sources/Shop/Cart.swift:Cart.add@3
             cart.each { item in item.save() } // => Cart.each, Sources/Shop/Cart.swift:Line.save
-            text.split(words: 2) // => String.split?
+            text.split(words: 2) // => String.split
             text.split(separator: " ") // => nothing
         }
     """)
@@ -306,7 +306,7 @@ def test_lua():
           cart.new() -- => Cart.new
           shop.log() -- => lua/shop/init.lua:log
           shop.setup() -- => setup
-          require("shop.cart").close() -- => Cart.close?
+          require("shop.cart").close() -- => Cart.close
           shout() -- => shout
           item:save() -- => Cart.save?
           json.new() -- => nothing

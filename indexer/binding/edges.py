@@ -78,6 +78,10 @@ class Edges(Hierarchy):
                 scopes = [s for s in scopes if file.rules.admits(s, call, file.scope_at(call.start))]
                 if isinstance(value.receiver, Foreign):  # a trait's method hands on to the library's of that name
                     scopes = [s for s in scopes if s.symbol != file.scope_at(call.start).origin]
+                if value.receiver is None and (seen := file.rules.visible(self.project, file.path, scopes)) != scopes:
+                    if not seen:
+                        return dict.fromkeys(self.weigh([scopes]), False)
+                    scopes = seen
                 if scopes and not self._left_to_library(file, value, call):
                     groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
         return self.weigh(groups)
@@ -112,7 +116,8 @@ class Edges(Hierarchy):
                 if _spread(scopes)
                 else scopes
             )
-            sure = len(likely) == 1 or not (_spread(likely) or any(scope.file.rules.overloads for scope in likely))
+            overloaded = any(scope.file.rules.overloads and scope.kind != "macro" for scope in likely)
+            sure = len(likely) == 1 or not (_spread(likely) or overloaded)
             found |= {scope: sure and scope in likely for scope in scopes}
         rivals = len({tuple(group) for group in groups}) > 1
         return dict.fromkeys(found, False) if rivals else found
@@ -126,8 +131,10 @@ class Edges(Hierarchy):
             return False
         if target.origin.test and not file.scope_at(at).origin.test and other is not file:
             return False
-        if not value.member:
-            return target.parent is other.root and not target.owner and other is not file
+        if not value.member and target.parent is other.root and not target.owner:
+            return other is not file and not other.rules.private(target)
+        if not (value.member or (call and rules.hidden_receivers)):
+            return False
         if not (target.owner or (target.parent and (target.parent.kind in TYPES or target.parent.kind == "impl"))):
             return False
         if call and (not suitable([target], "call") or file.scope_at(at).origin == target.symbol):
@@ -144,6 +151,7 @@ class Edges(Hierarchy):
         namesakes = [scope for other in self.defining(value.name) for scope in other.by_name.get(value.name, ())]
         found = [scope for scope in namesakes if self.may_mean(value, file, at, scope, call)]
         found = [scope for scope in found if not call or scope.kind != "field"]
+        found = [scope for scope in found if not (scope.origin.abstract and self.counterparts(scope))]
         return dict.fromkeys(found, False) if len(found) <= MOST_GUESSES else {}
 
     def call_edge(self, file: File, call: Call, target: Scope, certain: bool, via: Symbol | None = None) -> Edge:

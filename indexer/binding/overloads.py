@@ -48,7 +48,8 @@ def takes(scope: Scope, count: int) -> bool:
 def _score(types: Types, scope: Scope, arguments: Sequence[Value]) -> float:
     pairs = zip(scope.parameters, arguments, strict=False)
     total = sum(_PERHAPS if p.rest else _match(types, types.type_of(p.type, scope), value) for p, value in pairs)
-    return total - 0.5 * any(parameter.rest for parameter in scope.parameters)
+    defaults = any(parameter.optional for parameter in scope.parameters[len(arguments) :])
+    return total - 0.5 * any(parameter.rest for parameter in scope.parameters) - 0.25 * defaults
 
 
 def _match(types: Types, expected: Value, given: Value) -> float:

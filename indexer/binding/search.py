@@ -106,7 +106,7 @@ class Search(Edges):
         """The calls of its class, and of the subclasses that inherit it."""
         owner = self.owner_scope(constructor)
         for type_ in [owner, *self.subtypes(owner)] if owner else ():
-            candidates = self.constructors(type_)
+            candidates = [*self.constructors(type_), *[type_] * bool(type_.params)]  # the latter a primary one
             for edge in self.calls_to(type_) if constructor in candidates else ():
                 file, certain = self.file(edge.origin.path), edge.certain
                 if file and len(candidates) > 1 and file.rules.overloads:

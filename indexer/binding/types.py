@@ -251,6 +251,8 @@ class Types(Names):
     def _unexported(self, module: Module | Named, name: str, want: Want) -> Value:
         if isinstance(module, Module) and module.file.rules.qualified_names and not self.is_defined(module.place):
             return Foreign(name)
+        if isinstance(module, Module) and module.place == module.file.rules.namespace(""):
+            return Foreign(name)  # the global namespace is the libraries' too
         default = module.file.rules.default_export if isinstance(module, Module) else ""
         if default and name == default:
             return module

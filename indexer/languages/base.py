@@ -6,7 +6,7 @@ The shared code reads these settings and calls these methods; it never asks whic
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ class Language:
     super_words = words("super")
     implicit_self = False  # a bare name can mean a member of the enclosing type
     class_body_scope = False  # a class body, but not its methods, sees the members by their bare names
+    hidden_receivers = False  # a bare call can also mean a method of any other object, as in a builder's block
     receiver_parameter = False  # a method's first parameter is its receiver
     passes_receiver = False  # in `Type.method(value)` the first argument is the receiver
     static_separator = ""  # what stands after `Type` there, if a value has another sign
@@ -93,7 +94,8 @@ class Language:
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`
     extension_word = ""  # before a first parameter, it makes a function callable as that value's method
-    rewordings: tuple[tuple[str, str], ...] = ()  # patterns in expressions and types, and their common notation
+    # Patterns in expressions and types, each with the common notation for it.
+    rewordings: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = ()
 
     def prepare(self, source: bytes) -> bytes:
         """The bytes to parse. Every offset and line end must stay where it is."""
@@ -138,6 +140,10 @@ class Language:
     def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
         """False if the way a call is written rules out one of the definitions of its name."""
         return True
+
+    def visible(self, project: Project, path: str, scopes: list[Scope]) -> list[Scope]:
+        """Of the definitions of a bare name, those that a file can use. If none, each is only possible."""
+        return scopes
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         """The place of a module imported by `path`. None if it should be in the project but cannot be found."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project, folder_of, join, remembered
 from .base import LIBRARY, Import, Language, text_of, words
-from .common import Captures, Lenient, child, ending_with, parents, pieces
+from .common import Captures, Lenient, alike, child, ending_with, parents, pieces
 from .preprocessor import preprocess
 
 if TYPE_CHECKING:
@@ -74,6 +75,12 @@ class C(Lenient):
         linked = scope.kind in ("function", "variable", "constant", "module") and not scope.marks
         return not linked and scope.file.path.lower().endswith(_SOURCES)
 
+    def visible(self, project: Project, path: str, scopes: list[Scope]) -> list[Scope]:
+        """What is declared in the files that it includes, and then also the bodies in source files."""
+        included = _included(project, path)
+        declared = any(scope.file.path in included for scope in scopes)
+        return [s for s in scopes if s.file.path in included or (declared and s.file.path.lower().endswith(_SOURCES))]
+
     def locate(self, project: Project, path: str, module: str) -> str | None:
         return project.first(join(folder_of(path), module)) or ending_with(project, path, module)
 
@@ -91,6 +98,24 @@ class Cpp(C):
     queries = ("cpp", "c")
     self_words = words("this")
     implicit_self = overloads = True
+
+
+@remembered
+def _included(project: Project, path: str) -> set[str]:
+    queue, seen = [path], {path}
+    for including in queue:
+        found = set(_includes(project, including)) - seen
+        queue += found
+        seen |= found
+    return seen
+
+
+@remembered
+def _includes(project: Project, path: str) -> list[str]:
+    """Also both of two headers whose paths end alike, since the build decides between them."""
+    written = re.findall(r'^\s*#\s*include\s*["<]([^">\n]+)', project.snapshot.text(path), re.MULTILINE)
+    beside = {module: project.first(join(folder_of(path), module)) for module in written}
+    return [found for module, near in beside.items() for found in ([near] if near else alike(project, module))]
 
 
 @remembered

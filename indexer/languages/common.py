@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, cast
 
-from ..binding.project import Project, closest
+from ..binding.project import Project, closest, remembered
 from .base import LIBRARY, Language
 
 if TYPE_CHECKING:
@@ -49,8 +49,20 @@ def child(node: Node | None, *types: str) -> Node | None:
 
 def ending_with(project: Project, path: str, tail: str) -> str:
     """Of the files whose path ends so, the closest to `path`: what a search path that is not known would find."""
-    alike = [other for other in project.named(tail.rpartition("/")[2]) if f"/{other}".endswith(f"/{tail}")]
-    return closest(path, alike) if alike else LIBRARY
+    found = alike(project, tail)
+    return closest(path, found) if found else LIBRARY
+
+
+def alike(project: Project, tail: str) -> list[str]:
+    return [other for other in _by_name(project).get(tail.rpartition("/")[2], ()) if f"/{other}".endswith(f"/{tail}")]
+
+
+@remembered
+def _by_name(project: Project) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in sorted(project.paths, key=lambda path: (path.count("/"), path)):
+        found.setdefault(path.rpartition("/")[2], []).append(path)
+    return found
 
 
 def parents(package: str) -> list[str]:
@@ -84,7 +96,9 @@ class Lenient(Language):
         return refined
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        return None if project.snapshot.defining(name) or re.match(self.implicit_variables, name) else LIBRARY
+        defining = set(project.snapshot.defining(name)) - set(project.snapshot.defining(name + ":"))  # not extensions
+        defined = any(project.snapshot.facts(other).binding for other in sorted(defining))
+        return None if defined or re.match(self.implicit_variables, name) else LIBRARY
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
         symbols = project.snapshot.facts(path).symbols

@@ -14,7 +14,7 @@ from .preprocessor import preprocess
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Scope
+    from ..binding.model import Call, Scope
 
 _GLOBAL_USING = re.compile(r'^\s*global using ([\w.]+);|<Using Include="([\w.]+)"', re.MULTILINE)
 
@@ -53,6 +53,13 @@ class CSharp(Lenient):
         return parents(package) + next(
             (projects[folder] for folder in upwards(path) if folder in projects), list[str]()
         )
+
+    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+        """Type arguments stand between a name and its parentheses. Those of a method may be left out."""
+        written = call.opens - call.start - len(call.name.encode())
+        if call.role == "new":
+            return not call.opens or written > 2 or not target.generics or call.name in ("base", "this")
+        return target.kind != "constant" and (written < 3 or bool(target.generics))
 
     def reopens(self, scope: Scope) -> bool:
         return "partial" in scope.marks

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..binding.project import Project
 from .base import Import, text_of
 from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .java import Java
@@ -20,10 +21,13 @@ class _Jvm(Lenient):
     family = "java"
     test_marks = Java.test_marks
     implicit_variables = "(it|field|_)$"
-    implicit_self = overloads = qualified_names = True
+    implicit_self = hidden_receivers = overloads = qualified_names = True
 
     def package(self, path: str, declared: str) -> str:
         return ".".join(re.findall(r"\w+", declared))
+
+    def undeclared(self, project: Project, path: str, name: str) -> str | None:
+        return self.locate(project, path, name) or super().undeclared(project, path, name)
 
 
 def _import(parts: list[str], local: str, node: Node) -> Import:
@@ -54,7 +58,8 @@ class Kotlin(_Jvm):
 
 class Scala(_Jvm):
     grammar = "scala"
-    constructors = ("this",)
+    constructors = ("this", "apply")
+    open_modules = True
     angle_generics = False
     rewordings = ((r"^\w+ ?=(?![=>])|(?<=:) ?=>", ""), (r"(\w+: ?[\w.\[\]]+)\*", r"... \1"))
 

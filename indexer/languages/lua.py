@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ class Lua(Lenient):
     default_export = "default"
     self_words, super_words = words("self"), words("")
     angle_generics = False
-    rewordings = ((":", "."),)
+    rewordings = ((r"""\brequire\s*\(?["']([\w./-]+)["']\)?""", lambda found: _alias(found[1])), (":", "."))
 
     def refine(self, matches: list[Match]) -> list[Match]:
         owners = {captures["owner"][0].text for _, captures in matches if "owner" in captures}
@@ -48,7 +49,9 @@ class Lua(Lenient):
                 name, holder = text_of(holder.child_by_field_name("field")), holder.parent
             alone = holder and holder.type == "expression_list" and holder.named_child_count == 1
             local = text_of(child(holder.parent, "variable_list")) if holder and alone else ""
-            yield Import(local if local.isidentifier() else "", module, name, node)
+            yield (
+                Import(local, module, name, node) if local.isidentifier() else Import(_alias(module), module, "", node)
+            )
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         base = module.replace(".", "/")
@@ -62,3 +65,8 @@ class Lua(Lenient):
 
     def private(self, scope: Scope) -> bool:
         return bool(scope.marks) or scope.kind == "method"
+
+
+def _alias(module: str) -> str:
+    """The name that stands for a `require` inside an expression."""
+    return "$" + re.sub(r"\W", "$", module)

@@ -7,6 +7,8 @@
 (field name: (identifier) @name value: (function_definition parameters: (_) @params body: (_)? @body)) @def.function
 (variable_declaration (assignment_statement (variable_list . (identifier) @name .) (expression_list . (_) @value)) @def.variable)
 (chunk (assignment_statement (variable_list . (identifier) @name .) (expression_list . (_) @value)) @def.variable)
+(chunk (assignment_statement
+  (variable_list . (dot_index_expression table: (identifier) @owner field: (_) @name) .) (expression_list . (_) @value)) @def.field)
 (function_call
   name: (identifier) @_test arguments: (_ . (string) @name (function_definition body: (_) @body))
   (#any-of? @_test "describe" "it")) @def.test

@@ -22,8 +22,8 @@ class Ruby(Lenient):
     line_comments = ("#",)
     constructors = ("initialize",)
     self_words, self_types = words("self"), words("new")
-    implicit_variables = "[a-z_@$]"
-    implicit_self = hoists = True
+    implicit_variables = "(?!(expect|allow)$)[a-z_@$]"  # those two start the checks of RSpec
+    implicit_self = hidden_receivers = hoists = True
     angle_generics = False
     rewordings = (
         (r"\.new\b(?!\()", "()"),

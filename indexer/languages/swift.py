@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from ..binding.model import Call, Scope
 
 _UNKNOWN_SYNTAX = (
-    rb"#(?:warning|error)\(.*|#(?=_|(?!(?:un)?available|selector|keyPath)\w++[(<])|(?<=throws)\([\w. ]++\)"
+    rb"#(?:warning|error)\(.*|(?<=throws)\([\w. ]++\)"
     rb"|(?<![\w.])(?<!for )(?:await|unsafe|sending|borrowing|consuming) (?=[\w(])|~(?=Copyable|Escapable)"
 )
+_MACRO = re.compile(rb"#(?=_|(?!(?:un)?available|selector|keyPath|if\b)\w++[(<])")  # read as a call of `_name`
 
 
 class Swift(Lenient):
@@ -40,7 +41,7 @@ class Swift(Lenient):
     )
 
     def prepare(self, source: bytes) -> bytes:
-        source = hide(_UNKNOWN_SYNTAX, source)
+        source = _MACRO.sub(b"_", hide(_UNKNOWN_SYNTAX, source))
         return preprocess(source) if b"#if" in source else source
 
     def arguments(self, node: Node) -> list[Node]:
