@@ -166,6 +166,15 @@ class _Reader:
             return "?"
         return " ".join(self.expression(child, depth + 1) for child in node.children if not child.is_extra)
 
+    def value(self, captures: Captures, how: str) -> str:
+        """In `var a, b = …` each name has its part of the value."""
+        value = self.expression(captures[how][0])
+        after = captures["name"][0].end_byte if "def.variable" in captures else 0
+        if after and b"," in self.source[captures["def.variable"][0].start_byte : after + 1]:
+            names = captures["def.variable"][0].children_by_field_name("name")
+            return f"({value})[{sum(n.is_named and n.end_byte < after for n in names)}]" if len(names) > 1 else value
+        return value
+
     def calls(self) -> list[Row]:
         source, overloads = self.source, self.rules.overloads
         rows: list[Row] = []
@@ -213,7 +222,7 @@ class _Reader:
                 how, value, ready = "", "", node.end_byte
                 for how in SOURCES:
                     if how in captures:
-                        value, ready = self.expression(captures[how][0]), captures[how][0].end_byte
+                        value, ready = self.value(captures, how), captures[how][0].end_byte
                         break
                 start = node.start_byte
                 if "within" in captures:
@@ -230,7 +239,7 @@ class _Reader:
         return [n for node in blocks for n in node.byte_range], [n for node in branches for n in node.byte_range]
 
     def scope(self, captures: Captures, node: Node, kind: str, named: int, marks: tuple[str, ...]) -> Row:
-        value = self.expression(captures["value"][0]) if "value" in captures else ""
+        value = self.value(captures, "value") if "value" in captures else ""
         if "underlying" in captures:
             marks = ("underlying",)
         elif "accessor" in captures:

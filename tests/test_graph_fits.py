@@ -48,6 +48,7 @@ fn hidden(a: u8) {}
 fn main(t: T) {
 """
 JAVA = """
+@AllArgsConstructor class L { L() {} }
 class K { K(int a) {} void m(Map<A, B> a) {} void m(int a, int b, int... c) {}
 void main() {
 """
@@ -65,10 +66,11 @@ CASES = {
     ("go", True): "t.m(1, 2) | T.m(t, 1, 2) | f(1) | f(1, a, b) | two(1, g)",
     ("go", False): "t.m(1) | f() | two(1)",
     ("go", None): "t.m(pair()) | f(1, xs...)",
-    ("rs", True): "t.m(a); | T::m(t, a); | T::new(); | t.m(|a, b| 1);",
+    ("rs", True): "t.m(a); | T.m(a); | T::m(t, a); | T::new(); | t.m(|a, b| 1);",
     ("rs", False): "t.m(); | T::new(1); | assert!(t.m());",
     ("rs", None): "hidden();",
     ("java", True): "m(x); | m(1, 2); | m(1, 2, 3, 4); | new K(1);",
+    ("java", None): "new L(1);",
     ("java", False): "m(); | new K();",
 }
 

@@ -26,8 +26,10 @@ SHOP = """
     }
     # file: engine.go
     package shop
-    import "sync"
-    func run(c Closer, mu *sync.Mutex, x any) {
+    import "testing"
+    var count, first = 1, &node{}
+    func run(c Closer, t *testing.T, x any) {
+        first.add()  // => node.add
         e, err := New()  // => New
         e.add()  // => Engine.add
         e.Use().Close()  // => Group.Use, Group.Close
@@ -44,7 +46,7 @@ SHOP = """
         }
         e.add()  // => Engine.add
         c.Close()  // => Closer.Close
-        mu.Close()  // => nothing
+        t.Close()  // => nothing
         _ = Chain(nil)  // => nothing
         for _, tt := range []struct {
             name string

@@ -54,6 +54,20 @@ def test_packages_imports_overloads_and_lambdas():
     check_calls(SHOP)
 
 
+def test_an_overload_that_a_library_declares_is_no_edge():
+    check_calls("""
+        # file: Names.java
+        class Names extends ArrayList<String> {
+          void add(String first, String last, int age) {
+            add(first);  // => nothing
+          }
+        }
+        class Plain {
+          String toString(int indent) { return toString(); }  // => nothing
+        }
+    """)
+
+
 def test_arguments_choose_the_constructor():
     check_edges(SHOP, "callers", "main/shop/Cart.java:Cart.Cart@3", ["calls Cart.empty"])
     check_edges(

@@ -157,6 +157,32 @@ def test_receivers_and_callback_parameters_are_typed_by_declarations():
     """)
 
 
+def test_objects_hand_out_their_functions():
+    check_calls("""
+        # file: a.ts
+        export function useTimer() { function start() {}; return { start } }
+        export default { install() {} }
+        # file: b.ts
+        import plugin, { useTimer } from './a'
+        const { start: begin } = useTimer()
+        begin()  // => useTimer.start
+        plugin.install()  // => default.install
+        let all: Record<string, typeof plugin>
+        all.first.install()  // => default.install
+    """)
+
+
+def test_references_to_a_field_include_shorthands():
+    written = """
+        # file: a.ts
+        interface Options { size: number }
+        function typed(o: Options) { const { size } = o }
+        function builds(size: number) { return { size } }
+        function unrelated(size: number, all: Map<string, string>) { return size + all.size }
+    """
+    check_edges(written, "references", "Options.size", ["uses typed", "uses builds?"])
+
+
 def test_patching_a_global_in_one_file_does_not_capture_its_calls():
     check_calls("""
         # file: a.test.ts

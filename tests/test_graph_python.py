@@ -110,6 +110,7 @@ def test_inheritance_follows_the_method_order_and_cycles_end():
         class Both(Left, Right):
             def start(self):
                 self.run()  # => Right.run
+                type(self).run(self)  # => Right.run
                 run()  # => nothing
         class Ring(Loop):
             def spin(self):

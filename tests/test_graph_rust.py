@@ -75,6 +75,18 @@ def test_traits():
     check_edges(SHOP, "callers", "Cart.save", ["calls run"] + ["calls run via Save.save"] * 2)
 
 
+def test_awaiting_a_builder_does_not_give_the_builder():
+    check_calls("""
+        # file: main.rs
+        struct Builder;
+        impl Builder { fn json(&self, body: u8) {} }
+        impl IntoFuture for Builder { fn into_future(self) {} }
+        async fn f(b: Builder) {
+            b.await.json();  // => Builder.json?
+        }
+    """)
+
+
 def test_an_attribute_calls_nothing():
     check_edges(SHOP, "callers", "any", [])
 

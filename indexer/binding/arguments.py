@@ -57,7 +57,8 @@ def _call_fits(binder: Edges, file: File, call: Call, constructed: Scope | None)
     if rules.static_separator:
         on_type = source.endswith(rules.static_separator.encode(), 0, call.start)
     verdicts: set[bool | None] = set()
-    for scope in [scope for scope in scopes if scope.origin.abstract and not rules.overloads] or scopes:
+    signatures = [scope for scope in scopes if scope.origin.abstract and rules.signatures_bind]
+    for scope in signatures or scopes:
         # `Type.method(value)` passes the receiver as an argument.
         explicit = on_type and not constructed and not marked(scope, rules.class_marks)
         skipped = takes_receiver(scope.function) and not (explicit and rules.passes_receiver)
@@ -96,7 +97,7 @@ def read_arguments(root: Node, call: Call, caller: Scope) -> Arguments | None:
 def fits(arguments: Arguments, function: Scope, skipped: int) -> bool | None:
     """`skipped` parameters are filled by the receiver; -1 if the receiver is an argument but no parameter."""
     rules = function.file.rules
-    if function.params in (None, "?"):
+    if function.params is None or function.params == "?" or re.search(r"#\s*(\[cfg|if)", function.params):
         return None
     listed = function.parameters[skipped:] if skipped >= 0 else (Parameter((), ()), *function.parameters)
     by_position = [p for p in listed if not p.rest and not p.by_name_only]

@@ -185,8 +185,11 @@ class Edges(Hierarchy):
             for variable in around.variables.get(use.name, ()):
                 if 0 <= use.start - variable.local.start < len(variable.local.pattern):
                     # `const { name } = module` refers to what it declares anew.
-                    return self.variable(file, variable) if variable.steps[-1:] == (use.name,) else None
-        return self.lookup(use.name, scope, use.start, want)
+                    whole = self.expression(variable.local.value, file, variable.local.start - 1)
+                    is_field = variable.steps == (use.name,) and variable.local.how == "value"
+                    return self.member(whole, use.name, "value") if is_field else _field(use)
+        found = self.lookup(use.name, scope, use.start, want)
+        return found if isinstance(found, Named) or not use.shorthand else _field(use)
 
     def uses(self, file: File, names: set[str], within: Scope | None = None) -> Iterator[tuple[Occurrence, Value]]:
         """The names that are neither calls, definitions, imports nor bases, with what they mean."""
@@ -301,6 +304,10 @@ class Edges(Hierarchy):
             for other in self.own_members(base, method.name):
                 if self.overrides(method, other):
                     yield Edge("overrides", method.origin, method.origin.line, other.origin, True)
+
+
+def _field(use: Occurrence) -> Value:
+    return Unbound(use.name, True) if use.shorthand else None
 
 
 def _spread(scopes: Sequence[Scope]) -> bool:

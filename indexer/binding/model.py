@@ -6,7 +6,7 @@ Invariant: nothing here looks at another file.
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -212,7 +212,10 @@ class File:
         self.root = Scope(self, _block(-1, _ENDLESS, "file"))
         self.definitions = [Scope(self, row, symbol) for row, symbol in zip(rows, self._symbols, strict=False)]
         self.literals = {f"¶{row[0]}": Scope(self, row) for row in rows[len(self._symbols) :]}
-        plain = [Scope(self, _block(start, end, "block")) for start, end in zip(blocks[::2], blocks[1::2], strict=True)]
+        declarations = sorted([*(row[0] for row in (*rows, *self._locals)), *(i.start for i in self.imports), _ENDLESS])
+        spans = zip(blocks[::2], blocks[1::2], strict=True)
+        # Most blocks declare nothing, and so need be no scope.
+        plain = [Scope(self, _block(a, b, "block")) for a, b in spans if declarations[bisect_left(declarations, a)] < b]
         self._edges, self._inner, self.assigned, self.holders = [-1], [self.root], {}, {}
         self._nest([*self.definitions, *self.literals.values(), *plain])
         for row in sorted(self._locals):
@@ -315,6 +318,9 @@ class File:
         for start, role, pattern, _, _, value, _ in self._locals:
             if (value == name or value.endswith(endings)) and pattern.isidentifier():
                 yield pattern, value, start, role == "attribute"
+            elif name in pattern and pattern.startswith("{"):  # `{ name: other } = value`
+                found = bindings(self.tokens(pattern))
+                yield from ((other, f"{value}.{name}", start, False) for other, steps in found if steps == (name,))
 
     def deriving(self, names: Iterable[str]) -> list[Scope]:
         """The types and objects whose bases, as written, hold one of these names."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _NAME = re.compile(rb"(?<![\w$\x80-\xff])#?[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
+_OPENS = re.compile(rb" *([.\[]|=[^=>])")
 _LONGEST_RECEIVER = 1000
 
 
@@ -27,6 +28,8 @@ class Occurrence(NamedTuple):
     label: bool = False  # it names a field or parameter that is given a value
     quoted: bool = False
     is_type: bool = False
+    shorthand: bool = False  # it is a field and a variable at once: `{ size }`
+    opened: bool = False  # a member or index of it follows, or it is given a value
 
 
 def places(source: bytes, names: set[str], start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -50,7 +53,8 @@ def occurrences(source: bytes, root: Node, rules: Language, spans: list[tuple[in
                 yield Occurrence(name, start, line, quoted=True)
         elif node.byte_range == (start, end):
             receiver, label = _before(node, rules)
-            yield Occurrence(name, start, line, receiver, label, is_type="type" in node.type)
+            shorthand, opened = "shorthand" in node.type, label or _OPENS.match(source, end) is not None
+            yield Occurrence(name, start, line, receiver, label, False, "type" in node.type, shorthand, opened)
 
 
 def _before(node: Node, rules: Language) -> tuple[str, bool]:

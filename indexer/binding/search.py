@@ -13,6 +13,9 @@ from .edges import Edge, Edges, without_repeats
 from .model import TYPES, File, Instance, Named, Scope, options
 from .overloads import choose
 from .project import shared_folders
+from .values import is_accessor
+
+_FEW = 20  # so many files are read sooner than narrowed down
 
 
 class Search(Edges):
@@ -28,7 +31,9 @@ class Search(Edges):
                 yield from [file] if file and _related(file.rules, like) else ()
 
     def _mentioning(self, names: Iterable[str]) -> set[str]:
-        return {path for name in names for path in self.snapshot.mentioning(name.lstrip("#"))}
+        """The files that hold all the words of any of these."""
+        phrases = [[set(self.snapshot.mentioning(word)) for word in name.lstrip("#").split()] for name in names]
+        return {path for first, *others in filter(None, phrases) for path in first.intersection(*others)}
 
     def _mentions(self, scope: Scope) -> Iterator[tuple[File, set[str]]]:
         """The files that may refer to a definition, each with names that it can have there. A file can come again."""
@@ -44,7 +49,7 @@ class Search(Edges):
         for name, source in queue:
             spellings = source.rules.spellings(self.project, source.path)
             paths = self._mentioning(spellings if name == default else [name]) | {source.path}
-            if rules.closed_packages and scope.parent is home.root and not scope.owner:
+            if rules.closed_packages and scope.parent is home.root and not scope.owner and len(paths) > _FEW:
                 paths &= self._mentioning(spellings) | {*self.snapshot.defining(rules.namespace(source.package or ""))}
             paths = {path for path in paths if rules.reaches(path, source.path, name)}
             for file in self._in_order(paths, home):
@@ -129,7 +134,8 @@ class Search(Edges):
             for use, value in self.uses(file, names):
                 found = [certain for target, certain in self.used(use, value).items() if target in same]
                 related = isinstance(value, Named) and self.overrides(scope, value.scopes[0])
-                if found or related or self.may_mean(value, file, use.start, scope):
+                is_data = use.opened and scope.kind == "method" and not (file.rules.hoists or is_accessor(scope))
+                if found or related or (not is_data and self.may_mean(value, file, use.start, scope)):
                     edges.append(self.use_edge(file, use, scope, any(found)))
         return without_repeats(edges)
 

@@ -130,7 +130,7 @@ class Types(Names):
             return Signature((), written[1], scope, bound)
         if name == "Self":
             return dict(bound).get("Self") or self.own(scope)
-        return None if name in library.UNKNOWN_TYPES or len(name) == 1 else Foreign(found.name, arguments)
+        return None if name in library.UNKNOWN_TYPES or len(found.name) == 1 else Foreign(found.name, arguments)
 
     def instance(self, value: Value, arguments: tuple[Value, ...] = ()) -> Value:
         """A value of the type that a name means, through any aliases."""
@@ -227,6 +227,8 @@ class Types(Names):
             if added:
                 return Named(tuple(added), Instance(value.scopes[0]))
         value = self.held(value)
+        if name == "__class__" and isinstance(value, Instance):
+            return Named((value.type,))
         if name == "class":
             return Foreign("Class", (self.instance(value),))
         match value:
@@ -272,6 +274,9 @@ class Types(Names):
 
     def _library_member(self, value: Foreign, name: str) -> Value:
         short = library.base_name(value)
+        if isinstance(value.receiver, Foreign) and value.receiver.arguments:  # a field of a container: `ref.current`
+            held = library.element(value.receiver) if library.is_mapping(value.receiver) else None
+            return self.member(held, name, "call")
         if name.isdigit() and short == "tuple" and int(name) < len(value.arguments):
             return value.arguments[int(name)]
         added = [s for s in self._added(short, name) if isinstance(self.owner(s), Foreign)] if short else []

@@ -190,6 +190,8 @@ class Binder(Types):
             wraps = isinstance(holder, Foreign) and library.base_name(holder) in scope.file.rules.transparent
             if wraps or library.passes_on(function):
                 return self.held(self.evaluate(written[0], scope, at))
+            if function.name == "type":
+                return self.member(self.evaluate(written[0], scope, at), "__class__", "value")
             if name in ("enumerate", "next"):
                 item = self.element(self.evaluate(written[0], scope, at), each=True)
                 return item if name == "next" else library.listing(Foreign("tuple", (None, item)))

@@ -91,6 +91,7 @@ class Language:
     calls_spread = False  # `f(g())` passes all the results of `g`
     overloads = False  # arguments choose among functions of one name
     keyword_arguments = words("")  # types of the nodes that pass an argument by name
+    signatures_bind = False  # overload signatures, not the body behind them, say how a function may be called
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`
     extension_word = ""  # before a first parameter, it makes a function callable as that value's method
@@ -160,7 +161,7 @@ class Language:
         return LIBRARY
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
-        """Identifiers of which every file that imports `path` holds at least one."""
+        """Identifiers of which every file that imports `path` holds at least one; if joined by spaces, it holds all."""
         return [longest_word(path.rpartition("/")[2].partition(".")[0])]
 
     def reaches(self, path: str, other: str, name: str) -> bool:

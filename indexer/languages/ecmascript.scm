@@ -4,6 +4,7 @@
 (class name: (_) @name body: (_) @body) @def.class
 (export_statement "default" @name value: (class !name body: (_) @body)) @def.class
 (export_statement "default" @name value: [(arrow_function body: (_) @body) (function_expression !name body: (_) @body)] @value) @def.function
+(export_statement "default" @name value: [(object) (call_expression) (new_expression)] @value) @def.variable
 (pair
   key: [(property_identifier) (string)] @name
   value: [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @value) @def.method

@@ -48,10 +48,11 @@ class Go(Language):
         return _packages_by_name(project, self, path).get(name, LIBRARY)
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
-        manifest = project.nearest(path, "go.mod")
-        at_top = manifest and folder_of(manifest) == folder_of(path)
-        name = project.manifest(manifest, _read_go_mod).get("module", "") if manifest and at_top else folder_of(path)
-        return [longest_word(name.rpartition("/")[2])]
+        manifest = project.nearest(path, "go.mod") or ""
+        name = folder_of(path).removeprefix(folder_of(manifest)).rpartition("vendor/")[2]
+        if manifest and not name:
+            name = project.manifest(manifest, _read_go_mod).get("module") or folder_of(path)
+        return [" ".join(re.findall(r"\w+", name)[-4:])]
 
     def reaches(self, path: str, other: str, name: str) -> bool:
         if other.endswith("_test.go") and not path.endswith("_test.go"):

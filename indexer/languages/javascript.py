@@ -69,7 +69,7 @@ class JavaScript(Language):
 class TypeScript(JavaScript):
     grammar = "typescript"
     queries = ("typescript", "ecmascript")
-    checks_arity = True
+    checks_arity = signatures_bind = True
     transparent = words("Partial Required Readonly NonNullable Omit Pick Awaited InstanceType")
 
     def mend(self, source: bytes) -> bytes:
