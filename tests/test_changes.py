@@ -162,6 +162,21 @@ def test_what_was_probably_forgotten(make_project):
     assert [commit.paths for commit in recent_commits(project.root / "docs")] == []
 
 
+def test_routes_reached(shop):
+    web = """
+        from flask import Flask
+        from cart import checkout
+        app = Flask(__name__)
+        @app.post("/pay")
+        def pay():
+            return checkout([])
+        @app.get("/ping")
+        def ping(): ...
+    """
+    shop.write({"web.py": web}).commit()
+    assert "routes reached:\nPOST /pay\n\n" in shop.write({"price.py": EDITED}).changes()
+
+
 def test_the_tests_of_a_definition(shop):
     assert shop.explore("total", show="tests").split("\n")[1:] == PACK.split("\n")[-2:]
     assert "no test found by calls" in shop.write({"lone.py": "def lone(): ...\n"}).explore("lone", show="tests")

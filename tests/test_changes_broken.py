@@ -82,7 +82,7 @@ SHOPS = {
     ),
     "java": (
         {
-            "shop/Price.java": "package shop;\npublic class Price {\n  int total(int n) { return n; }\n"
+            "shop/Price.java": "package shop;\nclass Price implements Cloneable {\n  int total(int n) { return n; }\n"
             "  int other() {\n    return total(2); // BROKEN\n  }\n}\n",
             "shop/Cart.java": "package shop;\nclass Cart {\n  void f(Price p) {\n p.total(1); // BROKEN\n  }\n}\n",
             "shop/Own.java": "package shop;\nclass Own {\n  int total(int n) { return total(3); }\n}\n",
@@ -187,6 +187,12 @@ def test_a_call_that_was_wrong_before_or_is_meant_to_be_is_not_broken_now(check)
     check(USER | {"b.py": user}, ("a.py", "(n)", "(n, tax)"))
 
 
+def test_annotations_and_parameter_names_leave_nothing_behind(check):
+    text = "class A:\n    def f(self, x):\n        pass\n"
+    files = {"a.py": text, "b.py": "import a\n" + text.replace("A", "B(a.A)")}
+    check(files, ("a.py", "(self, x)", "(self, y: int) -> str"))
+
+
 def test_implementations_left_behind(check):
     files = {
         "Shape.java": "interface Shape {\n  int area();\n}\n",
@@ -194,6 +200,7 @@ def test_implementations_left_behind(check):
         "Dot.java": "class Dot implements Shape {\n  public int area() { return 0; }\n}\n",
     }
     check(files, ("Shape.java", "area()", "area(int scale)"), ("Dot.java", "area()", "area(int scale)"))
+    check(files, ("Shape.java", "int area", "long area"), ("Dot.java", "int area", "long area"))
     files = {
         "go.mod": "module m\n",
         "shape.go": "package m\n\ntype Shape interface {\n\tArea() int\n}\n",

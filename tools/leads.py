@@ -3,10 +3,11 @@
 Invariant: a lead's reason states a fact that can be checked. Its strength only orders the leads.
 """
 
+import functools
 import math
 import posixpath
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from ..indexer.words import terms
 
 COMMON = 1000  # files; binding a name that stands in more would take seconds
 _HALF_LIFE = 400  # commits
+_DOUBT = 0.5  # commits added to each file's count, so that one in one is no certainty
 _RARE = 12  # files
 _NAMED_BY_FOLDER = frozenset({"index", "mod", "__init__", "lib", "main", "tests", "test"})
 _TEST_WORDS = frozenset(terms("test spec"))
@@ -61,49 +63,52 @@ class Leads:
             lead.signals[name] = max(lead.signals.get(name, signal), signal, key=lambda signal: signal.strength)
 
     def add_history(self, commits: Sequence[Commit], paths: Collection[str]) -> None:
-        """Recent and small commits weigh most."""
-        weights: dict[str, list[tuple[float, Commit]]] = {}
+        """The share of a file's commits that another file is in. Recent and small commits weigh most."""
+        weights: defaultdict[str, list[tuple[float, Commit]]] = defaultdict(list)
         for age, commit in enumerate(commits):
             for path in filter(paths.__contains__, commit.paths):
-                weights.setdefault(path, []).append((0.5 ** (age / _HALF_LIFE) / max(1, len(commit.paths) / 6), commit))
+                weights[path].append((0.5 ** (age / _HALF_LIFE) / max(1, len(commit.paths) / 6), commit))
         for path, own in weights.items():
-            counts = Counter(other for _, commit in own for other in commit.paths if other != path)
-            shares = dict.fromkeys(counts, 0.0)
-            whole = sum(weight for weight, _ in own) + 0.5
-            for weight, commit in own:
-                for other in filter(shares.__contains__, commit.paths):
-                    shares[other] += weight / whole
-            it = "it" if len(paths) == 1 else posixpath.basename(path)
-            for other, count in counts.items():
-                reason = f"changed with {it} in {count} of {len(own)} commits" * (count > 1)
-                self.add(other, "history", Signal(math.sqrt(shares[other]), reason))
+            shared: defaultdict[str, list[float]] = defaultdict(list)
+            for weight, other in ((w, other) for w, commit in own for other in commit.paths if other != path):
+                shared[other].append(weight)
+            whole = _DOUBT + sum(weight for weight, _ in own)
+            for other, both in shared.items():
+                reason = f"changed with {it(path, paths)} in {len(both)} of {len(own)} commits"
+                notable = len(both) > max(1, len(own) / 12)
+                self.add(other, "history", Signal(math.sqrt(sum(both) / whole), reason * notable))
 
-    def add_names(self, paths: Iterable[str], candidates: Iterable[str]) -> None:
-        """Files whose names share words; among equals, those whose folders do too."""
-        by_word: dict[str, list[str]] = {}
-        for other in candidates:
+    def add_names(self, signal: str, reasons: Mapping[str, str], candidates: Iterable[str]) -> None:
+        """Files named like one of `reasons`; among equals, those in like folders. The reason is given if the one
+        name says nothing that the other does not."""
+        by_word: defaultdict[str, list[str]] = defaultdict(list)
+        for other in candidates if reasons else ():
             for word in _name_words(other):
-                by_word.setdefault(word, []).append(other)
-        for path in paths:
+                by_word[word].append(other)
+
+        def mass(words: Iterable[str]) -> float:
+            return sum((1 + len(by_word[word])) ** -0.5 for word in sorted(words))  # a rare word says more
+
+        for path, reason in reasons.items():
             own, folders = _name_words(path), _folder_words(path)
-            for other in {other for word in own for other in by_word.get(word, ())}:
-                alike, near = _overlap(own, _name_words(other)), _overlap(folders, _folder_words(other))
-                if alike >= 0.5:
-                    self.add(other, "name", Signal(alike**2 * (0.5 + near / 2), "named alike" * (alike == 1)))
+            for other in {other for word in own for other in by_word[word]}:
+                words, near = _name_words(other), _overlap(folders, _folder_words(other))
+                strength = mass(own & words) ** 2 / mass(own | words) / mass(words) * (0.5 + near / 2)
+                if strength > 0.1:
+                    self.add(other, signal, Signal(strength, reason * (words <= own or own <= words)))
 
     def add_words(self, words: Iterable[str]) -> None:
         """Files that hold the same rare identifiers."""
-        held: dict[str, list[tuple[float, str]]] = {}
+        held: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
         for word in words:
             if len(paths := self.snapshot.mentioning(word)) <= _RARE:
                 for path in filter(self.wanted, paths):
-                    held.setdefault(path, []).append((1 / max(1, len(paths) - 1), word))
+                    held[path] += [(1 / max(1, len(paths) - 1), word)] * (word in self.snapshot.text(path))
         for path, found in held.items():
-            text = self.snapshot.text(path)
-            if found := [(weight, word) for weight, word in found if word in text]:
-                self.add(
-                    path, "words", Signal(min(1.0, math.sqrt(sum(w for w, _ in found) / 2)), f"has {max(found)[1]}")
-                )
+            # A library's name is a weak hint, and no reason.
+            own = [(weight, word) for weight, word in found if "_" in word or self.snapshot.defining(word)]
+            strength = min(1.0, math.sqrt(sum(weight for weight, _ in found) / 2))
+            self.add(path, "words", Signal(strength, f"has {max(own)[1]}" if own else ""))
 
     def ranked(self, weights: Mapping[str, float]) -> list[Lead]:
         """Each lead's signals come in the order of `weights`. Those with no reason to give are left out."""
@@ -120,6 +125,11 @@ def by_file(edges: Iterable[Edge]) -> dict[str, list[Edge]]:
     return files
 
 
+def it(path: str, among: Collection[str]) -> str:
+    return "it" if len(among) == 1 else posixpath.basename(path)
+
+
+@functools.lru_cache(maxsize=50_000)
 def _name_words(path: str) -> set[str]:
     *folders, name = path.split("/")
     stem = name.partition(".")[0]

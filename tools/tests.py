@@ -7,40 +7,52 @@ import math
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from ..indexer import languages
 from ..indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
 from ..indexer.graph import Edge, Graph
 from ..indexer.history import Commit, recent_commits
 from ..indexer.roles import role_of
-from .leads import COMMON, Lead, Leads, Signal, by_file
+from .leads import COMMON, Lead, Leads, Signal, by_file, it
 from .pack import Draft, Form, Item, echo, listing, plural
 from .quote import title
 from .request import Request, is_under
 
 SEARCHED = "calls up to 4 steps away, imports, file names and commit history"
-_STEPS, _BREADTH = 4, 25  # of the walk through callers
+_STEPS, _MOST_USERS = 4, 25
 # In the order in which reasons are given.
-_WEIGHTS = {"changed": 3.0, "calls": 1.2, "reaches": 0.5, "imports": 0.3, "name": 1.5, "history": 1.5, "words": 0.6}
+_WEIGHTS = {
+    "itself": 3.0,
+    "calls": 1.0,
+    "reaches": 0.35,
+    "name": 1.1,
+    "imports": 0.2,
+    "user": 0.4,  # it is named like the definition, or a file that uses it
+    "history": 2.1,
+    "possible": 0.5,
+    "words": 1.0,
+}
 _ENOUGH = 0.45  # for a file that no edge leads to
-_TEST_FILE = re.compile(r"[._-](test|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$")
+_MAYBE_TEST = re.compile("test|spec|e2e", re.I)
+_TEST_FILE = re.compile(r"[._-](test|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$|(^|/)test_[^/]*\.py$")
 
 
 def find_tests(
     snapshot: Snapshot,
     graph: Graph,
     commits: Sequence[Commit],
-    symbols: Sequence[Symbol],
+    steps: Sequence[Sequence[Edge]],
     paths: Sequence[str],
-    *,
-    changed: bool = False,
     words: Iterable[str] = (),
-    known: Iterable[Edge] = (),
 ) -> list[Lead]:
-    """If `paths` were `changed`, those that are tests count too. `known` are further uses of the symbols."""
-    inline: set[str] = set()  # source files whose own tests were reached
+    """The tests of files, given the `steps` of a walk from the definitions in question."""
+    inline = {
+        path for path in paths if any(s.test for s in snapshot.facts(path).symbols)
+    }  # source files with tests of their own
     leads = Leads(snapshot, lambda path: role_of(path) == "test" or path in inline)
-    for step, edges in enumerate(_walk(snapshot, graph, symbols, known)):
+
+    for step, edges in enumerate(steps):
         for path, own in by_file(edge for edge in edges if is_test(edge.origin)).items():
             inline.add(path)
             sure = [edge for edge in own if edge.certain]
@@ -48,24 +60,29 @@ def find_tests(
             many = min(1.0, 0.6 + math.log(len({edge.origin for edge in sure or own})) / 8)
             if step:
                 leads.add(path, "reaches", Signal(many / step, f"reaches it through {title(first.target)}"))
+            elif sure:
+                verb = "calls" if first.kind == "calls" else "uses"
+                leads.add(path, "calls", Signal(many, f"{verb} {first.target.name}"), sure)
             else:
-                verb = ("calls" if first.kind == "calls" else "uses") if sure else "possibly calls"
-                leads.add(path, "calls", Signal(many if sure else many / 3, f"{verb} {first.target.name}"), sure or own)
+                leads.add(path, "possible", Signal(many, f"possibly calls {first.target.name}"))
     for path in paths:
-        it = "it" if len(paths) == 1 else posixpath.basename(path)
+        leads.add(path, "itself", Signal(1.0, "holds tests itself"))
         for edge in graph.importers(path) if snapshot.check_deadline() else ():
-            leads.add(edge.origin.path, "imports", Signal(1.0, f"imports {it}"))
-        if changed:
-            inline.update(symbol.path for symbol in symbols if symbol.test)
-            leads.add(path, "changed", Signal(1.0, "changed"))
+            leads.add(edge.origin.path, "imports", Signal(1.0, f"imports {it(path, paths)}"))
         if posixpath.basename(path) == "conftest.py":  # pytest imports it for every test below
             for other in (other for other in snapshot.paths if is_under(other, posixpath.dirname(path))):
-                leads.add(other, "imports", Signal(1.0, f"lies below {it}"))
+                leads.add(other, "imports", Signal(1.0, "lies below conftest.py"))
     sources = [path for path in paths if role_of(path) != "test"]
-    leads.add_names(sources, (path for path in snapshot.paths if "est" in path or "pec" in path))
+    candidates = [path for path in snapshot.paths if _MAYBE_TEST.search(path)]
+    leads.add_names("name", {path: f"named like {it(path, sources)}" for path in sources}, candidates)
+    users = by_file(e for e in steps[0] if e.certain and not is_test(e.origin) and e.origin.path not in paths)
+    named = {path: f"named like {posixpath.basename(path)}, which uses it" for path in users}
+    named = named if len(named) <= _MOST_USERS else {}
+    named |= {edge.target.name: f"named like {edge.target.name}" for edge in steps[0] if edge.target.parent < 0}
+    leads.add_names("user", named, candidates)
     leads.add_history(commits, set(sources))
     leads.add_words(words)
-    tied = {"changed", "calls", "reaches", "imports"}
+    tied = {"itself", "calls", "possible", "reaches", "imports"}
     found = (lead for lead in leads.ranked(_WEIGHTS) if tied & lead.signals.keys() or lead.score >= _ENOUGH)
     return [lead for lead in found if holds_tests(snapshot, lead.path)]
 
@@ -82,54 +99,54 @@ def holds_tests(snapshot: Snapshot, path: str) -> bool:
 
 
 def _is_case(symbol: Symbol) -> bool:
-    return symbol.test or (symbol.kind in CALLABLE_KINDS and symbol.name.lower().startswith("test"))
+    return symbol.test or (symbol.kind in ("function", "method") and bool(re.match("test_|Test[A-Z]", symbol.name)))
 
 
 def uses_of(snapshot: Snapshot, graph: Graph, symbol: Symbol) -> list[Edge]:
     """Calls and other uses, without imports. Empty for a name that is too common to bind in time."""
     if symbol.kind in ("file", "impl", "test") or is_common(snapshot, symbol):
         return []
-    find = (
-        graph.callers
-        if symbol.kind in ("method", "constructor") and not _is_read(snapshot, symbol)
-        else graph.references
-    )
-    return [edge for edge in find(symbol) if edge.kind not in ("imports", "overrides") and edge.origin != symbol]
-
-
-def _is_read(snapshot: Snapshot, symbol: Symbol) -> bool:
-    """A method that its own file names without calling is a property or a callback."""
-    return bool(
-        re.search(
-            rf"property\s+def {re.escape(symbol.name)}\b|(\.|::|get ){re.escape(symbol.name)}\b(?!\()",
-            snapshot.text(symbol.path),
-        )
-    )
+    # Calls are cheaper to find. A method that nothing calls is likely a property or a callback.
+    edges = graph.callers(symbol) if symbol.kind in ("method", "constructor") else []
+    edges = edges or graph.references(symbol)
+    edges = [
+        edge for edge in edges if edge.kind == "calls" or (edge.certain and edge.kind not in ("imports", "overrides"))
+    ]
+    return [edge for edge in edges if edge.origin != symbol]
 
 
 def is_common(snapshot: Snapshot, symbol: Symbol) -> bool:
-    name = symbol.qualified.split(".")[-2:][0] if symbol.kind == "constructor" else symbol.name
-    return len(snapshot.mentioning(name)) > COMMON
+    return len(snapshot.mentioning(_called(symbol))) > COMMON
 
 
-def _walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], known: Iterable[Edge]) -> Iterable[list[Edge]]:
-    """The uses of the symbols, then the uses of their users, and so on. Only the first step may be a guess."""
+def _called(symbol: Symbol) -> str:
+    return symbol.qualified.split(".")[-2:][0] if symbol.kind == "constructor" else symbol.name
+
+
+def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: int = 200) -> list[list[Edge]]:
+    """The uses of the symbols, then the uses of their users, and so on. Only the first step may be a guess.
+
+    A later step follows the rarest names, which together stand in at most `effort` files.
+    """
     seen, level = set(symbols), symbols
+    steps: list[list[Edge]] = []
     for step in range(_STEPS):
         edges = [edge for symbol in level if snapshot.check_deadline() for edge in uses_of(snapshot, graph, symbol)]
-        edges = [edge for edge in edges if edge.certain or edge.via] if step else [*edges, *known]
-        yield edges
-        users = {_outermost(snapshot, edge.origin) for edge in edges if edge.certain or edge.via} - seen
+        # An interface that is called all over leads to every test, and so to none.
+        few = sum(edge.via is not None for edge in edges) <= _MOST_USERS
+        sure = [edge for edge in edges if edge.certain or (edge.via and few)]
+        steps.append(sure if step else edges)
+        users = {outermost(snapshot, edge.origin) for edge in sure} - seen
         seen |= users
-        counted = sorted(
-            (len(snapshot.mentioning(user.name)), user)
-            for user in users
-            if user.kind in CALLABLE_KINDS and not (is_test(user) and user.name.lower().startswith("test"))
-        )
-        level = [user for count, user in counted[:_BREADTH] if count <= COMMON // 10]
+        callables = (user for user in users if user.kind in CALLABLE_KINDS and not _is_case(user))
+        costs = sorted((len(snapshot.mentioning(_called(user))), user) for user in callables)
+        level = [
+            user for (_, user), spent in zip(costs, accumulate(c for c, _ in costs), strict=True) if spent <= effort
+        ]
+    return steps
 
 
-def _outermost(snapshot: Snapshot, symbol: Symbol) -> Symbol:
+def outermost(snapshot: Snapshot, symbol: Symbol) -> Symbol:
     """A nested function runs for those who call the function around it."""
     symbols = snapshot.facts(symbol.path).symbols
     while symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE_KINDS:
@@ -141,8 +158,8 @@ def describe(lead: Lead, value: float, heading: str = "", most: int = 2) -> Item
     """A test file and its reasons, and with room the cases that use the definition."""
     cases = list(dict.fromkeys(echo(edge.origin.name, 50) for edge in lead.edges if edge.origin.kind != "file"))
     names = ", ".join(cases[:most] + [f"+{len(cases) - most}"] * (len(cases) > most))
-    implied = ("imports", "reaches", "name", "words") if "calls" in lead.signals else ()
-    full = lead.told(2, *implied)
+    implied = ("imports", "reaches", "name", "user", "possible", "words") * ("calls" in lead.signals)
+    full = lead.told(2, *implied, *["user"] * bool(lead.reasons(1, "user")))
     return Item([Form(lead.told(1), value), Form(full + f": {names}" * bool(names), value / 2)], heading, lead.path)
 
 
@@ -154,8 +171,8 @@ def show_tests(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
         for member in view.facts(owner.path).symbols
         if member.kind in CALLABLE_KINDS and member.qualified == f"{owner.qualified}.{member.name}"
     ]
-    asked = list(dict.fromkeys([*symbols, *members]))
-    found = find_tests(view, request.graph, recent_commits(view.root), asked, sorted({s.path for s in symbols}))
+    steps = walk(view, request.graph, list(dict.fromkeys([*symbols, *members])))
+    found = find_tests(view, request.graph, recent_commits(view.root), steps, sorted({s.path for s in symbols}))
     found = [lead for lead in found if request.covers(lead.path)]
     name = first.path if first.kind == "file" else f"{title(first)} ({first.path}:{first.line})"
     if not found:

@@ -7,20 +7,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...indexer.errors import DaypackError
-from ...indexer.facts import Symbol
+from ...indexer.graph import Edge
 from ...indexer.history import recent_commits
 from ...indexer.roles import role_of
 from ...indexer.words import terms
-from ..leads import Lead
 from ..pack import Draft, Reply
 from ..request import Request
-from ..tests import find_tests, holds_tests
+from ..tests import find_tests, holds_tests, is_test, walk
 from ..tokens import count_tokens
 from .broken import Break, find_breaks
-from .related import changed_words, find_related
+from .related import changed_words, find_related, find_routes
 from .report import Review, report
 from .sides import Comparison, Pair, compare, compare_commit
-from .symbols import ChangedFile, read_files
+from .symbols import COSMETIC, ChangedFile, read_files
 
 MOST_FILES = 200  # are looked into by one call; the rest are only named
 MOST_SYMBOLS = 60  # have their dependants and tests looked up
@@ -35,26 +34,31 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
     files, unread = _read(request, sides, arguments.get("query", ""))
     own = [file for file in files if request.covers(file.path)]
     # `path` names changes if it holds any. Otherwise it names the place in which their effects are wanted.
-    shown = [b for b in find_breaks(sides, files, files) if request.covers(b.path) or request.covers(b.cause.path)]
+    shown = [b for b in find_breaks(sides, files) if request.covers(b.path) or request.covers(b.cause.path)]
     focus = _focus(own or files)
-    related = find_related(sides, focus, recent_commits(request.view.root, sides.history))
-    tests = _tests(request, sides, focus, shown)
+    # If only comments changed, the files that usually follow may have the same comments.
+    comments = [file for file in own if file.minor == COSMETIC]
+    commits, steps = recent_commits(request.view.root, sides.history), _walk(sides, focus, shown, 200)
+    related = find_related(sides, focus or comments, commits, steps[0])
+    tests = find_tests(sides.new, sides.graph, commits, steps, [file.path for file in focus], changed_words(focus))
     if not own:
         related, tests = ([lead for lead in leads if request.covers(lead.path)] for leads in (related, tests))
-    skipped = sum(len(file.real) for file in own if not file.minor) - sum(len(file.changes) for file in focus)
-    return report(request, sides, Review(own, unread, shown, related, tests, max(0, skipped)))
+    routes = find_routes(sides, focus, steps)
+    return report(request, sides, Review(own, unread, shown, related, routes, tests, _beyond_focus(own)))
 
 
 def list_tests(request: Request, arguments: Mapping[str, Any], lacking: str) -> Reply:
     """For a test runner, which cannot be told that a list is cut: too large a change gets every test."""
     sides = _sides(request, arguments)
     files, unread = _read(request, sides, "")
-    files = [file for file in files if request.covers(file.path) and not file.minor]
-    focus = _focus(files)
-    paths = [lead.path for lead in _tests(request, sides, focus, find_breaks(sides, files, files))] if files else []
     if lacking:
         raise DaypackError(f"The list of tests would be incomplete: {lacking}.")
-    if unread or request.view.timed_out or sum(len(file.real) for file in files) > MOST_SYMBOLS:
+    files = [file for file in files if request.covers(file.path)]
+    focus, commits = _focus(files), recent_commits(request.view.root, sides.history)
+    steps = _walk(sides, focus, find_breaks(sides, files), 2000)
+    found = find_tests(sides.new, sides.graph, commits, steps, [file.path for file in focus], changed_words(focus))
+    paths = [lead.path for lead in found]
+    if unread or request.view.timed_out or _beyond_focus(files):
         paths += sorted(path for path in sides.new.paths if role_of(path) == "test" and holds_tests(sides.new, path))
     text = "\n".join(dict.fromkeys(paths))
     return Reply(text, count_tokens(text), request.budget, True, [])
@@ -110,15 +114,20 @@ def _focus(files: Sequence[ChangedFile]) -> list[ChangedFile]:
     """The files with only their weightiest changes, as many as can be followed up."""
     files = [file for file in files if not file.minor]
     changes = [(place, change) for file in files for place, change in enumerate(file.real)]
-    changes.sort(key=lambda pair: (role_of(pair[1].symbol.path) == "test", pair[1].what == "added", pair[0]))
+    changes.sort(key=lambda pair: (is_test(pair[1].symbol), pair[1].what == "added", pair[0]))
     kept = {change.symbol for _, change in changes[:MOST_SYMBOLS]}
     return [ChangedFile(file.pair, [c for c in file.real if c.symbol in kept]) for file in files]
 
 
-def _tests(request: Request, sides: Comparison, files: Sequence[ChangedFile], breaks: Sequence[Break]) -> list[Lead]:
-    symbols: list[Symbol] = [change.new for file in files for change in file.changes if change.new]
-    commits, paths = recent_commits(request.view.root, sides.history), [file.path for file in files]
-    known = [broken.edge for broken in breaks if broken.path == broken.edge.origin.path and broken.path not in paths]
-    return find_tests(
-        sides.new, sides.graph, commits, symbols, paths, changed=True, words=changed_words(files), known=known
+def _beyond_focus(files: Sequence[ChangedFile]) -> int:
+    changes = [change for file in files if not file.minor for change in file.real]
+    return max(0, sum(not is_test(change.symbol) for change in changes) - MOST_SYMBOLS)
+
+
+def _walk(sides: Comparison, files: Sequence[ChangedFile], breaks: Sequence[Break], effort: int) -> list[list[Edge]]:
+    steps = walk(
+        sides.new, sides.graph, [change.new for file in files for change in file.changes if change.new], effort
     )
+    # What is gone has no users in the new revision, but its tests are the ones that will fail.
+    steps[0] += [broken.edge for broken in breaks if is_test(broken.edge.origin) and broken.edge not in steps[0]]
+    return steps

@@ -20,11 +20,16 @@ from .sides import Comparison
 from .symbols import Change, ChangedFile
 
 # Code that expects a failure, or guards against one.
-_EXPECTED = re.compile(r"[Rr]aises|@ts-(expect-error|ignore)|type: ignore|\btry:|hasattr|suppress\(|#\[cfg\(")
+_EXPECTED = re.compile(r"[Rr]aises|@ts-(expect-error|ignore)|type: ignore|hasattr|suppress\(|#\[cfg\(")
+_CAUGHT = re.compile(r"except\b.*\b(Import|ModuleNotFound|Attribute|Name|Type)Error")
 # What can define a name without writing it: a star import, a hook for missing names, a macro, generated code.
 _CONJURES = re.compile(r"(import|export) \*|::\*|__getattr__|setattr\(|globals\(\)|\w! ?[({]|go:generate|lombok")
 # What gives a type members that the project does not hold: a library's embedded type, a dereference, a mixin.
 _BORROWS = re.compile(r"^\s*\*?\w+\.\w+\s*$|\bDeref\b|__getattr|setattr\(|\.prototype\b|lombok", re.M)
+_TYPE = re.compile(
+    r"\b(?:[A-Z]\w*|(?:u?int|float|[iuf])\d+|int|long|double|float|str|string|bool\w*|number|byte|error)\b"
+)
+_BARREL = re.compile(r"(^|/)(__init__|index|mod|lib)\.\w+$")  # may now export a library's definition in its place
 _UNIVERSAL = re.compile(r"__\w+__|toString|equals|hashCode|clone|valueOf|to_string|to_owned|into|from|default")
 
 
@@ -43,19 +48,19 @@ class Break(NamedTuple):
     edge: Edge
 
 
-def find_breaks(sides: Comparison, files: Sequence[ChangedFile], everything: Sequence[ChangedFile]) -> list[Break]:
-    """What `files` break; one for each line, the sure ones first."""
-    finder = _Finder(sides, everything)
+def find_breaks(sides: Comparison, files: Sequence[ChangedFile]) -> list[Break]:
+    """What `files` break; for each line the surest."""
+    finder = _Finder(sides, files)
     found = [broken for file in files if not file.minor for broken in finder.of_file(file)]
-    found.sort(key=lambda broken: not broken.sure)
-    return list({(broken.path, broken.line): broken for broken in reversed(found)}.values())[::-1] if found else []
+    return list({(b.path, b.line): b for b in sorted(found, key=lambda broken: broken.sure)}.values())
 
 
 class _Finder:
     def __init__(self, sides: Comparison, files: Sequence[ChangedFile]) -> None:
         self.sides, self.old, self.new, self.graph = sides, sides.old, sides.new, sides.graph
         self.moves = {pair.old: pair.new for pair in sides.pairs if pair.old}
-        self.added = {file.path: file.lines("+") for file in files}
+        self.added, self.removed = ({file.path: file.lines(sign) for file in files} for sign in "+-")
+        self.barrels = [path for path in self.added if _BARREL.search(path)]
         self.edges = cache(self.graph.edges)
 
     def of_file(self, file: ChangedFile) -> Iterator[Break]:
@@ -93,12 +98,12 @@ class _Finder:
                     bound, unchanged = [e for e in bound if e.target.kind != "file"], False
                 if not all(overloaded and self.graph.fits(e) is False for e in bound):
                     continue
-                added = [row.text for name in {home, path} for row in self.added.get(name or "", ())]
+                added = [row.text for name in {home, path, *self.barrels} for row in self.added.get(name or "", ())]
                 doubts = (
                     not unchanged or not closed or (overloaded and not bound),
                     any(map(word.search, added)) or self.conjures(home) or self.conjures(path),
                     gone.name in _BUILT_IN and edge.kind != "imports" and f".{gone.name}" not in text,
-                    self.expected(path, line),
+                    self.expected(path, line) or self.retyped(gone, path),
                 )
                 yield Break(gone, what, path, line, not any(doubts), edge)
 
@@ -116,11 +121,19 @@ class _Finder:
         what = f"is now {signature(self.new, symbol)}"
         # Where arguments choose among overloads, a library's base class may have one that fits.
         overloads = languages.rules(self.new.facts(symbol.path).language).overloads
-        closed = not overloads or symbol.kind == "constructor" or self.is_closed(symbol)
+        closed = not overloads or symbol.kind == "constructor" or self.is_closed(change.old)
         for edge in refused:
             path = edge.origin.path
             if lines_of(self.new, path)[edge.line - 1] not in earlier:
                 yield Break(symbol, what, path, edge.line, closed and not self.expected(path, edge.line), edge)
+        if overloads and _shape(self.old, change.old)[0] != _shape(self.new, symbol)[0]:
+            # The graph leaves a call that fits no overload unbound, if the type has any base from a library.
+            for edge in (edge for edge in before.callers(change.old) if edge.certain and symbol.kind == "method"):
+                for path, line, unchanged in self.now(edge):
+                    if not any(e.line == line and e.target.name == symbol.name for e in self.edges(path)):
+                        yield Break(
+                            symbol, what, path, line, unchanged and closed and not self.retyped(symbol, path), edge
+                        )
 
     def left_behind(self, change: Change, method: Symbol) -> Iterator[Break]:
         """Implementations that did not follow. Whether that is an error is the compiler's to say."""
@@ -128,14 +141,13 @@ class _Finder:
             return
         if change.old and change.what in ("signature", "renamed"):
             what = f"is now {signature(self.new, method)}; these implement the old one"
+            (count, types), (new_count, new_types) = _shape(self.old, change.old), _shape(self.new, method)
             edges = self.sides.old_graph.implementations(change.old)
-            edges = [
-                edge
-                for edge in edges
-                if _parameters(self.old, edge.origin) != _parameters(self.new, method)
-                or change.what == "renamed"
-                or method.abstract
-            ]
+            if change.what == "signature" and count == new_count:
+                # Only types changed. That concerns those who wrote the same ones, if the old ones said anything.
+                untyped = not types and lines_of(self.old, change.old.path)[change.old.head - 1].endswith(":")
+                vague = untyped or "Any" in types
+                edges = [e for e in edges if _shape(self.old, e.origin)[1] == types != new_types and not vague]
         elif change.what == "added" and method.abstract and (owner := _owner(self.old, method)):
             what = f"is new: {signature(self.new, method)}; these lack it"
             optional = f"{method.name}?" in what or _owner_has(self.old, self.sides.old_graph, owner, method.name)
@@ -183,13 +195,13 @@ class _Finder:
         owner = _owner(self.new, gone)
         if not owner or gone.kind == "field" or _UNIVERSAL.fullmatch(gone.name):
             return False
+        if any("verride" in line for line in lines_of(self.old, gone.path)[gone.start - 1 : gone.line]):
+            return False
         types = [owner, *(edge.target for edge in self.graph.bases(owner) if edge.target.kind != "interface")]
         heads = [lines_of(self.new, t.path)[t.start - 1 : t.head] for t in types if t.kind == "class"]
         blocks = [s for s in self.old.facts(gone.path).symbols if s.number == gone.parent and s.kind == "impl"]
         heads += [lines_of(self.old, gone.path)[block.start - 1 : block.head] for block in blocks]
-        written = re.findall(
-            r"@\w+|\b[A-Z]\w+", " ".join(line.partition("implements")[0] for head in heads for line in head)
-        )
+        written = [name for head in heads for name in _named_in(" ".join(head))]
         borrows = any(_BORROWS.search(self.new.text(type_.path)) for type_ in types)
         return not borrows and {*written} <= {"ABC", *(type_.name for type_ in types)}
 
@@ -199,8 +211,23 @@ class _Finder:
         holders = (owner_of(self.new, path or "", row.number) for row in rows)
         return any(not s or s.kind not in CALLABLE_KINDS or s.name == "__getattr__" for s in holders)
 
+    def retyped(self, member: Symbol, path: str) -> bool:
+        """Whether a user's receiver may be of another type now."""
+        owner = member.qualified.rpartition(".")[0].rpartition(".")[2]
+        return bool(owner) and path != member.path and any(owner in row.text for row in self.removed.get(path, ()))
+
     def expected(self, path: str, line: int) -> bool:
-        return any(map(_EXPECTED.search, lines_of(self.new, path)[max(0, line - 3) : line]))
+        lines = lines_of(self.new, path)
+        return any(map(_EXPECTED.search, lines[max(0, line - 3) : line])) or any(
+            map(_CAUGHT.search, lines[line : line + 4])
+        )
+
+
+def _named_in(head: str) -> list[str]:
+    """The decorators and types in the opening of a type, but not its type parameters, bounds or interfaces."""
+    for _ in range(4):
+        head = re.sub(r"<[^<>]*>", "", head)
+    return re.findall(r"@\w+|(?<![\w$])[A-Z$][\w$]+", re.split(r"\b(?:implements|where)\b", head)[0])
 
 
 def _owner(snapshot: Snapshot, member: Symbol) -> Symbol | None:
@@ -219,8 +246,11 @@ def _owner_has(snapshot: Snapshot, graph: Graph, type_: Symbol, name: str) -> bo
     return any(".".join(s.qualified.split(".")[-2:]) in wanted for s in members)
 
 
-def _parameters(snapshot: Snapshot, method: Symbol) -> str:
-    return signature(snapshot, method, 999).partition(method.name)[2]
+def _shape(snapshot: Snapshot, method: Symbol) -> tuple[int, list[str]]:
+    """Roughly how many parameters a method has, and the types that its signature names."""
+    before, _, after = signature(snapshot, method, 999).partition("{")[0].partition(method.name)
+    result = "" if "(" in before or "@" in before else before  # else it holds a receiver or decorator
+    return after.count(",") + ("()" not in after[:2]), _TYPE.findall(f"{result} {after}")
 
 
 def cause_of(broken: Break) -> str:

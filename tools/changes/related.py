@@ -9,28 +9,32 @@ from collections.abc import Collection, Sequence
 
 from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, VALUE_KINDS, Snapshot, Symbol
+from ...indexer.graph import Edge
 from ...indexer.history import Commit
 from ...indexer.roles import role_of
+from ...indexer.routes import Route
 from ..leads import Lead, Leads, Signal, by_file
 from ..quote import lines_of, title
-from ..tests import is_common, is_test, uses_of
+from ..tests import is_common, is_test
 from .sides import Comparison
-from .symbols import Change, ChangedFile
+from .symbols import COSMETIC, Change, ChangedFile, is_comment
 
 # In the order in which reasons are given.
 _WEIGHTS = {
-    "line": 1.0,  # it still has a line that was replaced here
-    "parallel": 0.7,  # it implements the same method
-    "users": 1.0,  # it uses a changed definition
-    "possible": 0.2,
+    "line": 0.7,  # it still has a line that was replaced here
+    "parallel": 0.5,  # it implements the same method
+    "users": 0.9,  # it uses a changed definition
+    "possible": 0.35,
     "used": 0.6,  # the changed lines use it
-    "imported": 0.2,
-    "exports": 0.8,
-    "history": 1.5,
-    "words": 0.5,
-    "imports": 0.25,
-    "name": 0.4,
-    "folder": 0.15,
+    "near": 0.15,  # the changed definitions use it on other lines
+    "imported": 0.1,
+    "subtype": 0.6,
+    "exports": 1.0,
+    "history": 1.4,
+    "words": 1.0,
+    "imports": 0.2,
+    "name": 0.2,
+    "folder": 0.5,
     "docs": 0.6,
 }
 _URGENCY = {"signature": 1.0, "renamed": 1.0, "added": 0.8}  # for a user of the definition; any other change has 0.5
@@ -41,19 +45,18 @@ _DIARY = re.compile(r"change|history|news|release|migrat|upgrad", re.I)
 _MOST_WORDS, _MOST_LINES = 60, 20
 
 
-def find_related(sides: Comparison, files: Sequence[ChangedFile], commits: Sequence[Commit]) -> list[Lead]:
+def find_related(
+    sides: Comparison, files: Sequence[ChangedFile], commits: Sequence[Commit], uses: Sequence[Edge]
+) -> list[Lead]:
     new, changed = sides.new, {pair.path for pair in sides.pairs}
     files = [file for file in files if role_of(file.path) != "test"]
     leads = Leads(new, lambda path: role_of(path) not in ("test", "generated", "vendored"))
-    for file in files:
-        for change in file.real:
-            if change.new and not change.new.test and new.check_deadline():
-                _add_users(leads, sides, change)
+    _add_users(leads, files, uses)
     leads.wanted = lambda path: path not in changed and role_of(path) not in ("test", "generated", "vendored")
     for file in files:
         if file.pair.new and new.check_deadline():
             _add_neighbours(leads, sides, file)
-        for change in file.real:
+        for change in file.changes[:20]:
             if new.check_deadline() and not change.symbol.test:
                 _add_parallels(leads, sides, change)
                 _add_documents(leads, change)
@@ -61,13 +64,33 @@ def find_related(sides: Comparison, files: Sequence[ChangedFile], commits: Seque
     leads.add_history(commits, {file.pair.old or file.path for file in files})
     leads.wanted = lambda path: path not in changed and role_of(path) == "source" and _is_code(path)
     leads.add_words(changed_words(files))
-    leads.add_names([file.path for file in files], leads.found)
-    for path in {posixpath.dirname(file.path) for file in files}:
-        for other in [other for other in leads.found if posixpath.dirname(other) == path]:
-            leads.add(other, "folder", Signal(1.0, ""))
+    folders = {posixpath.dirname(file.path) for file in files}
+    near = [path for path in new.paths if path.rpartition("/")[0] in folders]
+    leads.add_names("name", {file.path: "named alike" for file in files}, [*near, *leads.found])
+    for path in filter(leads.found.__contains__, near):
+        leads.add(path, "folder", Signal(min(1.0, 2 / len(near) ** 0.5), ""))
     ranked = leads.ranked(_WEIGHTS)
     hints = [lead for lead in ranked if "users" not in lead.signals and lead.score >= _ENOUGH][:_MOST_HINTS]
-    return [lead for lead in ranked if lead.edges or lead in hints or "docs" in lead.signals]
+    kept = [lead for lead in ranked if lead.edges or lead in hints or "docs" in lead.signals]
+    return sorted(
+        kept, key=lambda lead: (not lead.signals.keys() & {"users", "docs"} and lead not in hints, lead.path in changed)
+    )
+
+
+def find_routes(sides: Comparison, files: Sequence[ChangedFile], steps: Sequence[Sequence[Edge]]) -> list[Route]:
+    """Those whose handler changed or leads to a change, the nearest first."""
+    routes = sides.graph.routes()
+    places = [(c.new, line.number) for f in files for c in f.real if c.new for line in c.lines if line.sign != " "]
+    places += [(edge.origin, edge.line) for step in steps for edge in step if edge.certain]
+    lines: dict[Symbol, list[int]] = {}
+    for symbol, line in places:
+        lines.setdefault(symbol, []).append(line)
+    found: list[Route] = []
+    for symbol in (symbol for symbol in lines if not is_test(symbol)):
+        found += routes.handled_by(symbol) if symbol.kind in CALLABLE_KINDS else []
+        here = routes.registered_in(symbol.path)
+        found += [route for route in here if any(route.start <= line <= route.end for line in lines[symbol])]
+    return [route for route in dict.fromkeys(found) if role_of(route.path) != "test"]
 
 
 def changed_words(files: Sequence[ChangedFile]) -> list[str]:
@@ -77,7 +100,7 @@ def changed_words(files: Sequence[ChangedFile]) -> list[str]:
 
 
 def _words(file: ChangedFile, sign: str) -> Collection[str]:
-    code = [line.text for line in file.lines(sign) if not line.text.lstrip().startswith(("#", "//", "*", "/*"))]
+    code = [line.text for line in file.lines(sign) if not is_comment(line.text)]
     return [word for word in _IDENTIFIER.findall("\n".join(code)) if _COMPOUND.search(word)]
 
 
@@ -85,18 +108,22 @@ def _longest(word: str) -> tuple[int, str]:
     return -len(word), word
 
 
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
+
+
 def _is_code(path: str) -> bool:
     return languages.is_code(languages.language_of(path, ""))
 
 
-def _add_users(leads: Leads, sides: Comparison, change: Change) -> None:
-    edges = [edge for edge in uses_of(sides.new, sides.graph, change.symbol) if not is_test(edge.origin)]
-    files = by_file(edges)
-    urgency = _URGENCY.get(change.what, 0.5) * (1.0 if change.symbol.kind in CALLABLE_KINDS else 0.7)
-    for path, own in files.items():
-        signal = "users" if any(edge.certain or edge.via for edge in own) else "possible"
-        strength = urgency / len(files) ** 0.25 * (1.0 if role_of(path) == "source" else 0.3)
-        leads.add(path, signal, Signal(strength, f"uses {change.symbol.name}"), own)
+def _add_users(leads: Leads, files: Sequence[ChangedFile], uses: Sequence[Edge]) -> None:
+    for change in (change for file in files for change in file.real):
+        users = by_file(edge for edge in uses if edge.target == change.new and not is_test(edge.origin))
+        urgency = _URGENCY.get(change.what, 0.5) * (1.0 if change.symbol.kind in CALLABLE_KINDS else 0.7)
+        for path, own in users.items():
+            signal = "users" if any(edge.certain or edge.via for edge in own) else "possible"
+            strength = urgency / len(users) ** 0.25 * (1.0 if role_of(path) == "source" else 0.3)
+            leads.add(path, signal, Signal(strength, f"uses {change.symbol.name}"), own)
 
 
 def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile) -> None:
@@ -106,16 +133,20 @@ def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile) -> None:
         set(_IDENTIFIER.findall(text))
         for text in (sides.old.text(file.pair.old or ""), "\n".join(line.text for line in file.lines("-")))
     )
-    for edge in sides.graph.edges(file.path):
-        target = edge.target
-        if edge.certain and edge.line in added and target.kind == "file":
-            leads.add(target.path, "used", Signal(0.8, "newly imported here"))
-        elif edge.certain and edge.line in added and target.name not in replaced:
-            leads.add(
-                target.path, "used", Signal(0.6 if target.name in before else 1.0, f"defines {target.name}, used here")
-            )
-        elif edge.certain:
-            leads.add(target.path, "imported", Signal(1.0, ""))
+    inside = {line.number for c in file.real if c.symbol.kind in CALLABLE_KINDS for line in c.lines}
+    # `codec.Fresh` cannot be bound before `Fresh` is written, but tells where it would be.
+    modules = set(re.findall(r"\b(\w+)(?:\.|::)\w", "\n".join(line.text for line in file.lines("+"))))
+    for edge in (edge for edge in sides.graph.edges(file.path) if edge.certain):
+        target, path = edge.target, edge.target.path
+        if edge.line in added and target.kind == "file":
+            leads.add(path, "used", Signal(0.8, "imported on a changed line"))
+        elif edge.line in added and target.name not in replaced and target.kind != "field":
+            leads.add(path, "used", Signal(0.6 if target.name in before else 1.0, f"defines {target.name}, used here"))
+        elif edge.kind == "imports" and (name := _stem(path) if target.kind == "file" else target.name) in modules:
+            leads.add(path, "used", Signal(0.6, f"is {name}, used here"))
+        elif edge.line in inside:
+            leads.add(path, "near", Signal(1.0, ""))
+        leads.add(path, "imported", Signal(1.0, ""))
     offered = [c.symbol.name for c in file.real if c.what == "added" and _is_offered(new, c.symbol)]
     for path in {edge.origin.path for edge in sides.graph.importers(file.path)}:
         leads.add(path, "imports", Signal(1.0, "imports it"))
@@ -137,13 +168,23 @@ def _add_parallels(leads: Leads, sides: Comparison, change: Change) -> None:
     if not symbol or symbol.kind not in ("method", "function") or is_common(new, symbol):
         return
     bases = [edge.target for edge in graph.bases(symbol)]
-    others = {
-        edge.origin for base in [symbol, *bases] for edge in graph.implementations(base) if not is_test(edge.origin)
-    }
+    others = {edge.origin for base in [symbol, *bases] for edge in graph.implementations(base)}
     others |= {base for base in bases if change.what == "signature" or not base.abstract}
     namesakes = [s for path in new.defining(symbol.name)[:20] for s in new.facts(path).symbols if s.name == symbol.name]
-    others |= {s for s in namesakes if len(namesakes) <= 3 and s.kind == symbol.kind and _COMPOUND.search(s.name)}
-    others -= {symbol}
+    others |= {
+        s for s in namesakes if len(namesakes) <= 3 and s.qualified == symbol.qualified and _COMPOUND.search(s.name)
+    }
+    if symbol.parent >= 0 and change.what == "added" and symbol.kind == "method":
+        heirs = [
+            e.origin
+            for e in graph.implementations(new.facts(symbol.path).symbols[symbol.parent])
+            if not is_test(e.origin)
+        ]
+        for heir in heirs if len(heirs) <= 6 else ():
+            leads.add(
+                heir.path, "subtype", Signal(len(heirs) ** -0.5, f"{title(heir)} inherits {symbol.name}", heir.line)
+            )
+    others = {other for other in others if other.path != symbol.path and not is_test(other)}
     for other in sorted(others):
         leads.add(
             other.path,
@@ -154,7 +195,7 @@ def _add_parallels(leads: Leads, sides: Comparison, change: Change) -> None:
 
 def _add_documents(leads: Leads, change: Change) -> None:
     symbol = change.old
-    if not symbol or change.what not in ("signature", "renamed", "removed", "value", "body") or symbol.kind == "file":
+    if not symbol or change.what == COSMETIC or symbol.kind == "file":
         return
     name = re.escape(symbol.name)
     written = re.compile(

@@ -3,12 +3,16 @@
 Invariant: whatever the packer leaves out is counted in the closing line.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from ...indexer.facts import Snapshot, Symbol
+from ...indexer.graph import Edge
 from ...indexer.roles import role_of
+from ...indexer.routes import Route
 from ..leads import Lead
 from ..pack import Draft, Form, Item, Shown, Span, echo, plural
 from ..quote import clip, header, owner_of, site, title
@@ -16,11 +20,12 @@ from ..request import Request
 from ..tests import SEARCHED, describe, is_common, is_test
 from .broken import Break, cause_of
 from .sides import Comparison, Pair
-from .symbols import COSMETIC, Change, ChangedFile, Line
+from .symbols import COSMETIC, Change, ChangedFile, Line, is_comment
 
 # What is kept when the budget is short. Within a list, each item is worth less than the one before.
-_FILE, _BROKEN, _TEST, _RELATED, _POSSIBLE, _LINES, _MINOR = 100.0, 90.0, 40.0, 36.0, 30.0, 20.0, 15.0
+_FILE, _BROKEN, _TEST, _RELATED, _POSSIBLE, _ROUTE, _LINES, _MINOR = 100, 90, 40, 36, 30, 25, 20, 15
 _MOST_ITEMS = 600
+_IMPORT = re.compile(r'\s*((import|from|use|using|\} from) .*|(\w+ )?"[\w./-]+"|\w+,|[)}];?|)')
 _RELATED_HEADING = "\nrelated, likeliest to need an edit first:"
 
 
@@ -29,6 +34,7 @@ class Review(NamedTuple):
     unread: Sequence[Pair]
     breaks: Sequence[Break]
     related: Sequence[Lead]
+    routes: Sequence[Route]
     tests: Sequence[Lead]
     skipped: int  # changed definitions whose effects were not looked up
 
@@ -39,8 +45,8 @@ def report(request: Request, sides: Comparison, review: Review) -> Draft:
     changes = [
         c for file in review.files if file.pair.new and not file.minor for c in _outer(file) if c.what != "removed"
     ]
-    # Tests and documents are quoted only if nothing else changed: their names say enough.
-    changes = [c for c in changes if not is_test(c.symbol) and role_of(c.symbol.path) != "docs"] or changes
+    # Tests, documents and imports are quoted only if nothing else changed.
+    changes = [change for change in changes if _is_substance(change)] or changes
     breaks = sorted(review.breaks, key=lambda b: (not b.sure, cause_of(b), role_of(b.path) != "source", b.path, b.line))
     related = list(_related(new, review, round(3 * scale)))
     # A longer list is no help by default; a larger budget or a `path` asks for it.
@@ -50,12 +56,16 @@ def report(request: Request, sides: Comparison, review: Review) -> Draft:
         "broken use": [_break(new, broken, at) for at, broken in enumerate(breaks[:_MOST_ITEMS])],
         "": [_lines(change, at, round(16 * scale**2)) for at, change in enumerate(changes[:_MOST_ITEMS])],
         "related file": related[: 2 * most],
+        "route": [
+            Item([Form(echo(str(route), 120), _ROUTE / (1 + at))], "\nroutes reached:", route.path)
+            for at, route in enumerate(review.routes[: 2 * most])
+        ],
         "test file": [
             describe(lead, _TEST / (1 + at / 3), "\ntests:") for at, lead in enumerate(_other_tests(review)[:most])
         ],
     }
     totals = {"changed file": len(review.files) + len(review.unread), "broken use": len(breaks)}
-    totals |= {"related file": len(related), "test file": len(_other_tests(review))}
+    totals |= {"related file": len(related), "route": len(review.routes), "test file": len(_other_tests(review))}
     notes = list(_notes(request, sides, review))
 
     def ending(shown: Shown) -> list[str]:
@@ -71,8 +81,14 @@ def report(request: Request, sides: Comparison, review: Review) -> Draft:
     return Draft(head, items, ending, reserve=min(25, request.budget // 8))
 
 
+def _is_substance(change: Change) -> bool:
+    edited = (line.text for line in change.lines if line.sign != " ")
+    imports = change.symbol.kind == "file" and all(map(_IMPORT.fullmatch, edited))
+    return not (imports or is_test(change.symbol) or role_of(change.symbol.path) == "docs")
+
+
 def _other_tests(review: Review) -> list[Lead]:
-    return [lead for lead in review.tests if "changed" not in lead.signals]
+    return [lead for lead in review.tests if "itself" not in lead.signals]
 
 
 def _notes(request: Request, sides: Comparison, review: Review) -> Iterator[str]:
@@ -110,7 +126,7 @@ def summary(file: ChangedFile, most: int = 4) -> str:
 
 def _file(file: ChangedFile, at: int) -> Item:
     value = (_MINOR if file.minor and at else _FILE) / (1 + at / 3)
-    sizes = ((0, 1), (1, 1), (3, 2), (12, 5))[: 3 if file.minor or role_of(file.path) == "test" else 4]
+    sizes = ((0, 1), (1, 1), (3, 2), (8, 5))[: 3 if file.minor or role_of(file.path) == "test" else 4]
     return Item([Form(summary(file, most), value / part) for most, part in sizes], path=file.path)
 
 
@@ -136,9 +152,13 @@ def _lines(change: Change, at: int, most: int) -> Item:
     symbol = change.symbol
     if not change.old and len(change.lines) > most // 2:
         most = max(most // 16, 1 + min(symbol.head - symbol.start, 5))
-    lines = [line for line in change.lines if change.old or line.number >= symbol.start]
+    lines = [line for line in change.lines if line.number >= symbol.start]
+    lines = list(dropwhile(lambda line: line.sign == "-" and is_comment(line.text), lines)) or change.lines
     value = _LINES / (1 + at / 6) / (3 if symbol.kind == "file" else 1)
-    forms = [_excerpt(symbol, lines, min(4, most), 0, value), _excerpt(symbol, lines, most, 1, value / 2)]
+    forms = [
+        _excerpt(symbol, lines, min(4, most), 0, value),
+        _excerpt(symbol, lines, most, symbol.kind != "file", value / 2),
+    ]
     return Item(forms, path=symbol.path)
 
 
@@ -151,9 +171,8 @@ def _excerpt(symbol: Symbol, lines: Sequence[Line], most: int, context: int, val
     chosen |= {
         at for at in around if 0 <= at < len(lines) and lines[at].sign == " " and len(lines[at].text.strip()) > 2
     }
-    kept = [lines[at] for at in sorted(chosen)]
-    while len(kept) > 1 and not kept[-1].text.strip():
-        kept.pop()
+    blank = {at for at in chosen if not lines[at].text.strip() and not {at - 1, at + 1} <= chosen}
+    kept = [lines[at] for at in sorted(chosen - blank or chosen)]
     text, expected = ["", header(symbol.path, symbol.start, symbol.end, title(symbol))], symbol.start
     spans: list[Span] = []
     for line in kept:
@@ -167,29 +186,31 @@ def _excerpt(symbol: Symbol, lines: Sequence[Line], most: int, context: int, val
 
 
 def _related(new: Snapshot, review: Review, most: int) -> Iterator[Item]:
-    """A file that uses a changed definition is shown by those lines."""
+    """A file that uses a changed definition is shown by those lines, unless the pack has them already."""
     told = {(broken.path, broken.line) for broken in review.breaks}
     told |= {(file.path, line.number) for file in review.files for line in file.lines("+")}
     broken = {broken.path for broken in review.breaks}
-    leads = sorted(review.related, key=lambda lead: lead.signals.keys() <= {"possible", "imports", "folder", "name"})
-    for at, lead in enumerate(leads):
+    for at, lead in enumerate(review.related):
         value = _RELATED / (1 + at / 3)
-        edges = sorted(
-            {edge.line: edge for edge in lead.edges}.values(), key=lambda e: (not e.certain, not e.via, e.line)
-        )
-        edges = [edge for edge in edges if (lead.path, edge.line) not in told]
-        if not edges:
-            if lead.path not in broken and lead.reasons(1, "users", "possible"):
-                yield Item([Form(lead.told(2, "users", "possible"), value)], _RELATED_HEADING, lead.path)
-            continue
-        sites = [site(new, lead.path, edge.line, edge.origin, about=edge.target.name) for edge in edges[:most]]
-        sites = sites if edges[0].certain else sites[:1]
-        marks = [f" (through {title(edge.via)})" if edge.via else " (possible)" * (not edge.certain) for edge in edges]
-        extra = [f"{len(edges) - len(sites)} more here"] * (len(edges) > len(sites))
-        extra += [s.reason for s in lead.reasons(1, "users", "possible", "imports", "words", "name")]
-        full = "\n".join(
-            form.text + mark for form, mark in zip(sites, marks, strict=False)
-        ) + f"  [{'; '.join(extra)}]" * bool(extra)
-        lean = f"{header(lead.path, edges[0].line, edges[0].line)} uses {edges[0].target.name}{marks[0]}"
-        spans = tuple(span for form in sites for span in form.spans)
-        yield Item([Form(lean, value), Form(full, value / 2, spans)], _RELATED_HEADING, lead.path)
+        best = {edge.line: edge for edge in sorted(lead.edges, key=_doubt, reverse=True)}
+        edges = sorted((edge for line, edge in best.items() if (lead.path, line) not in told), key=_doubt)
+        if edges:
+            yield Item(_uses(new, lead, edges, most if edges[0].certain else 1, value), _RELATED_HEADING, lead.path)
+        elif lead.path not in broken and lead.reasons(1, "users", "possible"):
+            yield Item([Form(lead.told(2, "users", "possible"), value)], _RELATED_HEADING, lead.path)
+
+
+def _doubt(edge: Edge) -> tuple[bool, bool, int]:
+    return not edge.certain, not edge.via, edge.line
+
+
+def _uses(new: Snapshot, lead: Lead, edges: Sequence[Edge], most: int, value: float) -> list[Form]:
+    sites = [site(new, lead.path, edge.line, edge.origin, about=edge.target.name) for edge in edges[:most]]
+    marks = [f" (possible, through {title(e.via)})" if e.via else " (possible)" * (not e.certain) for e in edges]
+    more = [f"{len(edges) - most} more here"] * (len(edges) > most)
+    more += [signal.reason for signal in lead.reasons(1, "users", "possible", "imports", "words", "name")]
+    full = "\n".join(form.text + mark for form, mark in zip(sites, marks, strict=False))
+    lean = f"{header(lead.path, edges[0].line, edges[0].line)} uses {edges[0].target.name}{marks[0]}"
+    lean += f", +{len(edges) - 1}" * (len(edges) > 1)
+    spans = tuple(span for form in sites for span in form.spans)
+    return [Form(lean, value), Form(full + f"  [{'; '.join(more)}]" * bool(more), value / 2, spans)]

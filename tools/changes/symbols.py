@@ -132,6 +132,11 @@ def _is_layout(node: Node, text: str, around: str) -> bool:
     return text.lstrip("r").startswith(('"""', "'''")) and around in ("expression_statement", "block", "module")
 
 
+def is_comment(line: str) -> bool:
+    """A guess from one line, good enough for choosing what to show and search for."""
+    return line.lstrip().startswith(("# ", "//", "* ", "/*", "*/")) or line.strip() in ("#", "*")
+
+
 def read_files(request: Request, sides: Comparison, pairs: Sequence[Pair]) -> list[ChangedFile]:
     """Stops at the deadline."""
     sides.old.load(pair.old for pair in pairs if pair.old and not pair.note)
