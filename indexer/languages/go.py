@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project, closest, folder_of, join, remembered, upwards
-from .base import LIBRARY, Import, Language, longest_word, text_of, words
+from .base import LIBRARY, Import, Language, text_of, words
 
 if TYPE_CHECKING:
     from tree_sitter import Node
