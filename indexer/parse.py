@@ -284,7 +284,7 @@ class _Reader:
                 continue
             name_node = captures["name"][0]
             name = self.name(name_node, kind)
-            if not name or name == "_":
+            if not name or (name == "_" and not (kind == "function" and around in TYPE_KINDS)):
                 continue
             marks = self.decorators(start, named) if self.marks else []
             written = tuple(self.text(mark)[:SHORT] for mark in marks)

@@ -89,6 +89,21 @@ def test_cpp_binds_through_namespaces_receivers_and_overloads():
     """)
 
 
+def test_the_includes_choose_among_types_of_one_name():
+    check_calls("""
+        # file: unix.h
+        struct Lock { void take(int times /* at most */); };
+        inline void Lock::take(int times) {}
+        # file: win.h
+        struct Lock { void take(int times) {} };
+        # file: one.cc
+        #include "win.h"
+        void run(Lock lock) { lock.take(1); } // => win.h:Lock.take
+        # file: any.cc
+        void run(Lock lock) { lock.take(1); } // => unix.h:Lock.take@2?, win.h:Lock.take?
+    """)
+
+
 def test_macros_and_conditions_do_not_hide_definitions():
     check_outline(
         "lib.h",

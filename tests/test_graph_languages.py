@@ -373,6 +373,7 @@ def test_the_scripts_of_vue_and_svelte():
         export function save() {}
         # file: App.vue
         <template><p>größe save()</p></template> // => nothing
+        <b @click="load(1)">{{ save(2) }}</b> // => load
         <!-- <script>save()</script> --> // => nothing
         <script setup lang="ts" generic="T extends Map<A, B>">
         import { load } from './api'
@@ -380,12 +381,22 @@ def test_the_scripts_of_vue_and_svelte():
         </script>
         # file: Page.svelte
         <script module>import { save } from './api'</script>
-        <p>load()</p> // => nothing
+        <p>save()</p> // => nothing
+        {#if ready}<b onclick={() => save()}>a</b>{/if} // => save
         <script>
           save() // => save
           load() // => nothing
         </script>
     """)
+
+
+def test_markup_refers_to_the_functions_of_its_script():
+    project = """
+        # file: Card.vue
+        <template><b @click="close">close</b></template>
+        <script setup>function close() {}</script>
+    """
+    check_edges(project, "references", "close", ["passes Card.vue"])
 
 
 def test_a_component_has_importers():

@@ -116,6 +116,11 @@ class Types(Names):
         arguments = tuple(_shallow(argument) for argument in arguments)
         if isinstance(found, Foreign):
             return self._library_type(found, arguments, written, scope, bound)
+        if isinstance(found, Named) and len(found.scopes) > 1 and rules.open_modules:  # rivals in one namespace
+            rivals = rules.visible(self.project, scope.file.path, [*found.scopes]) or found.scopes
+            rivals = [rival for rival in rivals if len(rival.generics) == len(arguments)] or rivals
+            distinct = {rival.identity if rival.identity is not rival else rival.file: rival for rival in rivals[::-1]}
+            return either(self.instance(Named((rival,)), arguments) for rival in distinct.values())
         return self.instance(found, arguments)
 
     def _library_type(

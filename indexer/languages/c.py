@@ -26,6 +26,7 @@ class C(Lenient):
     parameter_style = "type name"
     open_modules = nested_namespaces = prototypes = True
     rewordings = (
+        (r"(?s)/\*.*?\*/", " "),
         (r"(?<=[\w*] )\(\*(\w+)\) ?\([^()]*\)|(?<=\w )\**(\w+)\[\w*\]", r"\1\2"),  # function and array parameters
         (r"\b(const|volatile|struct|union|enum|class|typename)\b|[*&]|(?<=\()\s*void\s*(?=\))", " "),
         (r"\b(?:std::)?make_(?:unique|shared)<", "new std::unique_ptr<"),

@@ -2,7 +2,7 @@
 (class_specifier name: (_) @name body: (_) @body) @def.class
 (alias_declaration name: (_) @name type: (_) @type) @def.type
 (concept_definition name: (_) @name) @def.type
-(function_definition declarator: (_) @declarator [(default_method_clause) (delete_method_clause) (pure_virtual_clause)]) @def.function
+(function_definition declarator: (_) @declarator [(default_method_clause) (pure_virtual_clause)]) @def.function
 ((expression_statement (call_expression function: (identifier) @_test arguments: (_ . (string_literal) @name))) @def.test
   . (compound_statement) @body @def.test (#any-of? @_test "TEST_CASE" "SCENARIO"))
 (base_class_clause [(type_identifier) (template_type) (qualified_identifier)] @extends)

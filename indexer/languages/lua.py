@@ -26,6 +26,10 @@ class Lua(Lenient):
     angle_generics = False
     rewordings = ((r"""\brequire\s*\(?["']([\w./-]+)["']\)?""", lambda found: _alias(found[1])), (":", "."))
 
+    def mend(self, source: bytes) -> bytes:
+        """After a dot that is left dangling, the grammar takes `end` for a field."""
+        return re.sub(rb"(?<=\w)[.:](?=\s++end\b)", b" ", source)
+
     def refine(self, matches: list[Match]) -> list[Match]:
         owners = {captures["owner"][0].text for _, captures in matches if "owner" in captures}
         for _, captures in matches:
