@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..binding.project import Project
 from .base import LIBRARY, Import, text_of, words
 from .common import Lenient, child, ending_with
+from .preprocessor import hide
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,7 +29,7 @@ class Lua(Lenient):
 
     def mend(self, source: bytes) -> bytes:
         """After a dot that is left dangling, the grammar takes `end` for a field."""
-        return re.sub(rb"(?<=\w)[.:](?=\s++end\b)", b" ", source)
+        return hide(rb"(?<![\w.:])[\w.:]++(?<=[.:])(?=\s++end\b)", source)
 
     def refine(self, matches: list[Match]) -> list[Match]:
         owners = {captures["owner"][0].text for _, captures in matches if "owner" in captures}

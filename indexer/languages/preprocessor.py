@@ -47,7 +47,7 @@ def _blanked(found: re.Match[bytes]) -> bytes:
 
 
 def hide(pattern: bytes, source: bytes) -> bytes:
-    """Blanks syntax that is newer than a grammar."""
+    """Blanks what a grammar cannot read."""
     return re.sub(pattern, _blanked, source)
 
 
