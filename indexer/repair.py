@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 _CLOSERS = {ord("("): b")", ord("["): b"]", ord("{"): b"}"}
 _STRINGS = rb'''"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|`[^`]*`|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'(?!\w)'''
+_MAY_BE_LEVEL = re.compile(rb"[]){}]|case\b|default\b|\w+:\s")
+_CONTINUATION = re.compile(rb"(throws|extends|implements|where|new)\b|[-.?:&|+=]")
 _ERASED = bytes(byte if byte == 10 else 32 for byte in range(256))
 
 
 class _Open(NamedTuple):
     bracket: int
-    line: int  # the offset of the line that opens it
-    indent: int
+    line: int  # the offset of the statement that opens it
+    indent: int  # of that statement
+    margin: int  # of its own line
 
 
 def blank(source: bytes | bytearray) -> bytes:
@@ -43,45 +46,44 @@ def balance(source: bytes, comments: tuple[str, ...]) -> bytes:
     )
     mended = bytearray(source)
     stack: list[_Open] = []
-    line = indent = 0
-    before: dict[int, int] = {}  # for each indentation, the last line that had it before this one
+    line = indent = 0  # where the current statement starts
+    margin = 0  # the indentation of the current line, which may continue it
+    before: dict[int, int] = {}  # the last finished statement at each indentation
     for found in re.finditer(scanner, source, re.MULTILINE):
+        start, text = found.start(), found[0]
         if found.lastgroup == "indent":
-            depth, text = len(found[0]), source[found.end() : found.end() + 8]
+            margin = len(text)
             # A closer, a brace on its own line or a `case` may stand as far left as the line that opened the block.
-            level = depth + bool(re.match(rb"[]){}]|case\b|default\b|\w+:\s", text))
+            level = margin + bool(_MAY_BE_LEVEL.match(source, found.end()))
             while stack and level <= stack[-1].indent:
-                _close(mended, stack.pop(), line, found.start())
-            before[indent] = line
-            line, indent = found.start(), depth
+                _close(mended, stack.pop(), line, start)
+            continues = margin > indent and not (stack and stack[-1].line == line)
+            if not (continues and _CONTINUATION.match(source, found.end())):
+                before[indent] = line
+                line, indent = start, margin
         elif found.lastgroup == "quote":
-            mended[found.start() : found.end()] = b"0".ljust(len(found[0]))
+            if b"/" not in source[line_at(source, start)]:  # else it may stand in a regular expression
+                mended[start : found.end()] = b"0".ljust(len(text))
+        elif found.lastgroup == "bracket" and text[0] in _CLOSERS:
+            stack.append(_Open(text[0], line, indent, margin))
         elif found.lastgroup == "bracket":
-            if found[0][0] in _CLOSERS:
-                stack.append(_Open(found[0][0], line, indent))
-            elif (
-                found[0] == b"}"
-                and not source[line : found.start()].strip()
-                and indent > (stack[-1].indent if stack else -1)
-            ):
+            leads = start == line + indent
+            if text == b"}" and leads and indent > (stack[-1].margin if stack else -1):
                 # The line that opened this block is cut short.
-                start = before.get(indent, line)
-                start = line if stack and start <= stack[-1].line else start
-                mended[start : found.end()] = blank(source[start : found.end()])
-            elif stack and _CLOSERS[stack[-1].bracket] == found[0]:
+                first = before.get(indent, line)
+                first = line if stack and first <= stack[-1].line else first
+                mended[first : found.end()] = blank(source[first : found.end()])
+            elif stack and _CLOSERS[stack[-1].bracket] == text:
                 opened = stack.pop()
-                if opened.bracket != ord("{"):  # the statement began where the bracket did
+                if text != b"}":  # the statement began where the bracket did
                     line, indent = opened.line, opened.indent
-            elif stack and not source[line : found.start()].strip() and stack[-1].bracket != ord("{"):
+            elif stack and leads and stack[-1].bracket != ord("{"):
                 _close(mended, stack.pop(), line, line)
                 del stack[-1:]
             else:
-                mended[found.start()] = ord(" ")
-    return (
-        bytes(mended) + b"\n" + b"".join(_CLOSERS[opened.bracket] for opened in reversed(stack))
-        if stack
-        else bytes(mended)
-    )
+                mended[start] = ord(" ")
+    closers = b"".join(_CLOSERS[opened.bracket] for opened in reversed(stack))
+    return bytes(mended) + (closers and b"\n" + closers)
 
 
 def _close(mended: bytearray, opened: _Open, last_line: int, end: int) -> None:

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from . import languages, syntax
 from .binding.edges import Edge, Edges
+from .binding.expressions import takes_receiver
 from .binding.model import File
 from .binding.origins import DEEPEST, UNKNOWN, Origins, Place, holds_function
-from .binding.values import takes_receiver
 from .facts import CALLABLE_KINDS, Symbol
 from .frameworks import FRAMEWORKS, Framework
 from .languages.base import text_of

@@ -73,10 +73,10 @@ def _errors(root: Node) -> list[Node]:
 
 
 def _worth(root: Node, language: Language, strict: bool) -> tuple[float, int]:
-    """Definitions count. Unless `strict`, a tree without errors is worth the loss of the damaged one."""
+    """Definitions count first. Unless `strict`, a tree without errors is worth the loss of the damaged one."""
     definitions = sum("name" in captures and "body" in captures for _, captures in matches(root, language))
     if strict:
-        return definitions, 0
+        return definitions, not root.has_error
     return definitions + 1.5 * (not root.has_error), -sum(1 + node.end_byte - node.start_byte for node in _errors(root))
 
 

@@ -138,3 +138,8 @@ def test_a_question_loads_only_the_files_that_it_needs():
 def test_importing_the_graph_loads_no_parser():
     code = "import sys, daypack.indexer.graph; sys.exit('tree_sitter' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_header_that_is_cut_short_costs_only_its_own_definition():
+    text = "class K {\n  void before()\n    throws E {\n   f();\n  }\n  void\n   g();\n  }\n  void after() {\n  }\n}\n"
+    check_symbols("K.java", text, "class K, method K.before, method K.after")

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..facts import TYPE_KINDS, VALUE_KINDS
 from ..languages.base import text_of
 from .edges import Edges
+from .expressions import takes_receiver
 from .model import Call, File, Foreign, Instance, Named, Scope
 from .names import marked
 from .tokens import Parameter
-from .values import takes_receiver
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import syntax
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_symbol
+from .expressions import is_accessor
 from .hierarchy import Hierarchy
 from .model import (
     BASES,
@@ -31,7 +32,6 @@ from .model import (
 from .names import suitable
 from .occurrences import Occurrence, occurrences, places
 from .overloads import choose, takes
-from .values import is_accessor
 
 if TYPE_CHECKING:
     from tree_sitter import Node

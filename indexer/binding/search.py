@@ -10,10 +10,10 @@ from .. import languages
 from ..facts import VALUE_KINDS
 from ..languages.base import Language
 from .edges import Edge, Edges, without_repeats
+from .expressions import is_accessor
 from .model import TYPES, File, Instance, Named, Scope, options
 from .overloads import choose
 from .project import shared_folders
-from .values import is_accessor
 
 _FEW = 20  # so many files are read sooner than narrowed down
 
