@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from daypack.indexer.errors import DaypackError
@@ -445,3 +446,9 @@ def test_any_text_is_read_or_refused_with_its_line(sample, edits):
     for rule in work.rules:
         assert rule.title in text and (rule.value or rule.scope in ("", "project"))
         assert not covers(rule.value, "a") or covers(rule.value, "a/b")
+
+
+def test_the_manuals_example_is_real(make_project):
+    manual = (Path(__file__).parent.parent / "docs/tasks.md").read_text(encoding="utf-8")
+    checklist, rules, pack = re.findall(r"```(?:markdown|text)\n(.*?)```", manual, re.S)
+    assert make_project(CODE | {"TODO.md": checklist, "RULES.md": rules}).context(task="T002") == pack.rstrip()

@@ -109,9 +109,12 @@ def _item(number: int, active: bool) -> WorkItem:
         "blocked" if blocked else _OPEN[number // 3 % 4] if active else "completed",
         f"goal#g{number % 6 + 1}",
         f"M{number % 6 + 1}",
-        f"Staff at desk {number} rely on the {thing} daily. It fails them at busy times.",
-        f"Walk through case {number} with the {area} team.",
-        [f"The {thing} handles sample {number} with no manual step.", f"A librarian has signed off trial {number}."],
+        f"Staff at desk {number} rely on the {thing} daily. It fails them at busy times, and they fall back on paper.",
+        f"Walk through case {number} with the {area} team and write down each step that fails.",
+        [
+            f"The {thing} handles sample {number} with no manual step.",
+            f"A librarian at a second branch has signed off trial {number}.",
+        ],
         f"The supplier has not answered request {number}." * blocked,
     )
 

@@ -14,7 +14,7 @@ from .model import Rule, Task
 from .sources import read_plans
 
 _SHARE = 3  # rules push out at most a third of a pack; past that, their ids stand for them
-_LONGEST = 40_000  # characters; a longer text fits no budget, and is not counted
+_LONGEST = 200_000  # characters; a longer text fits no budget, and is not counted
 
 
 def rules_for(task: Task, rules: Iterable[Rule], files: Collection[str]) -> list[Rule]:
