@@ -29,8 +29,10 @@ def test_the_oracle_sees_a_lost_fact_a_wrong_status_and_a_stray(make_project):
     assert oracle.judge(item, text + other.acceptance[0]).strays == [other.acceptance[0]]
 
 
-def test_every_fact_is_kept_through_a_real_server(tmp_path):
-    report = measure_projects([projects.small(), projects.large(200)], tmp_path, None, calls=1)
+def test_every_fact_is_kept_through_a_real_server(tmp_path, monkeypatch):
+    for name, count in ("_WARM_UPS", 0), ("_CALLS", 1), ("_ROUNDS", 2):
+        monkeypatch.setattr(f"daypack.bench.ledger.command.{name}", count)
+    report = measure_projects([projects.small(), projects.large(200)], tmp_path, None)
     rows = {name: cells for line in report.split("\n") for name, *cells in [re.split(r" *\| *", line)[1:-1]]}
     for cell in rows["budget 400: facts kept"][0], *rows["budget 5,000: facts kept"]:
         assert re.fullmatch(r"([1-9][\d,]+) of \1", cell)

@@ -62,7 +62,7 @@ def ledger(fixes: Path | None, chart: bool, repos: Path, work: Path) -> None:
     click.echo(f"{text}\nWritten to {folder}")
 
 
-def measure_projects(made_up: Sequence[projects.MadeUp], work: Path, chart: Path | None, calls: int = _CALLS) -> str:
+def measure_projects(made_up: Sequence[projects.MadeUp], work: Path, chart: Path | None) -> str:
     columns: list[dict[str, str]] = []
     curves: dict[str, list[tuple[float, float]]] = {}
     faults: list[str] = []
@@ -75,7 +75,7 @@ def measure_projects(made_up: Sequence[projects.MadeUp], work: Path, chart: Path
             packs = {budget: ask(project.active, budget) for budget in (SHORT, FULL)}
             largest = max(packs[FULL], key=lambda pack: pack.tokens)
             command = ["context", "--task", largest.id, f"--budget={FULL}", "--json"]
-            runs = [_timed(partial(run_peer, "daypack", [command], root, work)) for _ in range(_WARM_UPS + calls)]
+            runs = [_timed(partial(run_peer, "daypack", [command], root, work)) for _ in range(_WARM_UPS + _CALLS)]
             column = {"active tasks": f"{len(project.active):,}", "plan files read whole, tokens": f"{whole:,}"}
             for budget in SHORT, FULL:
                 column |= _facts(packs[budget], budget)
