@@ -44,6 +44,10 @@ def _no_ending(shown: Shown) -> Sequence[str]:
     return [""]
 
 
+def _no_opening(shown: Shown) -> str:
+    return ""
+
+
 @dataclass
 class Draft:
     head: str = ""
@@ -53,6 +57,8 @@ class Draft:
     reserve: int = 0  # tokens kept free for a fuller ending
     in_order: bool = False  # stop at the first item that does not fit, so that an offset can continue the list
     complete: bool = True
+    opening: Callable[[Shown], str] = _no_opening  # a line after the head that depends on what is shown
+    ceiling: int = MAX_CHARACTERS  # tokens; a small question gets a small reply, whatever the budget
 
 
 class Reply(NamedTuple):
@@ -66,10 +72,14 @@ class Reply(NamedTuple):
 def pack(draft: Draft, budget: int, lacking: str = "") -> Reply:
     """Takes forms from the most valuable down, each replacing a leaner one of its item, and then counts the whole."""
     head = "\n".join(filter(None, [lacking and f"incomplete: {lacking}", draft.head]))
-    steps = _choose(draft, budget - count_tokens(head[:MAX_CHARACTERS]))
+    room = min(budget, draft.ceiling)
+    steps = [(item, item.forms[-1]) for item in draft.items if item.forms]
+    # No token is shorter than a byte, so a small draft is known to fit without counting its parts.
+    if len(head) + sum(len(item.heading) + len(form.text.encode(errors="replace")) + 2 for item, form in steps) > room:
+        steps = _choose(draft, room - count_tokens(head[:MAX_CHARACTERS]))
     while True:
         shown = dict(steps)
-        lines, heading = [head], ""
+        lines, heading = [head, draft.opening(shown)], ""
         for item in filter(shown.__contains__, draft.items):
             lines += item.heading * (item.heading != heading), shown[item].text
             heading = item.heading
@@ -91,7 +101,7 @@ def _choose(draft: Draft, room: int) -> list[tuple[Item, Form]]:
     steps: list[tuple[Item, Form]] = []
     held: dict[Item, tuple[int, int, int]] = {}  # rank, tokens and characters of the form taken
     headings = {""}
-    room, characters = room - draft.reserve, MAX_CHARACTERS
+    room, characters = room - min(draft.reserve, room // 5), MAX_CHARACTERS
     for item, rank, form in offers:
         old_rank, old_tokens, old_size = held.get(item, (-1, 0, 0))
         if rank <= old_rank:

@@ -44,6 +44,11 @@ def clip(line: str, width: int = LINE_WIDTH) -> str:
     return line if len(line) <= width else f"{line[:width]}…[+{len(line) - width} chars]"
 
 
+def guard(line: str) -> str:
+    """Mark a line of the user's text that could be taken for one of a pack's own."""
+    return "¦" + line if _IMITATION.match(line) else line
+
+
 def quote(
     view: Snapshot,
     whole: Span,
@@ -68,7 +73,7 @@ def quote(
     for first, last in runs:
         if first != start:
             text.append(f"… {first}")
-        text += (clip("¦" * bool(_IMITATION.match(line)) + line, width) for line in lines[first - 1 : last])
+        text += (clip(guard(line), width) for line in lines[first - 1 : last])
     if not runs or runs[-1][1] < min(end, len(lines)):
         text.append("…")
     return Form("\n".join(text), value, tuple(Span(path, first, last, name) for first, last in runs))

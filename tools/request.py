@@ -1,6 +1,6 @@
 """What every tool is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..indexer.config import Config
 from ..indexer.graph import Graph
@@ -17,6 +17,9 @@ class Request:
 
     def covers(self, path: str) -> bool:
         return is_under(path, self.scope)
+
+    def with_budget(self, budget: int) -> "Request":
+        return replace(self, budget=budget)
 
     @property
     def where(self) -> str:

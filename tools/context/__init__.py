@@ -10,9 +10,9 @@ from ...indexer.errors import DaypackError
 from ..pack import Draft
 from ..request import Request, is_under
 from . import answers
-from .evidence import gather
+from .evidence import Evidence, follow_calls, gather
 from .query import MAX_QUERY, read_query
-from .rank import rank
+from .rank import Ranking, rank
 
 
 def context(request: Request, text: str, mode: str = "", *, explain: bool = False) -> Draft:
@@ -21,7 +21,7 @@ def context(request: Request, text: str, mode: str = "", *, explain: bool = Fals
     if len(text) > MAX_QUERY:
         raise DaypackError(f"The query has over {MAX_QUERY:,} characters. Give the part of the log that fails.")
     evidence = gather(request, read_query(text, mode))
-    return answers.choose(request, evidence, rank(evidence), explain)
+    return answers.choose(request, evidence, _ranked(request, evidence), explain)
 
 
 def code_for(request: Request, text: str, *, paths: Sequence[str] = (), exclude: Collection[str] = ()) -> Draft:
@@ -34,7 +34,12 @@ def code_for(request: Request, text: str, *, paths: Sequence[str] = (), exclude:
         if is_under(path, pattern) or fnmatch.fnmatchcase(path, pattern)
     }
     evidence = gather(request, read_query(text, "implement"), favoured, exclude)
-    ranking = rank(evidence)
+    ranking = _ranked(request, evidence)
     return (
         answers.places(request, evidence, ranking, explain=False) if evidence.is_relevant(ranking.values) else Draft()
     )
+
+
+def _ranked(request: Request, evidence: Evidence) -> Ranking:
+    follow_calls(request, evidence, rank(evidence).values)
+    return rank(evidence)

@@ -1,12 +1,17 @@
 """Gather what is known about each candidate beyond its score for words. Ranking itself reads nothing."""
 
+import functools
 import heapq
 import itertools
+import math
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ...indexer.facts import Symbol
+from ...indexer.facts import CALLABLE_KINDS, Symbol
+from ...indexer.history import recent_commits
+from ...indexer.roles import role_of
 from ...indexer.view import Chunk, View
 from ...indexer.words import terms
 from ..explore.targets import find_symbols
@@ -17,8 +22,9 @@ from .messages import Found, find_message, words_of
 from .query import Query
 from .search import Matches, prior, search
 
-_CHUNKS_READ = 120
+_CHUNKS_READ = 100
 _MAX_NAMESAKES = 30
+_CALLERS = 6
 
 
 @dataclass
@@ -26,13 +32,20 @@ class Evidence:
     query: Query
     matches: Matches
     priors: dict[str, float] = field(default_factory=dict[str, float])
-    sizes: dict[str, int] = field(default_factory=dict[str, int])  # in words
+    logic: dict[str, int] = field(default_factory=dict[str, int])  # lines in functions
+    history: dict[str, float] = field(default_factory=dict[str, float])  # how like the query its commits are
+    called: dict[Symbol, float] = field(default_factory=dict[Symbol, float])  # by one of the best chunks
+    by_file: dict[str, list[Chunk]] = field(default_factory=dict[str, list[Chunk]])
     owners: dict[Chunk, Symbol] = field(default_factory=dict[Chunk, Symbol])
     named: dict[Symbol, float] = field(default_factory=dict[Symbol, float])  # definitions that the query names
     frames: dict[tuple[str, int], float] = field(default_factory=dict[tuple[str, int], float])  # by path and line
     pairs: dict[Chunk, float] = field(default_factory=dict[Chunk, float])  # query words that stand side by side
     messages: dict[Chunk, Found] = field(default_factory=dict[Chunk, Found])
+    product: set[Chunk] = field(default_factory=set[Chunk])  # those of `messages` that are no test or document
     mentioned: set[str] = field(default_factory=set[str])  # files that the query or its task names
+
+    def pieces(self, symbol: Symbol) -> list[Chunk]:
+        return [chunk for chunk in self.by_file.get(symbol.path, ()) if chunk.owner == symbol.number]
 
     def is_relevant(self, best: Iterable[Chunk]) -> bool:
         """Whether the best match is more than a chance word in common."""
@@ -50,16 +63,60 @@ def gather(request: Request, query: Query, favoured: Collection[str] = (), exclu
     )
     evidence = Evidence(query, matches, named=named, frames=frames, mentioned=mentioned)
     evidence.priors = {path: prior(view, path, query.wishes) for path in matches.files}
-    evidence.sizes = {path: view.files[path].words for path in matches.files}
-    evidence.owners = {c: view.facts(c.path).symbols[c.owner] for c in matches.chunks if c.owner >= 0}
-    scores = matches.chunks
+    evidence.logic = {path: _logic(view.facts(path).symbols) for path in matches.files}
+    evidence.history = _history(view, query, matches.files)
+    for path, chunks in itertools.groupby(matches.chunks, key=lambda chunk: chunk.path):
+        evidence.by_file[path], symbols = list(chunks), view.facts(path).symbols
+        evidence.owners |= {chunk: symbols[chunk.owner] for chunk in evidence.by_file[path] if chunk.owner >= 0}
+    scores = {chunk: score for chunk, score in matches.chunks.items() if score}
     messages = [words for message in query.messages if len(words := words_of(message)) > 1]
     for chunk in heapq.nlargest(_CHUNKS_READ, scores, key=lambda chunk: scores[chunk] * evidence.priors[chunk.path]):
         lines = lines_of(view, chunk.path)[chunk.start - 1 : chunk.end]
         evidence.pairs[chunk] = _pairs(evidence, terms(" ".join(lines)))
         if found := list(filter(None, (find_message(message, lines) for message in messages))):
             evidence.messages[chunk] = max(found, key=lambda each: each.words * each.share)
+            owner = evidence.owners.get(chunk)
+            if role_of(chunk.path) == "source" and not (owner and owner.test):
+                evidence.product.add(chunk)
     return evidence
+
+
+def follow_calls(request: Request, evidence: Evidence, values: Mapping[Chunk, float]) -> None:
+    """A query names the public function or the symptom, and the fault is often in a helper that it calls."""
+    for chunk, value in itertools.islice(values.items(), _CALLERS):
+        owner = evidence.owners.get(chunk)
+        for edge in request.graph.callees(owner) if owner and owner.kind in CALLABLE_KINDS else ():
+            if edge.certain and chunk.start <= edge.line <= chunk.end and edge.target != owner:
+                evidence.called.setdefault(edge.target, math.sqrt(value))
+
+
+def _logic(symbols: Iterable[Symbol]) -> int:
+    return sum(s.end - s.start + 1 for s in symbols if s.kind in CALLABLE_KINDS and not s.test and not s.abstract)
+
+
+def _history(view: View, query: Query, paths: Collection[str]) -> dict[str, float]:
+    commits = recent_commits(view.root)
+    subjects = _subjects(tuple(commit.subject for commit in commits))
+    likeness: dict[int, float] = defaultdict(float)
+    for word, weight in query.weights.items():
+        for number, share in subjects.get(word, ()):
+            likeness[number] += weight * share * math.log(1 + len(commits) / len(subjects[word]))
+    best: dict[str, float] = {}
+    for number, score in likeness.items():
+        for path in filter(paths.__contains__, commits[number].paths):
+            best[path] = max(best.get(path, 0), score / len(commits[number].paths) ** 0.25)
+    return best
+
+
+@functools.lru_cache(maxsize=4)
+def _subjects(subjects: tuple[str, ...]) -> dict[str, list[tuple[int, float]]]:
+    """Each term's commits. A term is less of a long subject."""
+    found: dict[str, list[tuple[int, float]]] = {}
+    for number, subject in enumerate(subjects):
+        words = set(terms(subject))
+        for word in words:
+            found.setdefault(word, []).append((number, 1 / math.sqrt(1 + len(words) / 10)))
+    return found
 
 
 def _named(request: Request, query: Query) -> dict[Symbol, float]:

@@ -16,6 +16,11 @@ class Found(NamedTuple):
     words: int
     lines: list[int]  # counted from 0
 
+    @property
+    def is_sure(self) -> bool:
+        """Run-time values may be much of a message, but then the rest must be long."""
+        return self.share >= 0.75 or (self.words >= 4 and self.share >= 0.5) or (self.words >= 7 and self.share >= 0.3)
+
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())

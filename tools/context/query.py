@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from ...indexer.words import terms
 from .frames import Frame, find_frames
+from .messages import words_of
+from .vocabulary import EVERYDAY
 
 MAX_QUERY = 2_000_000  # characters
 _READ = 20_000  # of a long log, this much of each end is searched for
 _BODY_WEIGHT = 0.2  # a report's first line counts five times its body
+_EVERYDAY_WEIGHT = 0.3
 _MAX_TERMS = 300
 
 # What issue templates and reporters add that says nothing about the code.
@@ -28,6 +31,7 @@ _ERROR_LINE = re.compile(
     r"^(?:E +)?(?:[\w.$]*(?:Error|Exception|Warning)|panic|error|fatal)(?:\[\w+\])?: +(.{8,400})", re.M
 )
 _QUESTION = re.compile(r"\W*(how|why|what|where|when|which|explain|describe|walk|trace|does|is|are|can)\b", re.I)
+_CLAUSE_END = re.compile(r"[,;?]|\b(?:and|but|when|then|so that|end up)\b")
 _FAILURE = re.compile(r"\b(error|exception|panic|crash|fail|traceback|bug|broken|regression)", re.I)
 _WISHES = {
     "test": r"^(the |a |unit |integration )*tests? (for|of|that|cover)|\b(which|what|add|write|find|show|any|missing)"
@@ -48,6 +52,8 @@ class Query(NamedTuple):
     messages: list[str]  # text that may stand in the source as it is
     frames: list[Frame]
     wishes: frozenset[str]  # the kinds of file that it asks for
+    clauses: list[list[str]]  # the terms of each part of the title
+    words: int
     mode: str  # implement, debug or question
 
 
@@ -69,7 +75,7 @@ def read_query(text: str, mode: str) -> Query:
     phrase = [term for term in terms(title) if term not in _FILLER] or terms(title)
     counts = Counter(term for term in terms(body) if term not in _FILLER)
     weights = {term: _BODY_WEIGHT * (1 + math.log(count) / 2) for term, count in counts.most_common(_MAX_TERMS)}
-    weights |= {term: 1 + weights.get(term, 0) for term in phrase}
+    weights |= {term: (_EVERYDAY_WEIGHT if term in EVERYDAY else 1) + weights.get(term, 0) for term in phrase}
     quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
     asking = _QUESTION.match(title) is not None or title.endswith("?")
     if not mode:
@@ -81,9 +87,11 @@ def read_query(text: str, mode: str) -> Query:
         phrase,
         terms(scope),
         dict.fromkeys(_names(body)[:40], 2 * _BODY_WEIGHT) | dict.fromkeys(_names(title)[:40], 1.0),
-        list(dict.fromkeys([*errors[-3:], *quoted[:6], *[title] * (not asking and not quoted)])),
+        list(dict.fromkeys([*errors[-3:], *quoted[:6], _outermost(title) if asking else title])),
         frames,
         frozenset(kind for kind, pattern in _WISHES.items() if re.search(pattern, title, re.I)),
+        [clause for part in _CLAUSE_END.split(title) if len(clause := [*dict.fromkeys(terms(part))]) > 1][:6],
+        len(words_of(text)),
         mode,
     )
 
@@ -98,3 +106,9 @@ def _names(text: str) -> list[str]:
 
     alone = _NAME.fullmatch(text.strip("`() "))
     return [alone[0]] if alone else list(dict.fromkeys(found[0] for found in _NAME.finditer(text) if is_code(found)))
+
+
+def _outermost(title: str) -> str:
+    """From the first quotation mark to the last, since a message may hold some of its own."""
+    found = re.search(r"""(?<!\w)(["'`“])(.{8,})["'`”](?!\w)""", title)
+    return found[2] if found else ""

@@ -1,10 +1,11 @@
 """Find the files and chunks whose words match a query's, by BM25F over the whole index."""
 
+import functools
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ...indexer.languages import is_code
 from ...indexer.record import CHUNK_BITS
@@ -14,13 +15,38 @@ from ...indexer.words import terms
 from ..quote import lines_of
 from ..request import Request
 from .query import Query
+from .vocabulary import alternatives
 
 _NAME_WEIGHT = 3.0  # a word of a definition's name, against one of its body or path
+_PATH_WEIGHT = 1.0
 _K1, _B = 1.2, 0.75
+_SHORTEST = 0.5  # of the average; a shorter text is not the better match for being shorter still
 _MAX_TERMS = 60
 _MAX_POSTINGS = 120_000  # the commonest terms past this are counted only in the best chunks
 _FILES, _CHUNKS_READ = 60, 150
 _ASIDE = 0.3  # tests, examples, docs and other files that are not the product's own code
+
+
+@dataclass
+class Term:
+    """A word of the query, with its other spellings."""
+
+    weight: float
+    rarity: float
+    spellings: dict[str, float]
+    rows: dict[int, float] = field(default_factory=lambda: defaultdict(float))  # how often, by search row
+    names: dict[int, float] = field(default_factory=dict[int, float])
+    files: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    file_rarity: float = 0.0
+
+    def add(self, rows: Mapping[int, int], named: Collection[int], share: float) -> None:
+        for row, count in rows.items():
+            self.rows[row] += count * share
+            self.files[row >> CHUNK_BITS] += count * share
+        for row in named:
+            self.rows[row] -= share
+            self.names[row] = max(self.names.get(row, 0), share)
+            self.files[row >> CHUNK_BITS] += (_NAME_WEIGHT - 1) * share
 
 
 @dataclass
@@ -29,18 +55,17 @@ class Matches:
 
     files: dict[str, float]
     chunks: dict[Chunk, float]
-    rarity: dict[str, float]  # each searched term's weight times its inverse frequency
+    terms: dict[str, Term]
+    rarity: dict[str, float]  # weight times inverse frequency, of each term and spelling that was searched for
     unknown: float  # the rarity of a word that is nowhere
 
+    def share(self, words: Collection[str]) -> float:
+        """How much of the query these terms say, from 0 to 1."""
+        return min(1, sum(sorted(self.rarity[word] for word in words if word in self.rarity)) / self.total)
 
-@dataclass
-class _Term:
-    weight: float
-    rarity: float
-    rows: Counter[int]
-    named: set[int]
-    in_files: int = 0  # an estimate, for a term whose postings were not read
-    files: dict[int, float] | None = None
+    @functools.cached_property
+    def total(self) -> float:
+        return sum(term.weight * term.rarity for term in self.terms.values()) or 1
 
 
 def prior(view: View, path: str, wishes: Collection[str]) -> float:
@@ -57,112 +82,127 @@ def search(
 ) -> Matches:
     """`also` are files to score whatever their words."""
     view = request.view
-    found, common = _read_postings(view, query.weights)
-    rough = {
-        path: score * prior(view, path, query.wishes) * (2 if path in favoured else 1)
-        for path, score in _first_cut(view, found).items()
-        if request.covers(path)
-    }
-    paths = {*heapq.nsmallest(_FILES, rough, key=lambda path: (-rough[path], path)), *also}.difference(exclude)
+    found, unread = _read_postings(view, query)
+    rough = _first_cut(view, found.values())
+    paths = {*_best(request, query, rough, favoured), *also}.difference(exclude)
     chunks = [chunk for path in sorted(paths) for chunk in view.chunks(path)]
-    if common:
-        early = _score_chunks(view, chunks, found)
-        for chunk in heapq.nlargest(_CHUNKS_READ, early, key=lambda c: early[c] * prior(view, c.path, query.wishes)):
-            _count_in_text(view, chunk, common)
-        found |= common
-    whole = _score_files(view, found, {view.files[path].id for path in paths})
+    if unread:
+        early = score_chunks(view, chunks, found.values())
+        chosen = heapq.nlargest(_CHUNKS_READ, early, key=lambda c: early[c] * prior(view, c.path, query.wishes))
+        _count_in_text(view, chosen, unread)
+    whole = _score_files(view, found.values(), {view.files[path].id for path in paths})
+    rarity: dict[str, float] = {}
+    for term in found.values():
+        for word, share in term.spellings.items():
+            rarity[word] = max(rarity.get(word, 0), term.weight * term.rarity * share)
     files = {path: whole.get(view.files[path].id, 0.0) for path in sorted(paths)}
-    rarity = {word: term.weight * term.rarity for word, term in found.items()}
-    return Matches(files, _score_chunks(view, chunks, found), rarity, _idf(0, view.total_chunks))
+    scores = score_chunks(view, chunks, found.values())
+    return Matches(files, scores, found, rarity, _idf(0, view.total_chunks))
 
 
-def _read_postings(view: View, weights: Mapping[str, float]) -> tuple[dict[str, _Term], dict[str, _Term]]:
-    counts = {word: count for word in weights if (count := view.frequency(word))[0]}
-    rarity = {word: _idf(rows, view.total_chunks + len(view.files)) for word, (rows, _) in counts.items()}
-    found: dict[str, _Term] = {}
-    common: dict[str, _Term] = {}
+def _best(request: Request, query: Query, rough: Mapping[str, float], favoured: Collection[str]) -> list[str]:
+    best: list[tuple[float, str]] = []
+    for path in sorted(filter(request.covers, rough), key=lambda path: (-rough[path], path)):
+        if len(best) == _FILES and rough[path] * (2 if favoured else 1) < best[0][0]:
+            break
+        score = rough[path] * prior(request.view, path, query.wishes) * (2 if path in favoured else 1)
+        (heapq.heappush if len(best) < _FILES else heapq.heappushpop)(best, (score, path))
+    return [path for _, path in best]
+
+
+def _read_postings(view: View, query: Query) -> tuple[dict[str, Term], list[tuple[Term, str]]]:
+    """The terms, and those of their spellings that are too common to look up."""
+    found: dict[str, Term] = {}
+    counts: dict[str, tuple[int, int]] = {}
+    for word, weight in query.weights.items():
+        others = alternatives(word) if weight >= 1 else {}
+        spellings = {word: 1.0} | {other: share for other, share in others.items() if other not in query.weights}
+        counts |= {each: view.frequency(each) for each in spellings if each not in counts}
+        if rows := sum(counts[each][0] * share for each, share in spellings.items()):
+            spellings = {each: share for each, share in spellings.items() if counts[each][0]}
+            found[word] = Term(weight, _idf(rows, view.total_chunks + len(view.files)), spellings)
+    found = dict(sorted(found.items(), key=lambda pair: -pair[1].weight * pair[1].rarity)[:_MAX_TERMS])
+    wanted = [(term, word) for term in found.values() for word in term.spellings]
+    unread: list[tuple[Term, str]] = []
     read = 0
-    for word in sorted(counts, key=lambda word: -weights[word] * rarity[word])[:_MAX_TERMS]:
-        if found and read + counts[word][1] > _MAX_POSTINGS:
-            common[word] = _Term(
-                weights[word], rarity[word], Counter(), set(), min(counts[word][0], len(view.files) // 2)
-            )
+    for term, word in sorted(wanted, key=lambda pair: -pair[0].spellings[pair[1]]):
+        if read and read + counts[word][1] > _MAX_POSTINGS:
+            unread.append((term, word))
         else:
             read += counts[word][1]
-            found[word] = _Term(weights[word], rarity[word], *view.postings(word))
-    return found, common
+            term.add(*view.postings(word), term.spellings[word])
+    for term in found.values():
+        files = sum(min(1, count) for count in term.files.values())
+        term.file_rarity = _idf(files or len(view.files) / 2, len(view.files))
+    return found, unread
 
 
-def _count_in_text(view: View, chunk: Chunk, common: Mapping[str, _Term]) -> None:
-    counts = Counter(terms(" ".join(lines_of(view, chunk.path)[chunk.start - 1 : chunk.end])))
-    name = terms(view.facts(chunk.path).symbols[chunk.owner].name) if chunk.owner >= 0 else []
-    path = terms(chunk.path)
-    for word, term in common.items():
-        if word in counts:
-            term.rows[chunk.row] = counts[word]
-        if word in name:
-            term.named.add(chunk.row)
-        if word in path:
-            term.rows[_path_row(chunk.row)] = 1
-            term.named.add(_path_row(chunk.row))
+def _count_in_text(view: View, chunks: Sequence[Chunk], unread: Sequence[tuple[Term, str]]) -> None:
+    texts = {row_of_path(chunk.row): (list[str](), terms(chunk.path)) for chunk in chunks}
+    for chunk in chunks:
+        name = view.facts(chunk.path).symbols[chunk.owner].name if chunk.owner >= 0 else ""
+        texts[chunk.row] = terms(" ".join(lines_of(view, chunk.path)[chunk.start - 1 : chunk.end])), terms(name)
+    for row, (body, name) in texts.items():
+        counts = Counter(body + name)
+        for term, word in unread:
+            if word in counts:
+                term.add({row: counts[word]}, [row] * (word in name), term.spellings[word])
 
 
-def _first_cut(view: View, found: Mapping[str, _Term]) -> dict[str, float]:
+def _first_cut(view: View, found: Collection[Term]) -> dict[str, float]:
     """Before the chunks' lengths are known: by a file's best row, its path, and the file as a whole."""
     rows: dict[int, float] = defaultdict(float)
-    for term in found.values():
-        gain = [term.weight * term.rarity * _saturate(count) for count in range(12)]
+    for term in found:
+        gain, names = term.weight * term.rarity * (_K1 + 1), term.names
         for row, count in term.rows.items():
-            rows[row] += gain[min(count + 2 * (row in term.named), 11)]
+            if row in names:
+                count += _NAME_WEIGHT * names[row]
+            rows[row] += gain * count / (count + _K1)
     best: dict[int, float] = {}
     for row, score in rows.items():
         if score > best.get(file := row >> CHUNK_BITS, 0):
             best[file] = score
-    whole = _score_files(view, found)
+    whole = _score_files(view, found, view.by_id.keys())
     return {view.by_id[file].path: best[file] + rows.get(file << CHUNK_BITS, 0) + whole[file] for file in whole}
 
 
-def _score_files(view: View, found: Mapping[str, _Term], only: Collection[int] | None = None) -> dict[int, float]:
+def _score_files(view: View, found: Collection[Term], files: Collection[int]) -> dict[int, float]:
     scores: dict[int, float] = defaultdict(float)
     average = max(1, view.total_words / max(1, len(view.files)))
-    for term in found.values():
-        if term.files is None:
-            term.files = defaultdict(float)
-            for row, count in term.rows.items():
-                term.files[row >> CHUNK_BITS] += count
-            for row in term.named:
-                term.files[row >> CHUNK_BITS] += _NAME_WEIGHT - 1
-        weight = term.weight * _idf(term.in_files or len(term.files), len(view.files))
-        for file in term.files if only is None else only:
-            if file in view.by_id and file in term.files:
-                scores[file] += weight * _saturate(term.files[file] / _norm(view.by_id[file].words, average))
+    for term in found:
+        for file in term.files.keys() & files:
+            count = term.files[file] / _norm(view.by_id[file].words, average)
+            scores[file] += term.weight * term.file_rarity * _saturate(count)
     return scores
 
 
-def _score_chunks(view: View, chunks: list[Chunk], found: Mapping[str, _Term]) -> dict[Chunk, float]:
-    by_row = {chunk.row: chunk for chunk in chunks}
+def score_chunks(view: View, chunks: Sequence[Chunk], found: Collection[Term]) -> dict[Chunk, float]:
     average = max(1, view.total_words / max(1, view.total_chunks))
+    norms = {chunk.row: _norm(chunk.words, average) for chunk in chunks}
+    by_path: dict[int, list[int]] = defaultdict(list)
+    for row in norms:
+        by_path[row_of_path(row)].append(row)
     scores: dict[int, float] = defaultdict(float)
-    for term in found.values():
-        in_path = (chunk.row for chunk in chunks if _path_row(chunk.row) in term.rows)
-        for row in (term.rows.keys() & by_row.keys()).union(in_path):
-            named = row in term.named
-            count = (term.rows[row] - named) / _norm(by_row[row].words, average)
-            count += _NAME_WEIGHT * named + (_path_row(row) in term.rows)
-            scores[row] += term.weight * term.rarity * _saturate(count)
+    for term in found:
+        in_path = (row for path in term.names.keys() & by_path.keys() for row in by_path[path])
+        for row in (term.rows.keys() & norms.keys()).union(in_path):
+            count = term.rows.get(row, 0) / norms[row] + _NAME_WEIGHT * term.names.get(row, 0)
+            scores[row] += (
+                term.weight * term.rarity * _saturate(count + _PATH_WEIGHT * term.names.get(row_of_path(row), 0))
+            )
     return {chunk: scores.get(chunk.row, 0.0) for chunk in chunks}
 
 
-def _path_row(row: int) -> int:
+def row_of_path(row: int) -> int:
     return row >> CHUNK_BITS << CHUNK_BITS
 
 
-def _idf(holding: int, total: int) -> float:
+def _idf(holding: float, total: int) -> float:
     return math.log(1 + (max(total - holding, 0) + 0.5) / (holding + 0.5))
 
 
 def _norm(length: int, average: float) -> float:
-    return 1 - _B + _B * length / average
+    return 1 - _B + _B * max(length / average, _SHORTEST)
 
 
 def _saturate(count: float) -> float:

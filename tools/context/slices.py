@@ -1,15 +1,22 @@
-"""Choose which lines of a definition to show. Structure is read from indentation and brackets, alike in every language."""
+"""Choose which lines of a definition to show. Structure is read from indentation, alike in every language."""
 
-from collections.abc import Iterable, Sequence
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from ...indexer.chunks import prose_lines
 from ...indexer.facts import Symbol
 from ...indexer.languages import is_code
 from ...indexer.view import Chunk, View
+from ...indexer.words import terms
 from ..quote import lines_of
+from .search import Matches
 
-_STATEMENT_LINES = 6
-_SIGNATURE_LINES = 6
+_STATEMENT_LINES = 3
+_CONDITIONS = 2
+_SENTENCE = re.compile(r"""["'`][^"'` ]* [^"'` ]* [^"'`]*["'`]""")
+_CALL = re.compile(r"\w\(")
+_METHOD_CALL = re.compile(r"[.:>]\w+\(")
 
 
 def code_lines(view: View, chunk: Chunk, owner: Symbol | None) -> list[int]:
@@ -17,31 +24,49 @@ def code_lines(view: View, chunk: Chunk, owner: Symbol | None) -> list[int]:
     # A chunk may begin inside a comment, and only the whole definition tells.
     first = owner.comment if owner and chunk.start - owner.comment < 200 else chunk.start
     lines = lines_of(view, chunk.path)[first - 1 : chunk.end]
-    if is_code(view.files[chunk.path].language):
-        hidden = prose_lines(lines)
-    else:
-        hidden = [not line.strip() for line in lines]
+    hidden = prose_lines(lines) if is_code(view.files[chunk.path].language) else [not line.strip() for line in lines]
     return [number for number, prose in enumerate(hidden, first) if not prose and number >= chunk.start]
 
 
-def in_context(lines: Sequence[str], wanted: Iterable[int], owner: Symbol | None) -> set[int]:
+def weigh_lines(
+    lines: Sequence[str], code: Sequence[int], matches: Matches, leads: Mapping[int, float]
+) -> dict[int, float]:
+    """Each line's share of what these lines tell, the greatest first. `leads` is the likelihood of what a line calls."""
+    said = {
+        n: math.sqrt(matches.share(set(terms(lines[n - 1][:400])))) for n in {m - k for m in code for k in (0, 1)} if n
+    }
+    odds: dict[int, float] = {}
+    for number in code:
+        text = lines[number - 1].strip()[:400]
+        odds[number] = min(80, len(text) + 1) ** 1.5 * math.exp(
+            2 * said[number]
+            + max(said.get(number - 1, 0), said.get(number + 1, 0))  # a comment above may say it better
+            + 0.4 * math.log(1 + 100 * leads.get(number, 0))
+            + 0.5 * (bool(_CALL.search(text)) + bool(_METHOD_CALL.search(text)) + ("= " in text))
+            - 2.5 * bool(_SENTENCE.search(text))  # logging, and the wording of errors
+        )
+    total = sum(odds.values())
+    return {number: odds[number] / total for number in sorted(odds, key=lambda number: -odds[number])}
+
+
+def in_context(lines: Sequence[str], wanted: Iterable[int], owner: Symbol | None, code: Collection[int]) -> set[int]:
     """These lines, each with the rest of its statement and the conditions around it, under the signature."""
     top, end = (owner.head, owner.end) if owner else (0, len(lines))
-    keep = set(signature_lines(owner))
+    keep: set[int] = set()
     for number in wanted:
         keep.update(_statement(lines, number, end))
-        depth = _indent(lines[number - 1])
+        depth, left = _indent(lines[number - 1]), _CONDITIONS
         for above in range(number - 1, max(top, number - 300), -1):
             line = lines[above - 1]
-            if depth and line.strip() and _indent(line) < depth:
+            if left and line.strip() and _indent(line) < depth:
                 keep.add(above)
                 # The end of a condition that runs over several lines: its beginning has the same depth.
-                depth = _indent(line) + line.lstrip().startswith((")", "]"))
-    return keep
+                depth, left = _indent(line) + line.lstrip().startswith((")", "]")), left - 1
+    return {number for number in keep if number in code}.union(signature_lines(owner)[:1])
 
 
 def signature_lines(owner: Symbol | None) -> range:
-    return range(owner.line, min(owner.head, owner.line + _SIGNATURE_LINES - 1) + 1) if owner else range(0)
+    return range(owner.line, min(owner.head, owner.line + 5) + 1) if owner else range(0)
 
 
 def _statement(lines: Sequence[str], number: int, end: int) -> range:
@@ -49,8 +74,8 @@ def _statement(lines: Sequence[str], number: int, end: int) -> range:
     depth, last = _indent(lines[number - 1]), number
     while last < end and lines[last].strip() and _indent(lines[last]) > depth:
         last += 1
-        if last - number >= _STATEMENT_LINES:
-            return range(number, number + 2)
+        if last - number > _STATEMENT_LINES:
+            return range(number, number + 1)
     return range(number, last + 1)
 
 

@@ -27,8 +27,7 @@ def name_of(symbols: Sequence[Symbol]) -> str:
 
 def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.callers, symbols)
-    certain = sum(edge.certain and not edge.via for edge in edges)
-    through = sum(edge.certain for edge in edges) - certain
+    certain, through = sum(edge.certain for edge in edges), sum(edge.via is not None for edge in edges)
     counts = [plural(certain, "caller"), f"{through} through an interface" * bool(through)]
     head = f"{name_of(symbols)}: {', '.join(filter(None, [*counts, _possible(edges)]))}{request.where}"
     if not edges:
@@ -58,7 +57,7 @@ def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     first: dict[Symbol, Edge] = {}
     edges = [edge for symbol in symbols for edge in request.graph.callees(symbol) if request.covers(edge.target.path)]
-    for edge in sorted(edges, key=lambda edge: (not edge.certain, edge.via is not None)):
+    for edge in sorted(edges, key=lambda edge: (not edge.certain, not edge.via, _heading(edge))):
         first.setdefault(edge.target, edge)
     items = [_definition(request, edge.target, edge) for edge in first.values()]
     counts = [plural(sum(edge.certain for edge in first.values()), "callee"), _possible(first.values())]
@@ -77,7 +76,7 @@ def implementations(request: Request, symbols: Sequence[Symbol], offset: int) ->
 
 
 def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    """Dependants, step by step outwards along certain edges."""
+    """Dependants, step by step outwards along certain edges and through interfaces."""
     graph = request.graph
     seen, level = set(symbols), list(symbols)
     items: list[Item] = []
@@ -92,7 +91,7 @@ def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
             if edge.kind != "imports" or symbol.kind == "file"
         ]
         guessed |= {edge.origin for edge in edges if not edge.certain and step == 1}
-        reached = sorted({edge.origin for edge in edges if edge.certain} - seen)
+        reached = sorted({edge.origin for edge in edges if edge.certain or edge.via} - seen)
         seen.update(reached)
         shown = [symbol for symbol in reached if request.covers(symbol.path)]
         found += shown
@@ -158,7 +157,7 @@ def _constructors(request: Request, owner: Symbol) -> list[Symbol]:
 def _gather(request: Request, find: Callable[[Symbol], list[Edge]], symbols: Iterable[Symbol]) -> list[Edge]:
     """One edge for each line: the certain first, and among them the product's own code before its tests."""
     edges = [edge for symbol in symbols for edge in find(symbol) if request.covers(edge.origin.path)]
-    edges.sort(key=lambda e: (not e.certain, _heading(e), not is_product(e.origin), e.origin.path, e.line))
+    edges.sort(key=lambda e: (not e.certain, not e.via, _heading(e), not is_product(e.origin), e.origin.path, e.line))
     first: dict[tuple[str, int], Edge] = {}
     for edge in edges:
         first.setdefault((edge.origin.path, edge.line), edge)
@@ -166,13 +165,13 @@ def _gather(request: Request, find: Callable[[Symbol], list[Edge]], symbols: Ite
 
 
 def _heading(edge: Edge) -> str:
-    if not edge.certain:
-        return _POSSIBLE if edge.kind == "calls" else "possible:"
-    return f"through {title(edge.via)}:" if edge.via else ""
+    if edge.via:
+        return f"possible (through {title(edge.via)}):"
+    return "" if edge.certain else _POSSIBLE if edge.kind == "calls" else "possible:"
 
 
 def _possible(edges: Iterable[Edge]) -> str:
-    count = sum(not edge.certain for edge in edges)
+    count = sum(not edge.certain and not edge.via for edge in edges)
     return f"{count} possible" if count else ""
 
 

@@ -7,7 +7,7 @@ from ...indexer.facts import CALLABLE_KINDS, Symbol
 from ..pack import Draft, Form, Item, Shown, Span, listing, plural
 from ..quote import header, lines_of, locate, quote, signature, span_of
 from ..request import Request
-from ..tokens import count_tokens
+from ..tokens import fits
 from .targets import Target
 
 _WIDTH = 2000  # who asks for lines by name may want to edit them
@@ -28,20 +28,20 @@ def show_source(request: Request, targets: Sequence[Target], offset: int, notes:
         return Draft(notes, items, ending)
     target = next(target for target in targets if _spans(request, target))
     span = spans[0]
-    room = request.budget - _OVERHEAD - count_tokens(notes + span.path)
-    start = min(span.start + offset, span.end)
+    room = request.budget - _OVERHEAD - len(notes + span.path) // 3
+    start = span.start
     end = _last_fitting(request, span, start, room)
-    if end < span.end and not (offset or target.lines or target.whole):
+    if end < span.end and not (target.lines or target.whole):
         if target.line:
             start = max(span.start, target.line - min(20, (end - start) // 2))
             end = _last_fitting(request, span, start, room)
         elif len(members := _members(request, target)) > 2:
             notice = f"Over the budget, so this is its outline. The source: {header(*span[:3])}, or one of these."
-            return show_outline(request, [target], 0, "\n".join(filter(None, [notes, notice])), members)
+            return show_outline(request, [target], offset, "\n".join(filter(None, [notes, notice])), members)
     forms = [quote(view, span, range(start, end + 1), width=width) for width in (100, _WIDTH)]
     rest = f"rest: {header(span.path, end + 1, span.end)}" if end < span.end else ""
     whole = f"over the budget: {header(*span[:3])}"
-    return Draft(notes, [Item(forms, path=span.path)], lambda shown: [rest if shown else whole], reserve=0)
+    return Draft(notes, [Item(forms, path=span.path)], lambda shown: [rest if shown else whole])
 
 
 def _spans(request: Request, target: Target) -> list[Span]:
@@ -55,7 +55,7 @@ def _spans(request: Request, target: Target) -> list[Span]:
 def _last_fitting(request: Request, span: Span, start: int, room: int) -> int:
     def too_long(end: int) -> bool:
         text = quote(request.view, span, range(start, end + 1), width=_WIDTH).text
-        return len(text) > 45_000 or count_tokens(text) > room
+        return len(text) > 45_000 or not fits(text, room)
 
     ends = range(start, min(span.end, start + room) + 1)
     if ends and not too_long(ends[-1]):
@@ -101,7 +101,7 @@ def show_outline(
         rows.append((symbol, f"{' ' * depth}{symbol.start}{f'-{symbol.end}' * (symbol.end > symbol.start)} "))
     # Signatures if they all fit; else names, so that the whole shape is seen at once.
     full = [place + (signature(view, symbol, 120) or symbol.name) for symbol, place in rows[: request.budget]]
-    roomy = len(rows) < request.budget // 4 and count_tokens("\n".join(full)) < request.budget - 2 * _OVERHEAD
+    roomy = len(rows) < request.budget // 4 and fits("\n".join(full), request.budget - 2 * _OVERHEAD)
     texts = full if roomy else [place + symbol.name[:80] for symbol, place in rows]
     items = [Item([Form(text)], f"{s.path}:", s.path) for (s, _), text in zip(rows, texts, strict=True)]
     heads = [notes]

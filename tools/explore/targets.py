@@ -11,7 +11,7 @@ from ...indexer.errors import DaypackError
 from ...indexer.facts import TYPE_KINDS, Symbol
 from ...indexer.roles import role_of
 from ..pack import Span, echo
-from ..quote import lines_of, owner_of, title
+from ..quote import lines_of, locate, owner_of, title
 from ..request import Request, is_under
 
 FORMS = "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, text:WORDS or route:GET /path"
@@ -107,7 +107,8 @@ def _within(request: Request, text: str, place: Target, rest: str) -> Target:
         paths = place.files or sorted(path for path in request.view.paths if is_under(path, place.folder or ""))
         if symbols := find_symbols(request, rest, paths):
             exact = [symbol for symbol in symbols if symbol.qualified == rest]
-            return Target(text, exact or symbols)
+            others = "; ".join([locate(symbol) for symbol in symbols if symbol not in exact][:8])
+            return Target(text, exact or symbols, note=f"Also so named: {others}" if exact and others else "")
         names = {symbol.qualified for path in paths[:50] for symbol in request.view.facts(path).symbols}
         near = {name for name in names if difflib.get_close_matches(rest[:100], [name, name.rpartition(".")[2]])}
         advice = f"Near names: {', '.join(sorted(near)[:8])}" if near else "See what it defines with show=outline."

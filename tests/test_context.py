@@ -1,0 +1,235 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from daypack.indexer.errors import DaypackError
+from daypack.tools.context.frames import Frame, find_frames
+from daypack.tools.pack import Draft, Form, Item, pack
+from daypack.tools.tokens import count_tokens
+
+SHOP = {
+    "shop/checkout.py": '''
+        from shop.money import round_cents
+        from shop.stock import reserve
+
+        def place_order(cart):
+            """Turn a basket into a purchase."""
+            # Stock comes first, since it can fail.
+            for line in cart.lines:
+                reserve(line.sku, line.count)
+            return round_cents(cart.total)
+        ''',
+    "shop/stock.py": """
+        def reserve(sku, count):
+            left = LEVELS[sku] - count
+            if left < 0:
+                raise ValueError(
+                    f"Only {LEVELS[sku]} of {sku} "
+                    "are still on the shelf today"
+                )
+            LEVELS[sku] = left
+
+        LEVELS = {}
+        """,
+    "shop/money.py": "def round_cents(amount):\n    return int(amount * 100 + 0.5)\n",
+    "shop/mail.py": "def send_receipt(address):\n    # 发送收据给顾客\n    return smtp_dir + address\n",
+    "tests/test_stock.py": "def test_reserve_lowers_stock():\n    reserve('tea', 1)\n",
+    "docs/stock.md": "# Stock\n\nWe reserve stock for each order.\n",
+}
+
+
+@pytest.fixture
+def shop(make_project):
+    return make_project(SHOP)
+
+
+def files(reply):
+    return list(dict.fromkeys(re.findall(r"^([\w/.]+):\d", reply, re.M)))
+
+
+def test_source_comes_first_unless_the_query_asks_for_another_kind(shop):
+    assert files(shop.context("reserve stock"))[0] == "shop/stock.py"
+    assert files(shop.context("tests for reserve stock"))[0] == "tests/test_stock.py"
+    assert files(shop.context("the documentation on reserve stock"))[0] == "docs/stock.md"
+    assert files(shop.context("reserve stock", path="docs")) == ["docs/stock.md"]
+
+
+def test_comments_are_matched_but_not_shown(shop):
+    assert shop.context("basket purchase").startswith(
+        "shop/checkout.py:4-9 place_order\ndef place_order(cart):\n… 7\n    for line in cart.lines:\n"
+    )
+
+
+def test_a_question_gets_its_flow_in_call_order(shop):
+    reply = shop.context("How does placing an order reserve stock?")
+    assert reply.startswith("flow: place_order → reserve\n") and "LEVELS[sku] = left" in reply
+
+
+def test_a_task_gets_the_helpers_that_its_place_calls(shop):
+    assert "round_cents" in re.findall(r"shop/money.py:1-2 (\w+)", shop.context("add a discount to place_order"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "Only 3 of green-tea are still on the shelf today",
+        'Where does "Only 3 of tea are still on the shelf today" come from?',
+    ],
+)
+def test_a_message_with_values_split_over_lines_gets_a_small_reply(shop, query):
+    reply = shop.context(query)
+    assert files(reply) == ["shop/stock.py"] and "if left < 0:" in reply and count_tokens(reply) < 100
+
+
+def test_a_bare_name_gets_its_definition(shop):
+    assert shop.context("round_cents").startswith("shop/money.py:1-2 round_cents\n" + SHOP["shop/money.py"].rstrip())
+
+
+def test_other_spellings_and_cjk(shop):
+    assert files(shop.context("directory")) == ["shop/mail.py"]
+    assert files(shop.context("收据")) == ["shop/mail.py"]
+
+
+@pytest.mark.parametrize(
+    ("text", "frames"),
+    [
+        (
+            '  File "C:\\ci\\a.py", line 3, in top\n  File "/x/b.py", line 9, in low',
+            [("/x/b.py", 9, "low"), ("C:/ci/a.py", 3, "top")],
+        ),
+        (
+            "tests/test_a.py:7: in test_one\nsrc/a.py:12: KeyError",
+            [("src/a.py", 12, ""), ("tests/test_a.py", 7, "test_one")],
+        ),
+        (
+            "    at Cart.add (/app/dist/cart.js:5:11)\n ❯ src/a.ts:2:1",
+            [("/app/dist/cart.js", 5, "add"), ("src/a.ts", 2, "")],
+        ),
+        ("example.com/m.(*Cart).Add(0x0, {0x1})\n\t/home/u/m/cart.go:21 +0x1d", [("/home/u/m/cart.go", 21, "Add")]),
+        ("   3: shop::cart::add\n             at ./src/cart.rs:8:5", [("./src/cart.rs", 8, "add")]),
+        ("thread 'main' panicked at src/cart.rs:4:9:", [("src/cart.rs", 4, "")]),
+        ("\tat app//com.shop.Cart$1.add(Cart.java:44)", [("com/shop/Cart.java", 44, "add")]),
+    ],
+)
+def test_frames_of_five_languages_innermost_first(text, frames):
+    assert find_frames(text) == [Frame(*frame) for frame in frames]
+
+
+def test_a_traceback_from_another_machine_and_version_finds_its_function(shop):
+    report = (
+        'Traceback (most recent call last):\n  File "D:\\srv\\shop\\money.py", line 80, in round_cents\n'
+        '  File "/usr/lib/python3.11/site-packages/other/mail.py", line 3, in f\nTypeError: unsupported operand'
+    )
+    assert shop.context(report).startswith("shop/money.py:1-2 round_cents")
+
+
+def test_history_bridges_words_that_the_code_lacks(make_project):
+    project = make_project({"a.py": "def limit_x(): pass\n", "b.py": "def limit_y(): pass\n"})
+    project.commit("start")
+    project.write({"b.py": "def limit_y(): return\n"}).commit("throttle bursts")
+    assert files(project.context("limit throttle bursts"))[0] == "b.py"
+
+
+def test_explain_prints_the_signals(shop):
+    assert re.search(
+        r"^why: file: best chunk 1.00.*stem .*here: words", shop.cli("context", "stock levels", "--explain").stdout
+    )
+
+
+def test_nothing_found_says_what_was_searched(shop):
+    assert "no word to search for" in shop.context("what is the")
+    assert re.search("in the names, paths or text of 6 files. Near names: reserve", shop.context("rezerve"))
+    with pytest.raises(DaypackError, match="query is empty"):
+        shop.context(" ")
+
+
+def test_query_syntax_and_long_logs_are_only_words(shop):
+    for noise in [
+        "a AND (b",
+        "x:y*",
+        '"',
+        "NEAR(",
+        "<|endoftext|>",
+        "\0",
+        "INFO worker 17 is idle\n" * 5000,
+        " " * 10**6,
+    ]:
+        assert "shop/money.py" in files(shop.context(f"round cents {noise}"))
+
+
+def test_a_definition_past_row_10000_is_found(make_project):
+    modules = {f"m{n:02}.py": "".join(f"def handle_{n}_{k}(): pass\n" for k in range(550)) for n in range(20)}
+    assert (
+        files(make_project(modules | {"z.py": "def handle_refund(): pass\n"}).context("handle a refund"))[0] == "z.py"
+    )
+
+
+def test_ranking_on_daypack_s_own_source(make_project):
+    """Model-labelled, and a floor against regressions. The figures that count come from `daypack bench`."""
+    top = Path(__file__).parent.parent
+    sources = [path for folder in ("indexer", "server", "tools") for path in (top / folder).rglob("*.py")]
+    project = make_project({path.relative_to(top).as_posix(): path.read_bytes() for path in sources})
+    wanted = {
+        "fix: UTF-16 files with no byte order mark are taken for binary": "indexer/decode.py",
+        "a hung parser process is never killed": "indexer/pool.py",
+        "mask passwords in URLs": "indexer/secrets.py",
+        "How is a reply kept within its token budget?": "tools/pack.py",
+        "parse Java stack trace frames": "tools/context/frames.py",
+        "How does the watcher know that no event was missed?": "indexer/watch.py",
+        "send progress notifications to the MCP client": "server/mcp.py",
+        "escape labels in the Mermaid diagram": "tools/export.py",
+        "remove indexes that are long unused": "indexer/cache.py",
+        "split camelCase identifiers into words": "indexer/words.py",
+    }
+    missed = [query for query, path in wanted.items() if path not in files(project.context(query, budget=2000))[:2]]
+    assert len(missed) <= 2, missed
+
+
+WORDS = [
+    "How ",
+    "reserve ",
+    "stock",
+    "place_order",
+    '"',
+    "'",
+    "\n",
+    'File "shop/stock.py", line ',
+    "3",
+    ":",
+    "at ",
+    "fix(",
+    ")",
+    "?",
+]
+
+
+def test_fuzz_any_query_stays_within_its_budget_and_quotes_the_disk(shop):
+    @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), min_size=1, max_size=12), st.integers(100, 300))
+    def check(words, budget):
+        if "".join(words).strip("\0 \t\n\r\x0b\x0c\x1c\x1d\x1e\x1f\x85\xa0").strip():
+            reply = shop.session.call("context", query="".join(words), budget=budget)
+            assert 0 < count_tokens(reply.text) == reply.tokens <= budget
+            for path, start, end, _ in reply.spans:
+                assert (
+                    "\n".join((shop.root / path).read_text("utf-8").split("\n")[start - 1 : end]).strip("\n")
+                    in reply.text
+                )
+
+    check()
+
+
+forms = st.builds(Form, st.text(max_size=400), st.floats(0, 1))
+
+
+@given(
+    st.text(max_size=900),
+    st.lists(st.lists(forms, max_size=3), max_size=12),
+    st.text(max_size=300),
+    st.integers(100, 600),
+)
+def test_no_draft_is_packed_over_its_budget(head, items, ending, budget):
+    reply = pack(Draft(head, [Item(each, head[:9]) for each in items], lambda _: [ending]), budget, "indexing")
+    assert count_tokens(reply.text) == reply.tokens <= budget and reply.text.startswith("incomplete")

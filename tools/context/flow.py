@@ -1,0 +1,145 @@
+"""Choose the functions that answer "how does this work".
+
+Words find the first functions. Their likelihood then spreads along calls and shared names, a few steps far, and is
+weighed against each function's own words again.
+"""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Symbol
+from ..request import Request
+from .evidence import Evidence
+from .rank import Ranking, parts_of, scaled
+from .search import score_chunks
+from .web import Node, Tie, Web
+
+# Both sets add up to the logarithm of a definition's odds: of being where the walk starts, and of being shown.
+SEED_WEIGHTS = {
+    "words": 2.0,
+    "clause": 1.5,
+    "named": 1.0,
+    "name said": 1.0,
+    "its type": 1.0,
+    "file": 2.0,
+    "whole file": 1.5,
+    "branches": 0.5,
+    "declaration": -1.5,
+    "constructor": -1.0,
+}
+WEIGHTS = {
+    "words": 1.0,
+    "clause": 1.0,  # how well it matches one part of the question
+    "named": 1.0,
+    "name said": 0.5,
+    "its type": 1.0,  # how well the type that it belongs to matches
+    "file": 0.5,
+    "whole file": 1.0,
+    "branches": 0.5,
+    "declaration": -2.0,  # a type, a constant or a signature with no body
+    "constructor": -1.0,
+    "tied": 1.0,
+}
+TIE_WEIGHTS = {"calls": 1.0, "uses": 1.0, "used by": 2.0, "shares": 1.0}
+_STEP_WEIGHTS = [1.0, 0.15, 0.1]
+_FILES, _BREADTH, _MOST = 20, 25, 30
+_BRANCHES = (b"if", b"for", b"while", b"match", b"switch", b"try")
+_K = 300
+
+
+class Step(NamedTuple):
+    symbol: Symbol
+    likelihood: float  # all add up to 1
+    signals: dict[str, float]
+    code: list[int]
+    ties: Sequence[Tie]
+
+
+def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
+    """The likeliest first."""
+    web, best = Web(request), max(evidence.priors.values())
+    for path in [path for path in ranking.files if evidence.priors[path] == best][:_FILES]:
+        web.add(path)
+    signals = _own_signals(request, evidence, ranking, web.nodes)
+    ties: dict[Symbol, list[Tie]] = {}
+
+    def follow(amounts: Mapping[Symbol, float], count: int) -> list[Symbol]:
+        top = heapq.nlargest(count, amounts, key=amounts.__getitem__)
+        calls = {symbol: web.calls(symbol) for symbol in top if symbol not in ties}
+        ties.update({symbol: own + web.names(symbol, own) for symbol, own in calls.items()})
+        return top
+
+    wave = _likelihoods(signals, SEED_WEIGHTS)
+    mass: dict[Symbol, float] = defaultdict(float)
+    for weight in _STEP_WEIGHTS:
+        follow(wave, _BREADTH)
+        wave = _spread(wave, ties)
+        for symbol, amount in wave.items():
+            mass[symbol] += weight * amount
+    for symbol, amount in mass.items():
+        signals.setdefault(symbol, _shape(symbol, web.nodes[symbol]))["tied"] = math.log(1 + _K * amount)
+    likely = _likelihoods(signals, WEIGHTS)
+    return [
+        Step(s, likely[s], {name: WEIGHTS[name] * x for name, x in signals[s].items() if x}, web.nodes[s].code, ties[s])
+        for s in follow(likely, _MOST)
+    ]
+
+
+def _spread(amounts: Mapping[Symbol, float], ties: Mapping[Symbol, Sequence[Tie]]) -> dict[Symbol, float]:
+    """Each kind of tie passes on a share of its own, so who has many of a kind gives less to each."""
+    passed: dict[Symbol, float] = defaultdict(float)
+    for symbol in filter(amounts.__contains__, ties):
+        kinds: dict[str, dict[Symbol, float]] = defaultdict(dict)
+        for kind, other, strength, _ in ties[symbol]:
+            kinds[kind][other] = min(1, kinds[kind].get(other, 0) + strength)
+        for kind, others in kinds.items():
+            share = amounts[symbol] * TIE_WEIGHTS[kind] / max(1, sum(others.values()))
+            for other, strength in others.items():
+                passed[other] += share * strength
+    return passed
+
+
+def _likelihoods(signals: Mapping[Symbol, Mapping[str, float]], weights: Mapping[str, float]) -> dict[Symbol, float]:
+    odds = {s: math.exp(sum(weights[name] * value for name, value in own.items())) for s, own in signals.items()}
+    total = sum(odds.values())
+    return {symbol: value / total for symbol, value in odds.items()}
+
+
+def _own_signals(
+    request: Request, evidence: Evidence, ranking: Ranking, nodes: Mapping[Symbol, Node]
+) -> dict[Symbol, dict[str, float]]:
+    matches = evidence.matches
+    words = scaled({symbol: max(matches.chunks[chunk] for chunk in node.chunks) for symbol, node in nodes.items()})
+    matching = {symbol: node for symbol, node in nodes.items() if words[symbol]}
+    chunks = [chunk for node in matching.values() for chunk in node.chunks]
+    clauses = [[matches.terms[word] for word in each if word in matches.terms] for each in evidence.query.clauses]
+    by_clause = [scaled(score_chunks(request.view, chunks, clause)) for clause in clauses]
+    types = {(symbol.path, symbol.qualified): words[symbol] for symbol in nodes if symbol.kind in TYPE_KINDS}
+    files, whole = scaled({path: scored.score for path, scored in ranking.files.items()}), scaled(matches.files)
+    signals: dict[Symbol, dict[str, float]] = {}
+    for symbol, node in nodes.items():
+        signals[symbol] = _shape(symbol, node) | {
+            "its type": types.get((symbol.path, symbol.qualified.rpartition(".")[0]), 0),
+            "file": files[symbol.path],
+            "whole file": whole[symbol.path],
+        }
+    for symbol, node in matching.items():
+        parts = parts_of(symbol.name)
+        signals[symbol] |= {
+            "words": words[symbol],
+            "clause": max((clause[chunk] for clause in by_clause for chunk in node.chunks), default=words[symbol]),
+            "named": evidence.named.get(symbol, 0),
+            "name said": sum(word in matches.rarity for word in parts) / max(1, len(parts)),
+        }
+    return signals
+
+
+def _shape(symbol: Symbol, node: Node) -> dict[str, float]:
+    return {
+        "branches": math.log(1 + min(10, sum(len(node.names[word]) for word in _BRANCHES if word in node.names))),
+        "declaration": symbol.kind not in CALLABLE_KINDS or symbol.abstract,
+        "constructor": symbol.kind == "constructor",
+    }

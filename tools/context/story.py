@@ -1,0 +1,64 @@
+"""Tell the functions of a flow as one answer: the chain of calls first, then a slice of each."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from ...indexer.facts import Symbol
+from ..pack import Form
+from ..quote import lines_of, quote, span_of, title
+from ..request import Request
+from .flow import Step
+from .search import Matches
+from .slices import in_context, signature_lines, weigh_lines
+
+_SIZES = (1, 2, 3, 5, 8, 12, 18, 30)  # how many telling lines a slice has
+_LONGEST_CHAIN = 7
+_HEADER = 30  # characters, beside the path and the name
+_LINE, _GAP = 8, 16
+
+
+def slices_of(
+    request: Request, matches: Matches, step: Step, likely: Mapping[Symbol, float], floor: float
+) -> list[Form]:
+    """Ever fuller slices. The value of each is the likelihood that it adds for each character that it adds."""
+    symbol, lines = step.symbol, lines_of(request.view, step.symbol.path)
+    leads: dict[int, float] = defaultdict(float)
+    for tie in step.ties:
+        leads[tie.line] += likely.get(tie.other, 0) * tie.strength * (tie.kind in ("calls", "uses"))
+    shares = weigh_lines(lines, [line for line in step.code if line > symbol.head] or step.code, matches, leads)
+    ranked, code = list(shares), set(step.code)
+    cuts: list[set[int]] = [set()]
+    for done, size in itertools.pairwise([0, *(size for size in _SIZES if size < len(ranked))]):
+        cuts.append(cuts[-1] | in_context(lines, ranked[done:size], symbol, code))
+    cuts = cuts[1:] + [{*code, *signature_lines(symbol)}] * (len(shares) < 2 * _SIZES[-1])
+    heading = len(symbol.path) + len(symbol.qualified) + _HEADER
+    points = [(heading + _cost(lines, keep), sum(shares.get(number, 0) for number in keep)) for keep in cuts]
+    chosen: list[Form] = []
+    at, (cost, told) = 0, (0, 0.0)
+    while at < len(cuts):
+        # The next slice is the one that pays best, which may be the whole function at once.
+        gain, at = max(((points[k][1] - told) / max(1, points[k][0] - cost), k) for k in range(at, len(cuts)))
+        value = min(step.likelihood * gain, chosen[-1].value if chosen else 1)
+        if value < floor:
+            break
+        chosen.append(quote(request.view, span_of(symbol), cuts[at], value))
+        (cost, told), at = points[at], at + 1
+    return chosen
+
+
+def _cost(lines: Sequence[str], keep: Collection[int]) -> int:
+    """Characters, without indentation, which is nearly free, but with something for each line and each gap."""
+    return sum(len(lines[number - 1].strip()) + _LINE + _GAP * (number + 1 not in keep) for number in keep)
+
+
+def main_chain(steps: Sequence[Step], shown: Collection[Symbol]) -> list[Symbol]:
+    """The likeliest run of certain calls among the functions that are shown."""
+    by_symbol = {step.symbol: step for step in steps if step.symbol in shown}
+    chains = [[symbol] for symbol in by_symbol]
+    for chain in chains:  # it grows, and a few thousand are plenty to choose from
+        callees = dict.fromkeys(tie.other for tie in by_symbol[chain[-1]].ties if tie.kind == "calls")
+        if len(chain) < _LONGEST_CHAIN and len(chains) < 3000:
+            chains += ([*chain, other] for other in callees if other in by_symbol and other not in chain)
+    runs = [chain for chain in chains if len({title(symbol) for symbol in chain}) > 1]
+    return max(runs, key=lambda chain: sum(by_symbol[symbol].likelihood for symbol in chain), default=[])
