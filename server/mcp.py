@@ -41,14 +41,14 @@ def build_server(root: Path) -> Server[Any]:
         return Session(root, watch=True)
 
     def warm_up() -> None:
-        from ..tools.tokens import count_tokens
+        from ..tools.tokens import whole_encoding
 
         # An agent that starts in the home folder, or above it, has seldom come to ask about all that is there.
         if not Path(os.path.expanduser("~")).resolve().is_relative_to(root):
             with opening:
                 open_session().open()
         with contextlib.suppress(DaypackError):  # the first call will report it
-            count_tokens("")
+            whole_encoding()
 
     async def list_tools(
         _: ServerRequestContext[Any], __: types.PaginatedRequestParams | None

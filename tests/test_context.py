@@ -2,13 +2,12 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from daypack.indexer.errors import DaypackError
 from daypack.tools.context.frames import Frame, find_frames
 from daypack.tools.pack import Draft, Form, Item, pack
 from daypack.tools.tokens import count_tokens
+from hypothesis import given
+from hypothesis import strategies as st
 
 SHOP = {
     "shop/checkout.py": '''
@@ -69,7 +68,7 @@ def test_a_question_gets_its_flow_in_call_order(shop):
 
 
 def test_a_task_gets_the_helpers_that_its_place_calls(shop):
-    assert "round_cents" in re.findall(r"shop/money.py:1-2 (\w+)", shop.context("add a discount to place_order"))
+    assert "def round_cents(amount):" in shop.context("add a discount to place_order")
 
 
 @pytest.mark.parametrize(

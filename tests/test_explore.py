@@ -2,12 +2,11 @@ import json
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from daypack.indexer.errors import DaypackError
 from daypack.server.schema import SHOWS
 from daypack.tools.tokens import count_tokens
+from hypothesis import given
+from hypothesis import strategies as st
 
 SHOP = {
     "shop/__init__.py": "",
@@ -51,7 +50,9 @@ SHOP = {
             assert Router().match("/")
         """,
 }
-MATCH = 'shop/router.py:12-13 Router.match\n    def match(self, path):\n        return self.tree.find(path.split("/", LIMIT))'
+MATCH = """shop/router.py:12-13 Router.match
+    def match(self, path):
+        return self.tree.find(path.split("/", LIMIT))"""
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...indexer.facts import CALLABLE_KINDS, Symbol
+from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Symbol
 from ...indexer.view import Chunk
 from ..explore.source import show_source
 from ..explore.targets import Target, is_product, near_names
@@ -16,13 +16,14 @@ from .flow import walk
 from .messages import words_of
 from .rank import Ranking
 from .slices import code_lines, in_context, signature_lines, weigh_lines
-from .story import main_chain, slices_of
+from .story import call_links, main_chain, reading_order, slices_of
 
 _FALL_OFF = 0.015  # of the best value; what is worth less is at most named
-_FLOW_FALL_OFF = 1.5e-5  # likelihood for each character
+_FLOW_FALL_OFF = 1.2e-5  # likelihood for each character
 _FLOW_TOKENS = 2400
 _MOST_CHUNKS = 60
 _ALSO = 5
+_NEEDED, _MOST_NEEDS = 0.05, 4
 _SMALL_REPLY = 330  # tokens
 _NAMED_REPLY = 1000
 
@@ -58,7 +59,26 @@ def places(request: Request, evidence: Evidence, ranking: Ranking, explain: bool
             keep.update(code)
             forms.append(quote(view, whole, keep, value))
         items[whole] = Item(_explained(forms, _why(ranking, chunks[0]) * explain), path=whole.path)
+    for symbol in _needs(request, evidence, next(iter(ranking.values))) if evidence.query.mode == "implement" else ():
+        item = items.setdefault(span_of(symbol), Item([], path=symbol.path))
+        opening = quote(view, span_of(symbol), signature_lines(symbol), _NEEDED)
+        item.forms = [*_explained([opening], "the best place uses it" * explain), *item.forms]
     return _draft(items, ranking)
+
+
+def _needs(request: Request, evidence: Evidence, chunk: Chunk) -> list[Symbol]:
+    """The helpers and types that the best place uses: who edits it needs their signatures."""
+    owner = evidence.owners.get(chunk)
+    if not owner or owner.kind not in CALLABLE_KINDS:
+        return []
+    edges = [*request.graph.callees(owner), *request.graph.uses(owner)]
+    used = (
+        edge.target
+        for edge in edges
+        if edge.certain and (chunk.start <= edge.line <= chunk.end or edge.line <= owner.head)
+    )
+    wanted = [s for s in dict.fromkeys(used) if s.kind in CALLABLE_KINDS | TYPE_KINDS and request.covers(s.path)]
+    return [symbol for symbol in wanted if not owner.qualified.startswith(symbol.qualified)][:_MOST_NEEDS]
 
 
 def _definition(request: Request, evidence: Evidence, ranking: Ranking, explain: bool) -> Draft | None:
@@ -137,11 +157,14 @@ def _flow(request: Request, evidence: Evidence, ranking: Ranking, explain: bool)
     if not any(symbol.kind in CALLABLE_KINDS for symbol in items):
         return None
 
+    links = call_links(request, [step for step in steps if items[step.symbol].forms])
+
     def opening(shown: Shown) -> str:
-        chain = main_chain(steps, [symbol for symbol, item in items.items() if item in shown])
+        chain = main_chain(links, {symbol: likely[symbol] for symbol in links if items[symbol] in shown})
         return "flow: " + " → ".join(name for name, _ in itertools.groupby(map(title, chain))) if chain else ""
 
-    draft = _draft({span_of(symbol): item for symbol, item in items.items()}, ranking)
+    order = reading_order(links, main_chain(links, {symbol: likely[symbol] for symbol in links}))
+    draft = _draft({span_of(symbol): item for symbol, item in items.items()}, ranking, [*map(span_of, order)])
     draft.opening, draft.reserve, draft.ceiling = opening, 70, _FLOW_TOKENS
     return draft
 
@@ -155,11 +178,12 @@ def _whole(request: Request, evidence: Evidence, chunk: Chunk) -> Span:
     return Span(chunk.path, filled[0], filled[-1], "")
 
 
-def _draft(items: Mapping[Span, Item], ranking: Ranking | None) -> Draft:
+def _draft(items: Mapping[Span, Item], ranking: Ranking | None, first: Sequence[Span] = ()) -> Draft:
     """`items` are the best first. They are shown file by file, and the best of those not shown are named."""
     paths = dict.fromkeys([*(ranking.files if ranking else ()), *(whole.path for whole in items)])
     order = {path: place for place, path in enumerate(paths)}
-    ordered = [items[whole] for whole in sorted(items, key=lambda whole: (order[whole.path], whole.start))]
+    wholes = dict.fromkeys([*first, *sorted(items)])
+    ordered = [items[whole] for whole in sorted(wholes, key=lambda whole: order[whole.path])]
 
     def ending(shown: Shown) -> list[str]:
         left = [whole for whole, item in items.items() if item not in shown]

@@ -17,21 +17,9 @@ from .rank import Ranking, parts_of, scaled
 from .search import score_chunks
 from .web import Node, Tie, Web
 
-# Both sets add up to the logarithm of a definition's odds: of being where the walk starts, and of being shown.
-SEED_WEIGHTS = {
-    "words": 2.0,
-    "clause": 1.5,
-    "named": 1.0,
-    "name said": 1.0,
-    "its type": 1.0,
-    "file": 2.0,
-    "whole file": 1.5,
-    "branches": 0.5,
-    "declaration": -1.5,
-    "constructor": -1.0,
-}
+# These add up to the logarithm of a definition's odds.
 WEIGHTS = {
-    "words": 1.0,
+    "words": 1.5,
     "clause": 1.0,  # how well it matches one part of the question
     "named": 1.0,
     "name said": 0.5,
@@ -41,13 +29,13 @@ WEIGHTS = {
     "branches": 0.5,
     "declaration": -2.0,  # a type, a constant or a signature with no body
     "constructor": -1.0,
-    "tied": 1.0,
+    "tied": 0.7,
 }
-TIE_WEIGHTS = {"calls": 1.0, "uses": 1.0, "used by": 2.0, "shares": 1.0}
-_STEP_WEIGHTS = [1.0, 0.15, 0.1]
+TIE_WEIGHTS = {"calls": 1.0, "uses": 1.0, "used by": 2.0, "shares": 0.5}
+_STEP_WEIGHTS = (1.0, 0.2, 0.05)
+_SEED_FOCUS = 1.3  # the walk starts from fewer functions than it may show
 _FILES, _BREADTH, _MOST = 20, 25, 30
 _BRANCHES = (b"if", b"for", b"while", b"match", b"switch", b"try")
-_K = 300
 
 
 class Step(NamedTuple):
@@ -72,7 +60,7 @@ def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
         ties.update({symbol: own + web.names(symbol, own) for symbol, own in calls.items()})
         return top
 
-    wave = _likelihoods(signals, SEED_WEIGHTS)
+    wave = _likelihoods(signals, _SEED_FOCUS)
     mass: dict[Symbol, float] = defaultdict(float)
     for weight in _STEP_WEIGHTS:
         follow(wave, _BREADTH)
@@ -80,8 +68,8 @@ def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
         for symbol, amount in wave.items():
             mass[symbol] += weight * amount
     for symbol, amount in mass.items():
-        signals.setdefault(symbol, _shape(symbol, web.nodes[symbol]))["tied"] = math.log(1 + _K * amount)
-    likely = _likelihoods(signals, WEIGHTS)
+        signals.setdefault(symbol, _shape(symbol, web.nodes[symbol]))["tied"] = math.log(1 + 300 * amount)
+    likely = _likelihoods(signals, 1)
     return [
         Step(s, likely[s], {name: WEIGHTS[name] * x for name, x in signals[s].items() if x}, web.nodes[s].code, ties[s])
         for s in follow(likely, _MOST)
@@ -102,8 +90,10 @@ def _spread(amounts: Mapping[Symbol, float], ties: Mapping[Symbol, Sequence[Tie]
     return passed
 
 
-def _likelihoods(signals: Mapping[Symbol, Mapping[str, float]], weights: Mapping[str, float]) -> dict[Symbol, float]:
-    odds = {s: math.exp(sum(weights[name] * value for name, value in own.items())) for s, own in signals.items()}
+def _likelihoods(signals: Mapping[Symbol, Mapping[str, float]], focus: float) -> dict[Symbol, float]:
+    odds = {
+        s: math.exp(focus * sum(WEIGHTS[name] * value for name, value in own.items())) for s, own in signals.items()
+    }
     total = sum(odds.values())
     return {symbol: value / total for symbol, value in odds.items()}
 

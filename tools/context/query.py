@@ -32,6 +32,7 @@ _ERROR_LINE = re.compile(
 )
 _QUESTION = re.compile(r"\W*(how|why|what|where|when|which|explain|describe|walk|trace|does|is|are|can)\b", re.I)
 _CLAUSE_END = re.compile(r"[,;?]|\b(?:and|but|when|then|so that|end up)\b")
+_ORDER = re.compile(r"(fix|add|allow|avoid|change|make|move|prevent|remove|rename|replace|support|update|use)\b", re.I)
 _FAILURE = re.compile(r"\b(error|exception|panic|crash|fail|traceback|bug|broken|regression)", re.I)
 _WISHES = {
     "test": r"^(the |a |unit |integration )*tests? (for|of|that|cover)|\b(which|what|add|write|find|show|any|missing)"
@@ -54,6 +55,7 @@ class Query(NamedTuple):
     wishes: frozenset[str]  # the kinds of file that it asks for
     clauses: list[list[str]]  # the terms of each part of the title
     words: int
+    is_topic: bool  # a subject to read about, not a change to make or a report
     mode: str  # implement, debug or question
 
 
@@ -92,6 +94,7 @@ def read_query(text: str, mode: str) -> Query:
         frozenset(kind for kind, pattern in _WISHES.items() if re.search(pattern, title, re.I)),
         [clause for part in _CLAUSE_END.split(title) if len(clause := [*dict.fromkeys(terms(part))]) > 1][:6],
         len(words_of(text)),
+        not (prefix or body.strip() or _ORDER.match(title)),
         mode,
     )
 

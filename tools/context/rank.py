@@ -27,7 +27,7 @@ FILE_WEIGHTS = {
     "three chunks": 1.0,
     "whole file": 0.5,
     "stem": 1.0,  # the query says the file's name, and that is much of the query
-    "stem first": 1.0,  # it says so early: a query tends to open with its subject
+    "stem first": 1.0,  # it says so early: a topic tends to open with its subject
     "folder": 0.5,
     "scope": 2.0,  # its path has the scope of `fix(client):`
     "mentioned": 2.0,  # the query or its task gives its path
@@ -138,7 +138,9 @@ def _file_signals(
         "three chunks": among_likely({path: sum(each[:3]) for path, each in scores.items()}),
         "whole file": among_likely(evidence.matches.files),
         "stem": {path: _stem_said(evidence, _stem(path)) for path in scores},
-        "stem first": {path: _stem_first(evidence.query.phrase, _stem(path)) for path in scores},
+        "stem first": {
+            path: _stem_first(evidence.query.phrase, _stem(path)) for path in scores if evidence.query.is_topic
+        },
         "folder": {path: _share(terms("".join(path.split("/")[-2:-1])), evidence.query.phrase) for path in scores},
         "scope": {path: _share(evidence.query.scope, terms(path)) for path in scores},
         "mentioned": dict.fromkeys(evidence.mentioned, 1.0),

@@ -19,7 +19,7 @@ from .vocabulary import alternatives
 
 _NAME_WEIGHT = 3.0  # a word of a definition's name, against one of its body or path
 _PATH_WEIGHT = 1.0
-_K1, _B = 1.2, 0.75
+_K1, _B = 1.2, 0.6
 _SHORTEST = 0.5  # of the average; a shorter text is not the better match for being shorter still
 _MAX_TERMS = 60
 _MAX_POSTINGS = 120_000  # the commonest terms past this are counted only in the best chunks

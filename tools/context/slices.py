@@ -31,7 +31,7 @@ def code_lines(view: View, chunk: Chunk, owner: Symbol | None) -> list[int]:
 def weigh_lines(
     lines: Sequence[str], code: Sequence[int], matches: Matches, leads: Mapping[int, float]
 ) -> dict[int, float]:
-    """Each line's share of what these lines tell, the greatest first. `leads` is the likelihood of what a line calls."""
+    """Each line's share of what they all tell, the greatest first. `leads` is the likelihood of what a line calls."""
     said = {
         n: math.sqrt(matches.share(set(terms(lines[n - 1][:400])))) for n in {m - k for m in code for k in (0, 1)} if n
     }

@@ -52,13 +52,40 @@ def _cost(lines: Sequence[str], keep: Collection[int]) -> int:
     return sum(len(lines[number - 1].strip()) + _LINE + _GAP * (number + 1 not in keep) for number in keep)
 
 
-def main_chain(steps: Sequence[Step], shown: Collection[Symbol]) -> list[Symbol]:
-    """The likeliest run of certain calls among the functions that are shown."""
-    by_symbol = {step.symbol: step for step in steps if step.symbol in shown}
-    chains = [[symbol] for symbol in by_symbol]
+def call_links(request: Request, steps: Sequence[Step]) -> dict[Symbol, list[Symbol]]:
+    """Which of these each one calls, certainly or through an interface, in the order of its calls."""
+    links: dict[Symbol, list[Symbol]] = {step.symbol: [] for step in steps}
+    for step in steps:
+        for callee in dict.fromkeys(tie.other for tie in step.ties if tie.kind == "calls"):
+            links[step.symbol] += (
+                other
+                for other in links
+                if other.name == callee.name
+                and (other == callee or callee in (edge.target for edge in request.graph.bases(other)))
+            )
+    return links
+
+
+def main_chain(links: Mapping[Symbol, Sequence[Symbol]], likely: Mapping[Symbol, float]) -> list[Symbol]:
+    """The likeliest run of calls among `likely`. None if it would miss all the main functions, and so mislead."""
+    chains = [[symbol] for symbol in likely]
     for chain in chains:  # it grows, and a few thousand are plenty to choose from
-        callees = dict.fromkeys(tie.other for tie in by_symbol[chain[-1]].ties if tie.kind == "calls")
         if len(chain) < _LONGEST_CHAIN and len(chains) < 3000:
-            chains += ([*chain, other] for other in callees if other in by_symbol and other not in chain)
-    runs = [chain for chain in chains if len({title(symbol) for symbol in chain}) > 1]
-    return max(runs, key=lambda chain: sum(by_symbol[symbol].likelihood for symbol in chain), default=[])
+            chains += ([*chain, other] for other in links[chain[-1]] if other in likely and other not in chain)
+    main = sorted(likely, key=lambda symbol: -likely[symbol])[:3]
+    runs = [chain for chain in chains if len(set(map(title, chain))) > 1 and any(symbol in main for symbol in chain)]
+    return max(runs, key=lambda chain: sum(likely[symbol] for symbol in chain), default=[])
+
+
+def reading_order(links: Mapping[Symbol, Sequence[Symbol]], chain: Sequence[Symbol]) -> list[Symbol]:
+    """The main chain, then each other function with those that it calls after it."""
+    called = {callee for callees in links.values() for callee in callees}
+    order = dict.fromkeys(chain)
+    stack = [*chain, *sorted(links, key=called.__contains__)][::-1]
+    opened: set[Symbol] = set()
+    while stack:
+        if (symbol := stack.pop()) not in opened:
+            opened.add(symbol)
+            order[symbol] = None
+            stack += reversed(links[symbol])
+    return list(order)
