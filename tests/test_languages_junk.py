@@ -49,3 +49,9 @@ def test_junk_gives_symbols_within_the_file(path, words):
     lines = project.snapshot.text(path).count("\n") + 1
     assert all(1 <= symbol.start <= symbol.line <= symbol.end <= lines for symbol in project.symbols)
     assert all(1 <= edge.line <= lines for edge in project.graph.edges(path))
+
+
+def test_templates_that_would_crash_the_kotlin_grammar_leave_a_file_searchable(make_project):
+    project = make_project({"a.kt": "val needle = " + '"${' * 3000})
+    assert "a.kt:1" in project.explore("text:needle")
+    assert "nest over 200 deep" in project.session.index().view.notes["a.kt"]

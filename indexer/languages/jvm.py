@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
     from ..binding.model import Scope
+
+_DEEPEST = 200
 
 
 class _Jvm(Lenient):
@@ -39,6 +42,13 @@ def _import(parts: list[str], local: str, node: Node) -> Import:
 class Kotlin(_Jvm):
     grammar = "kotlin"
     rewordings = ((r"\bvararg\s", "... "), (r"!!|^\w+ ?=(?!=)", ""), (r"\?:", "??"), (r"\bas\?", "as"), FUNCTION_TYPE)
+
+    def prepare(self, source: bytes) -> bytes:
+        """The grammar ends the process when templates in strings nest some hundred deep."""
+        opened = accumulate(-1 if brace == b"}" else 1 for brace in re.findall(rb"[{}]", source))
+        if source.count(b"${") > _DEEPEST and max(opened) > _DEEPEST:
+            raise ValueError(f"braces nest over {_DEEPEST} deep")
+        return source
 
     def arguments(self, node: Node) -> list[Node]:
         return trailing_arguments(node) if node.type == "call_suffix" else super().arguments(node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -34,10 +35,16 @@ class Ruby(Lenient):
     )
 
     def refine(self, matches: list[Match]) -> list[Match]:
-        variables = {_variable(captures["_variable"][0]) for _, captures in matches if "_variable" in captures}
-        return super().refine(
-            [m for m in matches if "_bare" not in m[1] or _variable(m[1]["call"][0]) not in variables]
-        )
+        """Drops the bare names that are variables somewhere in their method."""
+        methods = [captures["def.function"][0] for _, captures in matches if "def.function" in captures]
+        edges = sorted(offset for method in methods for offset in method.byte_range)
+
+        def key(name: Node) -> tuple[int, bytes | None]:
+            place = bisect_right(edges, name.start_byte)
+            return place * (place % 2), name.text  # all that lies between methods counts as one place
+
+        variables = {key(captures["_variable"][0]) for _, captures in matches if "_variable" in captures}
+        return super().refine([m for m in matches if "_bare" not in m[1] or key(m[1]["call"][0]) not in variables])
 
     def complete(self, captures: Captures) -> Captures | None:
         if "_macro" in captures:  # `attr_reader :name`
@@ -69,10 +76,3 @@ class Ruby(Lenient):
         else:
             on_class = re.fullmatch(r"(::)?([A-Z]\w*(::)?)+|self\.class", call.receiver) is not None
         return ("self" in target.marks) == on_class or len({"self" in rival.marks for rival in rivals}) < 2
-
-
-def _variable(name: Node) -> tuple[int, bytes | None]:
-    method = name
-    while method.parent and method.type not in ("method", "singleton_method"):
-        method = method.parent
-    return method.id, name.text
