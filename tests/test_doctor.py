@@ -86,7 +86,7 @@ def test_settings_that_the_client_would_ignore_are_a_fault(root, monkeypatch):
     register(root / ".mcp.json", SERVE, prefix="// ours\n")
     assert finding(root).remedy == "Save it without comments."
     register(root / ".mcp.json", SERVE)
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PATH", str(root.parent))
     assert "not on PATH" in finding(root).text
     refused = {"projects": {root.as_posix(): {"disabledMcpjsonServers": ["daypack"]}}}
     (root.parent / ".claude.json").write_text(json.dumps(refused))
@@ -98,7 +98,7 @@ def test_settings_that_the_client_would_ignore_are_a_fault(root, monkeypatch):
 def test_a_broken_machine_or_project_gets_remedies(root, monkeypatch):
     (limit := root.parent / "limit").write_text("0")
     monkeypatch.setattr(doctor, "WATCH_LIMIT", limit)
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("PATH", str(root.parent))
     (root / "shop.py").unlink()
     remedies = {found.subject: found.remedy for found in doctor.check_machine(root)}
     assert "on PATH" in remedies["git"] and "sysctl" in remedies["watching"] and "--root" in remedies["index"]
