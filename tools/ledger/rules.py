@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from ..pack import Draft, Shown, plural
-from ..quote import _IMITATION  # pyright: ignore[reportPrivateUsage]
+from ..quote import guard
 from ..request import Request
 from ..tokens import count_tokens
 from .globs import covers, tidy
@@ -47,7 +47,7 @@ def render(rule: Rule) -> str:
 
 
 def verbatim(text: str) -> str:
-    return "\n".join("¦" * bool(_IMITATION.match(line)) + line for line in text.split("\n"))
+    return "\n".join(map(guard, text.split("\n")))
 
 
 def cost(text: str) -> int:
