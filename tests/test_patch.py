@@ -46,6 +46,7 @@ def test_any_text_is_read_or_refused(pieces, lines):
         DIFF,
         "\ufeff" + DIFF.replace("\n", "\r\n"),
         DIFF.strip(),
+        DIFF.replace("x.py", "x.py  "),
         DIFF.replace("\n \n", "\n\n") + "-- \n2.39.5\n",
         f"Subject: fix\n\n---\n x.py | 2 +-\n\n{DIFF}",
         f"```diff\n{DIFF}```\n",
@@ -54,6 +55,7 @@ def test_any_text_is_read_or_refused(pieces, lines):
     ],
 )
 def test_a_diff_as_people_pass_it_on(diff):
+    assert [(patch.old, patch.new) for patch in parse(diff)] == [("a/x.py", "b/x.py")]
     assert before_and_after(parse(diff), OLD) == (OLD, NEW, False)
     assert before_and_after(parse(diff), NEW) == (OLD, NEW, True)
     assert before_and_after(parse(diff), "other\n") is None

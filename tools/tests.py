@@ -66,7 +66,7 @@ def find_tests(
             else:
                 leads.add(path, "possible", Signal(many, f"possibly calls {first.target.name}"))
     for path in paths:
-        leads.add(path, "itself", Signal(1.0, "holds tests itself"))
+        leads.add(path, "itself", Signal(1.0 if role_of(path) == "test" else 0.3, "holds tests itself"))
         for edge in graph.importers(path) if snapshot.check_deadline() else ():
             leads.add(edge.origin.path, "imports", Signal(1.0, f"imports {it(path, paths)}"))
         if posixpath.basename(path) == "conftest.py":  # pytest imports it for every test below

@@ -37,7 +37,7 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
     shown = [b for b in find_breaks(sides, files) if request.covers(b.path) or request.covers(b.cause.path)]
     focus = _focus(own or files)
     # If only comments changed, the files that usually follow may have the same comments.
-    comments = [file for file in own if file.minor == COSMETIC]
+    comments = [file for file in own if file.minor == COSMETIC][:5]
     commits, steps = recent_commits(request.view.root, sides.history), _walk(sides, focus, shown, 200)
     related = find_related(sides, focus or comments, commits, steps[0])
     tests = find_tests(sides.new, sides.graph, commits, steps, [file.path for file in focus], changed_words(focus))

@@ -44,7 +44,7 @@ def parse(text: str) -> list[Patch]:
     while at < len(lines):
         line, at = lines[at], at + 1
         if line.startswith("diff --git "):
-            patches.append(Patch(*_git_names(line[11:])))
+            patches.append(Patch(*_git_names(line[11:].rstrip())))
             in_header = True
         elif line.startswith("--- ") and "".join(lines[at : at + 1]).startswith("+++ "):
             if not in_header:
@@ -85,7 +85,7 @@ def _name(text: str) -> str | None:
     if quoted := re.match(_QUOTED, text):
         escaped = quoted[0][1:-1].encode(errors="replace")
         return codecs.decode(escaped, "unicode_escape").encode("latin-1").decode(errors="replace") or None
-    name, _, time = text.partition("\t")
+    name, _, time = (text if "\t" in text else text.rstrip()).partition("\t")
     # `diff -N` dates a missing file to the epoch, in local time.
     return None if name.strip() in ("/dev/null", "") or time.startswith(("1970-01-01 ", "1969-12-31 ")) else name
 

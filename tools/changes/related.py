@@ -6,14 +6,15 @@ Invariant: each file comes once, with facts for reasons, and the likeliest to ne
 import posixpath
 import re
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, VALUE_KINDS, Snapshot, Symbol
 from ...indexer.graph import Edge
 from ...indexer.history import Commit
 from ...indexer.roles import role_of
-from ...indexer.routes import Route
-from ..leads import Lead, Leads, Signal, by_file
+from ...indexer.routes import METHODS, Route
+from ..leads import Lead, Leads, Signal, by_file, it
 from ..quote import lines_of, title
 from ..tests import is_common, is_test
 from .sides import Comparison
@@ -38,11 +39,11 @@ _WEIGHTS = {
     "docs": 0.6,
 }
 _URGENCY = {"signature": 1.0, "renamed": 1.0, "added": 0.8}  # for a user of the definition; any other change has 0.5
-_ENOUGH, _MOST_HINTS = 0.45, 5  # for files that do not use a changed definition
+_ENOUGH, _MOST_HINTS = 0.5, 4  # for files that do not use a changed definition
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]")
 _DIARY = re.compile(r"change|history|news|release|migrat|upgrad", re.I)
-_MOST_WORDS, _MOST_LINES = 60, 20
+_MOST_FILES, _MOST_WORDS, _MOST_LINES = 20, 60, 20  # that hints are sought for
 
 
 def find_related(
@@ -53,9 +54,9 @@ def find_related(
     leads = Leads(new, lambda path: role_of(path) not in ("test", "generated", "vendored"))
     _add_users(leads, files, uses)
     leads.wanted = lambda path: path not in changed and role_of(path) not in ("test", "generated", "vendored")
-    for file in files:
+    for file in files[:_MOST_FILES]:
         if file.pair.new and new.check_deadline():
-            _add_neighbours(leads, sides, file)
+            _add_neighbours(leads, sides, file, it(file.path, changed))
         for change in file.changes[:20]:
             if new.check_deadline() and not change.symbol.test:
                 _add_parallels(leads, sides, change)
@@ -70,11 +71,11 @@ def find_related(
     for path in filter(leads.found.__contains__, near):
         leads.add(path, "folder", Signal(min(1.0, 2 / len(near) ** 0.5), ""))
     ranked = leads.ranked(_WEIGHTS)
-    hints = [lead for lead in ranked if "users" not in lead.signals and lead.score >= _ENOUGH][:_MOST_HINTS]
-    kept = [lead for lead in ranked if lead.edges or lead in hints or "docs" in lead.signals]
-    return sorted(
-        kept, key=lambda lead: (not lead.signals.keys() & {"users", "docs"} and lead not in hints, lead.path in changed)
-    )
+    # Whatever surely names a changed definition is kept, and the best of the rest. Mere guesses follow.
+    sure = {lead.path for lead in ranked if lead.signals.keys() & {"users", "docs"}}
+    sure |= {*[lead.path for lead in ranked if lead.path not in sure and lead.score >= _ENOUGH][:_MOST_HINTS]}
+    kept = [lead for lead in ranked if lead.edges or lead.path in sure]
+    return sorted(kept, key=lambda lead: (lead.path not in sure, lead.path in changed))
 
 
 def find_routes(sides: Comparison, files: Sequence[ChangedFile], steps: Sequence[Sequence[Edge]]) -> list[Route]:
@@ -86,11 +87,13 @@ def find_routes(sides: Comparison, files: Sequence[ChangedFile], steps: Sequence
     for symbol, line in places:
         lines.setdefault(symbol, []).append(line)
     found: list[Route] = []
-    for symbol in (symbol for symbol in lines if not is_test(symbol)):
-        found += routes.handled_by(symbol) if symbol.kind in CALLABLE_KINDS else []
-        here = routes.registered_in(symbol.path)
-        found += [route for route in here if any(route.start <= line <= route.end for line in lines[symbol])]
-    return [route for route in dict.fromkeys(found) if role_of(route.path) != "test"]
+    in_file = cache(routes.registered_in)
+    for symbol in (symbol for symbol in lines if role_of(symbol.path) == "source" and not symbol.test):
+        # The walk leads from a handler to the line that registers it, but not from a view's `get` to its class.
+        found += routes.handled_by(symbol) if symbol.name.upper() in METHODS else []
+        for route in in_file(symbol.path):
+            found += [route] * (route.handler == symbol or any(route.start <= n <= route.end for n in lines[symbol]))
+    return [route for route in dict.fromkeys(found) if role_of(route.path) == "source"]
 
 
 def changed_words(files: Sequence[ChangedFile]) -> list[str]:
@@ -126,7 +129,7 @@ def _add_users(leads: Leads, files: Sequence[ChangedFile], uses: Sequence[Edge])
             leads.add(path, signal, Signal(strength, f"uses {change.symbol.name}"), own)
 
 
-def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile) -> None:
+def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile, name: str) -> None:
     """What the changed lines use, and what imports the file."""
     new, added = sides.new, {line.number for line in file.lines("+")}
     before, replaced = (
@@ -139,19 +142,23 @@ def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile) -> None:
     for edge in (edge for edge in sides.graph.edges(file.path) if edge.certain):
         target, path = edge.target, edge.target.path
         if edge.line in added and target.kind == "file":
-            leads.add(path, "used", Signal(0.8, "imported on a changed line"))
+            leads.add(path, "used", Signal(0.8, f"{name} now imports this"))
         elif edge.line in added and target.name not in replaced and target.kind != "field":
-            leads.add(path, "used", Signal(0.6 if target.name in before else 1.0, f"defines {target.name}, used here"))
-        elif edge.kind == "imports" and (name := _stem(path) if target.kind == "file" else target.name) in modules:
-            leads.add(path, "used", Signal(0.6, f"is {name}, used here"))
+            leads.add(
+                path,
+                "used",
+                Signal(0.6 if target.name in before else 1.0, f"defines {target.name}, which {name} now uses"),
+            )
+        elif edge.kind == "imports" and (module := _stem(path) if target.kind == "file" else target.name) in modules:
+            leads.add(path, "used", Signal(0.6, f"a changed line uses {module}"))
         elif edge.line in inside:
             leads.add(path, "near", Signal(1.0, ""))
         leads.add(path, "imported", Signal(1.0, ""))
     offered = [c.symbol.name for c in file.real if c.what == "added" and _is_offered(new, c.symbol)]
     for path in {edge.origin.path for edge in sides.graph.importers(file.path)}:
-        leads.add(path, "imports", Signal(1.0, "imports it"))
+        leads.add(path, "imports", Signal(1.0, f"imports {name}"))
         if offered and all(s.kind in VALUE_KINDS for s in new.facts(path).symbols) and offered[0] not in new.text(path):
-            leads.add(path, "exports", Signal(1.0, f"exports from it, but not {offered[0]}"))
+            leads.add(path, "exports", Signal(1.0, f"exports from {name}, but not {offered[0]}"))
 
 
 def _is_offered(new: Snapshot, symbol: Symbol) -> bool:
@@ -184,7 +191,8 @@ def _add_parallels(leads: Leads, sides: Comparison, change: Change) -> None:
             leads.add(
                 heir.path, "subtype", Signal(len(heirs) ** -0.5, f"{title(heir)} inherits {symbol.name}", heir.line)
             )
-    others = {other for other in others if other.path != symbol.path and not is_test(other)}
+    wrappers = {edge.origin for lead in leads.found.values() for edge in lead.edges if edge.target == symbol}
+    others = {other for other in others - wrappers if other.path != symbol.path and not is_test(other)}
     for other in sorted(others):
         leads.add(
             other.path,

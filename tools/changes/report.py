@@ -40,45 +40,55 @@ class Review(NamedTuple):
 
 
 def report(request: Request, sides: Comparison, review: Review) -> Draft:
-    new, scale = sides.new, max(1.0, request.budget / 3000)
-    files = [*review.files, *map(ChangedFile, review.unread[:_MOST_ITEMS])]
-    changes = [
-        c for file in review.files if file.pair.new and not file.minor for c in _outer(file) if c.what != "removed"
-    ]
+    # Long lists are no help by default. A larger budget or a `path` asks for them.
+    scale = 25 if request.scope else max(1.0, request.budget / 3000) ** 2
+    new, most = sides.new, round(4 * scale)
+    files = [*review.files, *map(ChangedFile, review.unread)]
+    changes = [c for file in review.files if not file.minor for c in _outer(file) if c.new]
     # Tests, documents and imports are quoted only if nothing else changed.
     changes = [change for change in changes if _is_substance(change)] or changes
+    turns = {change.symbol: at for at, change in enumerate(sorted(changes, key=lambda change: change.rank))}
     breaks = sorted(review.breaks, key=lambda b: (not b.sure, cause_of(b), role_of(b.path) != "source", b.path, b.line))
     related = list(_related(new, review, round(3 * scale)))
-    # A longer list is no help by default; a larger budget or a `path` asks for it.
-    most = _MOST_ITEMS if request.scope else round(4 * scale**2)
-    groups = {
-        "changed file": [_file(file, at) for at, file in enumerate(files)],
-        "broken use": [_break(new, broken, at) for at, broken in enumerate(breaks[:_MOST_ITEMS])],
-        "": [_lines(change, at, round(16 * scale**2)) for at, change in enumerate(changes[:_MOST_ITEMS])],
-        "related file": related[: 2 * most],
-        "route": [
-            Item([Form(echo(str(route), 120), _ROUTE / (1 + at))], "\nroutes reached:", route.path)
-            for at, route in enumerate(review.routes[: 2 * most])
-        ],
-        "test file": [
-            describe(lead, _TEST / (1 + at / 3), "\ntests:") for at, lead in enumerate(_other_tests(review)[:most])
-        ],
+    changed = {pair.path for pair in sides.pairs if role_of(pair.path) == "test"}
+    tests = [lead for lead in review.tests if lead.path not in changed]
+    # Each list's items, and how long it is in all.
+    lists = {
+        "changed file": (list(map(_file, files, range(_MOST_ITEMS))), len(files)),
+        "broken use": ([_break(new, broken, at) for at, broken in enumerate(breaks[:_MOST_ITEMS])], len(breaks)),
+        "excerpt": (
+            [_lines(c, turns[c.symbol], 4 * most) for c in changes if turns[c.symbol] < _MOST_ITEMS],
+            len(changes),
+        ),
+        "related file": (related[: 2 * most], len(related)),
+        "route": (list(map(_route, review.routes, range(2 * most))), len(review.routes)),
+        "test file": (list(map(_test, tests, range(most))), len(tests)),
     }
-    totals = {"changed file": len(review.files) + len(review.unread), "broken use": len(breaks)}
-    totals |= {"related file": len(related), "route": len(review.routes), "test file": len(_other_tests(review))}
-    notes = list(_notes(request, sides, review))
+    notes = list(_notes(sides, review))
 
     def ending(shown: Shown) -> list[str]:
-        left = {noun: total - sum(item in shown for item in groups[noun]) for noun, total in totals.items()}
+        left = {noun: total - sum(item in shown for item in items) for noun, (items, total) in lists.items()}
         counts = [plural(count, noun) for noun, count in left.items() if count]
-        counts += ["changed lines"] * any(item not in shown for item in groups[""])
-        cut = f"… not shown: {', '.join(counts)}; narrow with `path` or raise the budget" * bool(counts)
+        named = {item.path for item in lists["changed file"][0] if item in shown}
+        folders = Counter(file.path.rpartition("/")[0] or file.path for file in files if file.path not in named)
+        where = f" (such as {', '.join(echo(folder) for folder, _ in folders.most_common(3))})" * bool(folders)
+        cut = f"… not shown: {', '.join(counts)}; raise the budget or give `path`{where}" * bool(counts)
         brief = f"… not shown: {', '.join(counts + ['notes'] * bool(notes))}; raise the budget"
         return ["\n".join(["", *notes, cut]).rstrip() if notes else cut, brief]
 
     head = f"changed ({sides.label}):" if files else f"No file changed{request.where} ({sides.label})."
-    items = [item for group in groups.values() for item in group]
-    return Draft(head, items, ending, reserve=min(25, request.budget // 8))
+    items = [item for items, _ in lists.values() for item in items]
+    return Draft(
+        head, items, ending, reserve=min(80 + 30 * len(notes), request.budget // 6), complete=not review.unread
+    )
+
+
+def _route(route: Route, at: int) -> Item:
+    return Item([Form(echo(str(route), 120), _ROUTE / (1 + at))], "\nroutes reached:", route.path)
+
+
+def _test(lead: Lead, at: int) -> Item:
+    return describe(lead, _TEST / (1 + at / 3), "\ntests:")
 
 
 def _is_substance(change: Change) -> bool:
@@ -87,11 +97,7 @@ def _is_substance(change: Change) -> bool:
     return not (imports or is_test(change.symbol) or role_of(change.symbol.path) == "docs")
 
 
-def _other_tests(review: Review) -> list[Lead]:
-    return [lead for lead in review.tests if "itself" not in lead.signals]
-
-
-def _notes(request: Request, sides: Comparison, review: Review) -> Iterator[str]:
+def _notes(sides: Comparison, review: Review) -> Iterator[str]:
     symbols = [c.symbol for file in review.files if not file.minor for c in file.real if c.symbol.kind != "file"]
     if not review.tests and symbols:
         yield f"No test found by {SEARCHED}."
@@ -100,9 +106,7 @@ def _notes(request: Request, sides: Comparison, review: Review) -> Iterator[str]
     parts = [plural(len(review.unread), "file")] * bool(review.unread)
     parts += [f"the callers and tests of {plural(review.skipped, 'definition')}"] * bool(review.skipped)
     if parts:
-        folders = Counter(pair.path.rpartition("/")[0] for pair in review.unread).most_common(3)
-        most = f", most in {', '.join(folder or '.' for folder, _ in folders)}" * bool(folders)
-        yield f"Not looked into, so narrow with `path`: {' and '.join(parts)}{most}"
+        yield f"Too much to look into at once, so give `path` for {' and '.join(parts)}."
 
 
 def _outer(file: ChangedFile) -> list[Change]:
@@ -126,7 +130,8 @@ def summary(file: ChangedFile, most: int = 4) -> str:
 
 def _file(file: ChangedFile, at: int) -> Item:
     value = (_MINOR if file.minor and at else _FILE) / (1 + at / 3)
-    sizes = ((0, 1), (1, 1), (3, 2), (8, 5))[: 3 if file.minor or role_of(file.path) == "test" else 4]
+    aside = file.minor or role_of(file.path) == "test"
+    sizes = ((0, 1), (1, 4 if at else 1), (3, 8)) if aside else ((0, 1), (1, 1), (3, 2), (8, 5))
     return Item([Form(summary(file, most), value / part) for most, part in sizes], path=file.path)
 
 
@@ -154,7 +159,7 @@ def _lines(change: Change, at: int, most: int) -> Item:
         most = max(most // 16, 1 + min(symbol.head - symbol.start, 5))
     lines = [line for line in change.lines if line.number >= symbol.start]
     lines = list(dropwhile(lambda line: line.sign == "-" and is_comment(line.text), lines)) or change.lines
-    value = _LINES / (1 + at / 6) / (3 if symbol.kind == "file" else 1)
+    value = _LINES / (1 + at / 4) / (3 if symbol.kind == "file" else 1)
     forms = [
         _excerpt(symbol, lines, min(4, most), 0, value),
         _excerpt(symbol, lines, most, symbol.kind != "file", value / 2),
