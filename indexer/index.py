@@ -26,6 +26,7 @@ WORK_SECONDS = 15.0  # for the answer after that
 _KEPT_FACTS = 2500  # files
 _ATTEMPTS = 30
 _WAITS = 6  # after these attempts, a file that keeps changing is left out
+_INDEXING = "indexing, {}% done; ask again soon"
 
 T = TypeVar("T")
 
@@ -76,19 +77,22 @@ class Index:
                             continue
                         lacking = "files changed while they were read; ask again" * bool(moved or changing)
                         if not fresh:
-                            lacking = f"indexing, {self.updater.percent}% done; ask again soon"
+                            lacking = _INDEXING.format(self.updater.percent)
                             changing |= self.updater.outdated(table)
                         return self._answer(question, table, lacking, changing, finish)
                 except Stale as stale:
                     changing.add(stale.path)
                     self.updater.suspect(stale.path)
                 except (*DAMAGE, apsw.IOError) as error:
-                    if (damage := damage + 1) > 3:
+                    if fresh and (damage := damage + 1) > 3:
                         raise unusable(self.path, error) from None
                     if fresh and not self._store.is_replaced():
                         self.updater.report_damage()
                     self._store.close()
                     self._table = self._kept = None
+                    if not fresh:
+                        view = View(self.root, Store.empty(), {})
+                        return question(Project(view, Graph(view), self.updater.scanner.config, _INDEXING.format(0)))
                 except apsw.Error as error:
                     raise unusable(self.path, error) from None
         raise DaypackError("Files are changing faster than they can be read. Ask again when the changes have settled.")

@@ -44,7 +44,8 @@ _ASSIGNMENT = re.compile(
     r"""(?P<key>pass(word|wd|phrase)|[_.]pwd|secret|token|secret_key_base
       |(api|access|secret|private|signing|encryption|auth)[_-]?key)
     (?P<sign>["']?\]?\ {0,40}(:\ ?&?(str|string)\ ?)?(:=|=>|=|:)\ {0,40})
-    ( b?(?P<quote>["'`])(?P<quoted>[^\s"'`]{4,4000}+)(?P=quote) | (?P<bare>[^\s"'`=]{4,4000}+=*+) )""",
+    ( b?(?P<quote>["'`])(?P<quoted>[^\s"'`]{4,4000}+)(?P=quote)
+    | (?P<bare>[^\s"'`=]{4,4000}+=*+)(?!\ ?["'`][^\s,\]]) )  # unless it ends with the key of the next value""",
     re.I | re.X,
 )
 _NOT_LITERAL = re.compile(

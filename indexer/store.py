@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from .record import CHUNK_BITS, Record, load_facts, names_of
-from .words import TOKENIZER
+from .words import TOKENIZER, WHOLE_TOKENIZER
 
 _SCHEMA = f"""
 CREATE TABLE state(revision INTEGER, languages TEXT, whole INTEGER);
@@ -30,7 +30,7 @@ CREATE VIRTUAL TABLE search USING fts5(name, body, content='', contentless_delet
 CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
 CREATE VIRTUAL TABLE mentions USING fts5(
-    names, content='', contentless_delete=1, detail=none, tokenize="unicode61 tokenchars '_'");
+    names, content='', contentless_delete=1, detail=none, tokenize='{WHOLE_TOKENIZER}');
 INSERT INTO search(search, rank) VALUES('hashsize', 16000000);
 INSERT INTO mentions(mentions, rank) VALUES('hashsize', 16000000);
 """
@@ -73,6 +73,14 @@ class Store:
         self.path = path
         self._db: Any = None
         self._inode = self._size = 0
+
+    @classmethod
+    def empty(cls) -> "Store":
+        """Stands in for a database that is not there yet."""
+        store = cls(Path(":memory:"))
+        store._db = _open(store.path, apsw.SQLITE_OPEN_READWRITE)
+        store._db.execute(_SCHEMA)
+        return store
 
     def connect(self) -> None:
         """Follows a file that another process has replaced. Raises `Damaged` if there is none, or it was cut."""

@@ -3,7 +3,6 @@
 Invariant: text comes from the disk at each call, and only if it is the text that was indexed.
 """
 
-import re
 import time
 from array import array
 from collections import Counter
@@ -15,6 +14,7 @@ from .facts import NO_FACTS, Facts
 from .read import Skipped, digest_of, read_bytes, to_text
 from .record import CHUNK_BITS, load_facts
 from .store import Damaged, File, Store
+from .words import whole_words
 
 _KEPT_TEXTS = 200
 
@@ -86,7 +86,7 @@ class View:
         return self._paths("SELECT file FROM names WHERE name = ?", name)
 
     def mentioning(self, name: str) -> Sequence[str]:
-        words = " ".join(f'"{word}"' for word in re.findall(r"\w+", name))
+        words = " ".join(f'"{word}"' for word in whole_words(name))
         return self._paths("SELECT rowid FROM mentions WHERE mentions MATCH ?", words) if words else []
 
     def names(self) -> Iterator[str]:

@@ -9,6 +9,7 @@ import re
 import apsw
 
 TOKENIZER = "porter unicode61"
+WHOLE_TOKENIZER = "unicode61 tokenchars _"
 STOP_WORDS = frozenset(
     """a about am an and are as at be been being but by can could did do does doing for from had has have he how i if in
     into is it its me my of on or our she should so such than that the their them then there these they this those to
@@ -64,11 +65,20 @@ def terms(text: str) -> list[str]:
 
 @functools.lru_cache(maxsize=100_000)
 def _word_terms(word: bytes) -> tuple[str, ...]:
-    stem = _stemmer()
-    return tuple(stem(_expand(word), apsw.FTS5_TOKENIZE_QUERY, None, include_offsets=False, include_colocated=False))  # pyright: ignore[reportReturnType]
+    return _tokenize(TOKENIZER, _expand(word))
+
+
+def whole_words(text: str) -> tuple[str, ...]:
+    """The text's identifiers, unsplit. SQLite is asked, because it and Python differ on what a letter is."""
+    return _tokenize(WHOLE_TOKENIZER, blank_punctuation(text))
+
+
+def _tokenize(settings: str, text: bytes) -> tuple[str, ...]:
+    split = _tokenizer(settings)
+    return tuple(split(text, apsw.FTS5_TOKENIZE_QUERY, None, include_offsets=False, include_colocated=False))  # pyright: ignore[reportReturnType]
 
 
 @functools.cache
-def _stemmer() -> apsw.FTS5Tokenizer:
-    name, *arguments = TOKENIZER.split()
+def _tokenizer(settings: str) -> apsw.FTS5Tokenizer:
+    name, *arguments = settings.split()
     return apsw.Connection(":memory:").fts5_tokenizer(name, [*arguments])

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -61,8 +61,12 @@ class Session:
         flags: Mapping[str, Any] | None = None,
         report: Progress | None = None,
         tool_use_id: str | None = None,
+        check_wanted: Callable[[], None] = lambda: None,
     ) -> Reply:
-        """`flags` are the options that only the command line has. A failure is logged too, as `one_line` puts it."""
+        """`flags` are the options that only the command line has. A failure is logged too, as `one_line` puts it.
+
+        `check_wanted` raises if the call was cancelled: no reply is sent then, so none is logged.
+        """
         began, budget = time.perf_counter(), Config().budget
 
         def record(reply: Reply, error: bool) -> None:
@@ -81,6 +85,7 @@ class Session:
                 return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
 
             reply = index.ask(question, report)
+            check_wanted()
         except Exception as error:
             text = one_line(error)
             record(Reply(text, count_tokens(text), budget, False, []), error=True)

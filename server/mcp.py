@@ -70,7 +70,8 @@ def build_server(root: Path) -> Server[Any]:
                 session = open_session()
             identity = dict(ctx.meta or {}).get("claudecode/toolUseId")
             identity = identity if isinstance(identity, str) else None
-            return session.run(params.name, params.arguments or {}, report=report, tool_use_id=identity).text
+            arguments, wanted = params.arguments or {}, anyio.from_thread.check_cancelled
+            return session.run(params.name, arguments, report=report, tool_use_id=identity, check_wanted=wanted).text
 
         try:
             text, failed = await anyio.to_thread.run_sync(run, abandon_on_cancel=True), False

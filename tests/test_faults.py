@@ -111,7 +111,7 @@ class Faults:
     def kill_server(self):
         number = self.chance.randrange(len(self.servers))
         self.killed.add(number)
-        return quietly(self.servers[number].process.kill)
+        return self.servers[number].process.poll() is None and quietly(self.servers[number].process.kill)
 
     def kill_command(self):
         """As soon as it has a worker, which it starts only while it holds the writer's lock; or at any moment."""
@@ -187,8 +187,9 @@ def take_log(home):
 
 def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_path):
     chance = random.Random(int(os.environ.get("DAYPACK_TEST_SEED", 1)))
-    kinds = [name for name in vars(Faults) if not name.startswith("_")]
-    wanted, home = int(os.environ.get("DAYPACK_TEST_FAULTS", 2 * len(kinds))), tmp_path / "home"
+    kinds = [name for name in vars(Faults) if not name.startswith("_")] * 2
+    kinds.remove("kill_server")  # half as often, since a new server costs more than all the others together
+    wanted, home = int(os.environ.get("DAYPACK_TEST_FAULTS", len(kinds))), tmp_path / "home"
     tree = Tree(make_project(), chance)
     faults, injected, outcomes, tags, deck = (
         Faults(tree.root, home, chance),
@@ -231,15 +232,15 @@ def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_p
             for _ in range(chance.randint(1, 6)):
                 tree.change()
             calls = []
-            for early in True, False:  # one fault before the calls, one in the middle of them
+            for turn in range(4):  # two faults before the calls, two in the middle of them
                 deck = deck or chance.sample(kinds, len(kinds))
                 time.sleep(chance.uniform(0, 0.05))
                 kind = deck.pop()
                 injected[kind] += getattr(faults, kind)()
-                calls = ask_all() if early else calls
+                calls = ask_all() if turn == 1 else calls
             check(calls, healthy=False, racing=racing)
             faults._heal()
-            if chance.random() < 0.3:  # servers recover unasked
+            if chance.random() < 0.4 or injected.total() >= wanted:  # servers recover unasked
                 before, end = outcomes["right"], time.monotonic() + HANG
                 while outcomes["right"] < before + len(faults.servers):
                     assert time.monotonic() < end
@@ -250,7 +251,7 @@ def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_p
         for server in faults.servers:
             server.__exit__()
         print(f"\n{injected.total()} faults: {dict(injected)}\nreplies: {dict(outcomes)}")
-    assert outcomes["right"] > wanted / 2
+    assert outcomes["right"] > wanted / 4
     assert not orphans(tree.root)
 
 

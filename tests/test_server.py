@@ -11,9 +11,11 @@ import anyio
 import psutil
 import pytest
 from conftest import DAYPACK
+from daypack.indexer.store import writer_lock
 from daypack.server.log import log_path
 from daypack.tools.tokens import count_tokens
 from mcp import Client, StdioServerParameters
+from servers import Server
 
 SHOP = {"cart.py": "def total(items):\n    return sum(items)\n"}
 
@@ -98,8 +100,6 @@ def test_a_call_straight_after_a_save_sees_it(make_project, others):
 
 
 def test_a_call_that_cannot_be_fresh_sends_progress_and_says_incomplete(make_project):
-    from daypack.indexer.store import writer_lock
-
     project = make_project(SHOP | {"tax.py": "def tax(): return 1\n"})
     project.paths()
     project.write({"tax.py": "def tax(): return 2\n"})
@@ -135,3 +135,37 @@ def test_the_server_and_its_workers_end_with_the_client(make_project, ending):
         server.wait(30)
         assert server.stdout.read() == b""
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=3)[1])
+
+
+def test_the_protocol_at_its_edges(make_project):
+    project = make_project(SHOP)
+    project.paths()
+    project.write({"tax.py": "def tax(): pass\n"})
+    with Server(project.root, version="1999-01-01") as server:
+        assert server.reply(server.greeting)["result"]["protocolVersion"] > "2025"  # it offers one that it has
+        for line in b"not json", b"\xff\xfe", b"[]", b"":
+            server.send(line)
+        assert server.reply(server.request("ping"))["result"] == {}
+        assert server.reply(server.request("resources/list"))["error"]["code"] == -32601
+        refusal = server.reply(server.start("search", {}))["error"]
+        assert refusal["code"] == -32602 and "context, explore" in refusal["message"]
+
+        with writer_lock(project.session.open().path, lambda: True):
+            cancelled = server.start("explore", {"target": "tax"}, "dropped")
+            while not server.notifications:
+                server.listen()
+            assert server.notifications[0]["params"]["progressToken"] == "dropped"
+            server.send({"method": "notifications/cancelled", "params": {"requestId": cancelled}})
+            assert server.reply(server.request("ping"))["result"] == {}
+        assert "def tax" in server.call("explore", target="tax")
+        assert cancelled not in server.replies
+    assert "dropped" not in log_path().read_text()
+
+
+def test_in_the_home_folder_nothing_is_indexed_until_a_call_asks(make_project, private_home):
+    project = make_project(SHOP, git=False)
+    with Server(project.root, env={"HOME": str(project.root)}, version="2024-11-05") as server:
+        assert server.reply(server.greeting)["result"]["protocolVersion"] == "2024-11-05"
+        time.sleep(1)
+        assert not list(private_home.iterdir())
+        assert "def total" in server.call("explore", target="total")
