@@ -61,8 +61,10 @@ class Index:
         for attempt in range(_ATTEMPTS):
             if attempt < _WAITS:
                 # A command line has no client that would give up, so it waits for as long as there is progress.
-                seconds = 9 * WAIT_SECONDS if self._patient else deadline - time.monotonic()
-                fresh = self.updater.wait(seconds, patient=self._patient, report=report)
+                patient = self._patient and attempt == damage  # but not again for files that keep changing
+                seconds = 9 * WAIT_SECONDS if patient else deadline - time.monotonic()
+                fresh = self.updater.wait(seconds, patient=patient, report=report)
+                deadline = time.monotonic() + WAIT_SECONDS if patient else deadline
                 changing.clear()
                 finish = time.monotonic() + work  # the time spent behind other calls counts too
             with self._reading:
@@ -70,9 +72,9 @@ class Index:
                     self._store.connect()
                     with self._store.transaction():
                         verified = self.updater.verified
-                        table = self._table = self._store.table(self._table, verified)
+                        table = self._table = self._store.table(self._table, self.updater.table)
                         # Another process may have written since, from an older look at the disk than ours.
-                        moved = verified is None or verified.content != table.content
+                        moved = verified is not None and verified.content != table.content
                         if fresh and moved and attempt < _WAITS - 1:
                             continue
                         lacking = "files changed while they were read; ask again" * bool(moved or changing)

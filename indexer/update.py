@@ -34,8 +34,8 @@ class Updater:
     def __init__(self, root: Path, path: Path, *, watch: bool) -> None:
         self._root, self._store, self._pool = root, Store(path), Pool(root)
         self.scanner = Scanner(root, self._poke if watch else None)
-        self._table: Table | None = None
-        self.verified: Table | None = None  # the rows as they were when they last agreed with the disk
+        self.table: Table | None = None
+        self.verified: Table | None = None  # the rows that last agreed with the disk, unless they were written here
         self._suspects: set[str] = set()
         self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
         self.progress = (0, 0)
@@ -53,17 +53,18 @@ class Updater:
         with self._turn:
             ticket = self._asked = self._asked + 1
             self._turn.notify_all()
-        deadline, seen = time.monotonic() + seconds, self.progress
+        deadline, seen = time.monotonic() + seconds, 0
         while True:
             with self._turn:
                 if self._turn.wait_for(lambda: self._answered >= ticket, min(0.25, deadline - time.monotonic())):
                     if self._error:
                         raise self._error
                     return True
+            seen = seen if self.progress[0] > seen // 2 else 0  # the index was started again
             if report:
                 report(*self.progress)
-            if patient and seen != self.progress:
-                deadline, seen = time.monotonic() + seconds, self.progress
+            if patient and self.progress[0] > seen:
+                deadline, seen = time.monotonic() + seconds, self.progress[0]
             if time.monotonic() >= deadline:
                 return False
 
@@ -148,23 +149,24 @@ class Updater:
 
     def _catch_up(self) -> None:
         self._store.connect()
-        before = self._table = self._store.table(self._table)
+        before = self.table = self._store.table(self.table)
         self.scanner.look()
         if self._is_behind():
             with writer_lock(self._store.path, self._is_behind) as held:
                 # Another writer may have seen a later state of the disk than the look above.
-                if held and self._is_behind() and self._table is not before:
+                if held and self._is_behind() and self.table is not before:
                     self.scanner.look()
                 if held and self._is_behind():
-                    self._write(self._table)
-                    self._table = self._store.table()
-        self.verified = self._table
+                    self._write(self.table)
+                    self.table, self.verified = self._store.table(), None  # whoever writes next looks again first
+                    return
+        self.verified = self.table
 
     def _is_behind(self) -> bool:
         if self._closed:
             raise _Closed
         self._store.connect()
-        self._table = table = self._store.table(self._table)
+        self.table = table = self._store.table(self.table)
         stamps = self.scanner.listing.stamps
         if table.languages != repr(self.scanner.config.languages):
             self._pending = frozenset(stamps.keys() | table.files.keys())

@@ -19,6 +19,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -273,10 +274,9 @@ def test_servers_and_commands_share_a_repository_under_constant_edits(make_proje
         servers = [stack.enter_context(Server(tree.root, scan__SMALL_TREE=99 * (n % 2))) for n in range(count)]
         for server in servers:
             server.call("context", query="step1")
-        threads = [threading.Thread(target=job) for job in (edit, run_commands)]
-        for thread in threads:
-            thread.start()
-            stack.callback(thread.join)
+        threads = stack.enter_context(ThreadPoolExecutor())
+        for job in edit, run_commands:
+            stack.callback(threads.submit(job).result)
         stack.callback(stop.set)
         end = time.monotonic() + (seconds or 3)
         while time.monotonic() < end or len(samples) < 4:

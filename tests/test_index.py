@@ -35,7 +35,7 @@ def contents(session):
 
     def read(project):
         view, run = project.view, project.view._store.run
-        paths = {file: path for file, path in run("SELECT id, path FROM files")}
+        paths = dict(run("SELECT id, path FROM files"))
         return {
             "files": sorted((path, *rest) for path, _, _, *rest in run("SELECT * FROM files")),
             "facts": {paths[file]: view.facts(paths[file]) for (file,) in run("SELECT file FROM facts")},
@@ -163,7 +163,7 @@ DAMAGES = {
     "junk after the first page": lambda file: file.write_bytes(
         file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xff")
     ),
-    "junk in every file": lambda file: [other.write_bytes(b"junk" * 2000) for other in file.parent.iterdir()],
+    "junk in every file": lambda file: [each.write_bytes(b"junk" * 2000) for each in file.parent.iterdir()],
     "deleted": os.unlink,
     "folder deleted": lambda file: shutil.rmtree(file.parent),
 }
@@ -184,7 +184,8 @@ def test_readers_answer_while_a_writer_works_and_a_dead_writer_holds_nothing(mak
     project.paths()
     hold = (
         "import apsw, sys\nheld = [apsw.Connection(path) for path in sys.argv[1:]]\n"
-        "for db in held: db.execute('BEGIN IMMEDIATE')\nheld[0].execute('DELETE FROM files')\nprint(flush=True); input()"
+        "for db in held: db.execute('BEGIN IMMEDIATE')\n"
+        "held[0].execute('DELETE FROM files')\nprint(flush=True); input()"
     )
     path = project.session.open().path
     arguments = [sys.executable, "-c", hold, path, path.with_suffix(".lock")]
