@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 
 import pytest
 from daypack.indexer.decode import decode
@@ -145,4 +146,5 @@ def test_an_error_message_is_found_and_an_empty_result_names_a_next_step(make_pr
         {"a.py": "def pay(card):\n    raise ValueError(f'card {card} has expired')\n", "b.py": "x = 1"}
     )
     assert project.context("card 4242 has expired").startswith("a.py:1-2 pay")
-    assert "a.py" in project.explore("pays") and "text:" in project.context("zebra")
+    assert re.search(r"\bpay\b", project.explore("pays"))
+    assert "text:" in project.context("zebra")

@@ -140,7 +140,6 @@ def test_the_server_and_its_workers_end_with_the_client(make_project, ending):
 def test_the_protocol_at_its_edges(make_project):
     project = make_project(SHOP)
     project.paths()
-    project.write({"tax.py": "def tax(): pass\n"})
     with Server(project.root, version="1999-01-01") as server:
         assert server.reply(server.greeting)["result"]["protocolVersion"] > "2025"  # it offers one that it has
         for line in b"not json", b"\xff\xfe", b"[]", b"":
@@ -151,6 +150,7 @@ def test_the_protocol_at_its_edges(make_project):
         assert refusal["code"] == -32602 and "context, explore" in refusal["message"]
 
         with writer_lock(project.session.open().path, lambda: True):
+            project.write({"tax.py": "def tax(): pass\n"})
             cancelled = server.start("explore", {"target": "tax"}, "dropped")
             while not server.notifications:
                 server.listen()
