@@ -147,4 +147,4 @@ def test_an_error_message_is_found_and_an_empty_result_names_a_next_step(make_pr
     )
     assert project.context("card 4242 has expired").startswith("a.py:1-2 pay")
     assert re.search(r"\bpay\b", project.explore("pays"))
-    assert "text:" in project.context("zebra")
+    assert "Try" in project.context("zebra")
