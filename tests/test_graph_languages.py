@@ -341,6 +341,8 @@ def test_elixir():
             Cart.total(cart) # => Shop.Cart.total
             Shop.Line.total(cart) # => Shop.Line.total
             cart |> save # => Shop.Line.save
+            store.save(cart) # => Shop.Line.save?
+            total(cart, 1) # => Shop.Cart.total?
             Enum.total(cart) # => nothing
             log(cart) # => nothing
           end

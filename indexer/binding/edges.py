@@ -133,6 +133,9 @@ class Edges(Hierarchy):
             return False
         if not value.member and target.parent is other.root and not target.owner:
             return other is not file and not other.rules.private(target)
+        if target.parent and target.parent.kind == "module" and other.rules.open_modules and not target.owner:
+            fits = not call or rules.admits(target, call, file.scope_at(at))
+            return fits and not other.rules.private(target) and (not value.member or rules.modules_are_values)
         if not (value.member or (call and rules.hidden_receivers)):
             return False
         if not (target.owner or (target.parent and (target.parent.kind in TYPES or target.parent.kind == "impl"))):

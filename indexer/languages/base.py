@@ -61,6 +61,7 @@ class Language:
     open_modules = False  # a module block adds to a namespace that other files add to as well
     nested_namespaces = False  # declaring the namespace `a.b` declares `a` too
     closed_packages = False  # files outside a package name it to use its top level, and add nothing to its types
+    modules_are_values = False  # a variable can hold a module, whose functions are then called like methods
     qualified_names = False  # `a.b.Name` needs no import
     parent_module = ""  # the word for the module around this one
     default_export = ""  # the export that stands for the module when that is called

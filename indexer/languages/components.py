@@ -29,6 +29,6 @@ class Component(TypeScript):
             for name in _NAME.finditer(markup, expression.start(), expression.end() + 2):
                 statement = name[1] + (b"();" if name[2] else b";")
                 place = slice(name.start(), name.start() + len(statement))
-                if name[1] in known and name.end(1) <= expression.end() and script[place] == b" " * len(statement):
+                if name[1] in known and name.end(1) <= expression.end() and script[place].count(b" ") == len(statement):
                     script[place] = statement
         return super().prepare(bytes(script))

@@ -22,7 +22,8 @@ class Elixir(Lenient):
     grammar = "elixir"
     line_comments = ("#",)
     self_words = super_words = words("")
-    open_modules = nested_namespaces = separate_methods = overloads = True
+    open_modules = nested_namespaces = modules_are_values = separate_methods = overloads = True
+    implicit_variables = "[a-z_]"
     angle_generics = False
     # `=` in a parameter is a pattern, and `\\` gives it a default.
     rewordings = ((r"<<[^<>]*>>|=(?!>)|:|\*", " _ "), (r"\\\\", "="))
@@ -52,6 +53,9 @@ class Elixir(Lenient):
             found.append(block)
         piped = (before := call.prev_sibling) and before.type == "|>"
         return [before, *found] if before and piped else found
+
+    def private(self, scope: Scope) -> bool:
+        return "defp" in scope.marks
 
     def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
         return call.arguments is None or takes(target, len(call.arguments))

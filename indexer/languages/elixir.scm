@@ -23,6 +23,7 @@
     left: [(call target: (identifier) @_head) (binary_operator left: (call target: (identifier) @_head))]
     operator: ["::" "when"]))))
 ((unary_operator operator: "@" operand: (call target: (identifier) @_word)) @decorator (#any-of? @_word "spec" "impl"))
+(call target: (identifier) @decorator (#eq? @decorator "defp"))
 
 (call target: [(identifier) @call (dot left: [(alias) (atom)] @receiver right: (identifier) @call)] (arguments) @args)
 (call target: (dot left: (identifier) @receiver right: (identifier) @call) (arguments) @args)

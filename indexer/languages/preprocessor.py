@@ -32,7 +32,8 @@ _MACROS = [
         r"(MACRO(?:ARGS)?)(?=\s++(?:OPENER|TYPED|~\w))",  # API void f(), and BEGIN_NAMESPACE before a declaration
         r"^[ \t]*+(MACRO\()[^();{}\n]++(\))(?=\s++(?!MACRO)\w++\s*+\()",  # EXPORT(int) f()
         r"(?:\b(?:void|int|char|long|bool)\s|\w ?\*)\s*+(MACRO)(?=\s++\w++\s*+\()",  # int WINAPI f()
-        r"\b(?!(?:if|for|while|return)\b)\w++ ?ARGS(?:\s*+const)?((?:\s++MACRO(?:ARGS)?){1,4}+)(?=\s*+[{;])",  # f() PURE;
+        # f() PURE;
+        r"\b(?!(?:if|for|while|return)\b)\w++ ?ARGS(?:\s*+const)?((?:\s++MACRO(?:ARGS)?){1,4}+)(?=\s*+[{;])",
         r"[\w>*&] (?!(?:return|throw|else|new)\b)[a-z]\w*+\s++(MACROARGS)(?=\s*+[;=])",  # int n GUARDED_BY(lock);
         r"\b(unsigned)(?=\()",  # no macro, but a cast that the grammar takes for a declaration
         r"\bif\s++(MACRO)(?=\s*+\()",  # if CONSTEXPR (…)

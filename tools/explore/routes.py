@@ -39,7 +39,7 @@ def find_route(request: Request, text: str, offset: int) -> tuple[Draft, list[Sy
     best = [route for route in matching if _rank(route) == _rank(matching[0])]
     handlers = [handler for route in best if (handler := _handler(request, route, method))]
     if offset or len(best) > _NEAREST:
-        return listing(f"{plural(len(matching), 'route')} match:", matching, offset, render=_line), handlers
+        return listing(plural(len(matching), "matching route"), matching, offset, render=_line), handlers
     items = {route: _shown(request, route, _handler(request, route, method)) for route in best}
 
     def ending(shown: Shown) -> list[str]:
