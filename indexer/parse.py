@@ -66,7 +66,7 @@ def extract(path: str, text: str, language: str) -> Facts:
 def _outline(path: str, text: str, rules: Outline) -> list[Symbol]:
     symbols: list[Symbol] = []
     stack: list[Symbol] = []
-    headings = rules.headings(text)
+    headings = rules.headings(text) if rules.outlines(path) else []
     lines = text.split("\n") if headings else []
     for written, kind, start, end in headings:
         while stack and stack[-1].end < start:

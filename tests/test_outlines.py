@@ -92,3 +92,7 @@ def test_a_level_of_data_is_left_out():
     words = {f"word{number}": "x" for number in range(201)}
     check_outline("a.json", json.dumps(words, indent=2), "")
     check_outline("a.json", json.dumps({"words": words}, indent=2), "key words 2-204")
+
+
+def test_fixtures_have_no_keys():
+    check_outline("pkg/testdata/a.yaml", "kind: Pod", "")

@@ -191,6 +191,9 @@ class Outline(Language):
 
     line_comments = ("#",)
 
+    def outlines(self, path: str) -> bool:
+        return True
+
     def headings(self, text: str) -> list[Heading]:
         raise NotImplementedError
 

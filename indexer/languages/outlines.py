@@ -6,6 +6,7 @@ Invariant: the time taken is linear in the text, whatever it holds.
 import re
 from collections.abc import Iterator
 
+from ..roles import role_of
 from .base import Heading, Language, Outline
 
 MOST_KEYS = 200
@@ -82,6 +83,10 @@ class Sql(_Scanned):
 
 class _Settings(_Scanned):
     """The two upper levels of keys."""
+
+    def outlines(self, path: str) -> bool:
+        """Fixtures come in thousands and repeat the same keys."""
+        return role_of(path) not in ("test", "vendored")
 
     def headings(self, text: str) -> list[Heading]:
         """Without a level that has so many keys that it is data, not structure."""
