@@ -36,12 +36,17 @@ def find_commit(folder: Path, name: str) -> str | None:
 
 def commit_tree(root: Path, commit: str | None) -> Tree:
     """With the files of the submodules that are checked out."""
-    rows = split_paths(git(root, "ls-tree", "-r", "-z", commit)) if commit else []
-    tree = {path: entry[:7] + entry.rpartition(" ")[2] for entry, _, path in (row.partition("\t") for row in rows)}
+    tree = dict(_listed(root, commit)) if commit else {}
     for path in _submodules(root, tree):
         inner = find_commit(root / path, tree[path][7:]) or find_commit(root / path, "HEAD")
         tree |= {f"{path}/{name}": entry for name, entry in commit_tree(root / path, inner).items()}
     return tree
+
+
+@functools.lru_cache(maxsize=4)
+def _listed(root: Path, commit: str) -> Tree:
+    rows = (row.partition("\t") for row in split_paths(git(root, "ls-tree", "-r", "-z", commit)))
+    return {path: entry[:7] + entry.rpartition(" ")[2] for entry, _, path in rows}
 
 
 def work_tree(root: Path, listed: Collection[str]) -> Tree:

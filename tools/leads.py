@@ -79,8 +79,8 @@ class Leads:
                 self.add(other, "history", Signal(math.sqrt(sum(both) / whole), reason * notable))
 
     def add_names(self, signal: str, reasons: Mapping[str, str], candidates: Iterable[str]) -> None:
-        """Files named like one of `reasons`; among equals, those in like folders. The reason is given if the one
-        name says nothing that the other does not."""
+        """Files named like one of `reasons`; among equals, those in like folders. The reason is given for the same
+        words, or nearby for a part of them."""
         by_word: defaultdict[str, list[str]] = defaultdict(list)
         for other in candidates if reasons else ():
             for word in _name_words(other):
@@ -95,7 +95,8 @@ class Leads:
                 words, near = _name_words(other), _overlap(folders, _folder_words(other))
                 strength = mass(own & words) ** 2 / mass(own | words) / mass(words) * (0.5 + near / 2)
                 if strength > 0.1:
-                    self.add(other, signal, Signal(strength, reason * (words <= own or own <= words)))
+                    alike = words == own or (near >= 0.5 and (words < own or own < words))
+                    self.add(other, signal, Signal(strength, reason * alike))
 
     def add_words(self, words: Iterable[str]) -> None:
         """Files that hold the same rare identifiers."""

@@ -42,6 +42,7 @@ _URGENCY = {"signature": 1.0, "renamed": 1.0, "added": 0.8}  # for a user of the
 _ENOUGH, _MOST_HINTS = 0.5, 4  # for files that do not use a changed definition
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]")
+_UNREAD_URL = re.compile(r"(/?\{\*\w*\})+")
 _DIARY = re.compile(r"change|history|news|release|migrat|upgrad", re.I)
 _MOST_FILES, _MOST_WORDS, _MOST_LINES = 20, 60, 20  # that hints are sought for
 
@@ -93,7 +94,8 @@ def find_routes(sides: Comparison, files: Sequence[ChangedFile], steps: Sequence
         found += routes.handled_by(symbol) if symbol.name.upper() in METHODS else []
         for route in in_file(symbol.path):
             found += [route] * (route.handler == symbol or any(route.start <= n <= route.end for n in lines[symbol]))
-    return [route for route in dict.fromkeys(found) if role_of(route.path) == "source"]
+    # A route of which no part can be read is a wrapper that registers other people's.
+    return [r for r in dict.fromkeys(found) if role_of(r.path) == "source" and not _UNREAD_URL.fullmatch(r.url)]
 
 
 def changed_words(files: Sequence[ChangedFile]) -> list[str]:
@@ -133,7 +135,7 @@ def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile, name: st
     """What the changed lines use, and what imports the file."""
     new, added = sides.new, {line.number for line in file.lines("+")}
     before, replaced = (
-        set(_IDENTIFIER.findall(text))
+        set(re.findall(r"[\w$]+", text))
         for text in (sides.old.text(file.pair.old or ""), "\n".join(line.text for line in file.lines("-")))
     )
     inside = {line.number for c in file.real if c.symbol.kind in CALLABLE_KINDS for line in c.lines}
