@@ -39,7 +39,7 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
     # If only comments changed, the files that usually follow may have the same comments.
     comments = [file for file in own if file.minor == COSMETIC][:5]
     commits, steps = recent_commits(request.view.root, sides.history), _walk(sides, focus, shown, 200)
-    related = find_related(sides, focus or comments, commits, steps[0])
+    related = find_related(sides, focus or comments, commits, steps[0])[: None if focus else 2]
     tests = find_tests(sides.new, sides.graph, commits, steps, [file.path for file in focus], changed_words(focus))
     if not own:
         related, tests = ([lead for lead in leads if request.covers(lead.path)] for leads in (related, tests))

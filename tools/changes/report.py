@@ -122,9 +122,9 @@ def summary(file: ChangedFile, most: int = 4) -> str:
     state = "deleted" if not new else "new" if not old else f"renamed from {old}" if old != path else ""
     label = ", ".join(filter(None, [state, file.minor]))
     changes = file.changes if file.minor == COSMETIC else [] if file.minor else _outer(file)
-    changes = [change for change in changes if change.symbol.kind != "file"] if most else []
-    names = [_named(change) if old and new and not file.minor else title(change.symbol) for change in changes[:most]]
-    names += [f"+{len(changes) - most}"] * (len(changes) > most)
+    changes = [change for change in changes if most and change.symbol.kind != "file"]
+    names = list(dict.fromkeys(_named(c) if old and new and not file.minor else title(c.symbol) for c in changes))
+    names[most:] = [f"+{len(names) - most}"] * (len(names) > most)
     return f"{path}{f' ({label})' * bool(label)}{': ' * bool(names)}{', '.join(names)}"
 
 
