@@ -71,10 +71,8 @@ class Index:
                 try:
                     self._store.connect()
                     with self._store.transaction():
-                        verified = self.updater.verified
                         table = self._table = self._store.table(self._table, self.updater.table)
-                        # Another process may have written since, from an older look at the disk than ours.
-                        moved = verified is not None and verified.content != table.content
+                        moved = not self.updater.vouches_for(table, self._store.inode)
                         if fresh and moved and attempt < _WAITS - 1:
                             continue
                         lacking = "files changed while they were read; ask again" * bool(moved or changing)

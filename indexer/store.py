@@ -72,7 +72,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._db: Any = None
-        self._inode = self._size = 0
+        self.inode = self._size = 0
 
     @classmethod
     def empty(cls) -> "Store":
@@ -88,11 +88,11 @@ class Store:
             status = self.path.stat()
         except FileNotFoundError:
             self.close()
-            self._inode = 0
+            self.inode = 0
             raise Damaged from None
-        if self._db is None or status.st_ino != self._inode:
+        if self._db is None or status.st_ino != self.inode:
             self.close()
-            self._inode, self._size = status.st_ino, 1
+            self.inode, self._size = status.st_ino, 1
             self._db = _open(self.path, apsw.SQLITE_OPEN_READWRITE)
             self._db.set_busy_timeout(5000)
             self.run(
@@ -123,7 +123,7 @@ class Store:
 
     def is_replaced(self) -> bool:
         with contextlib.suppress(FileNotFoundError):
-            return self.path.stat().st_ino != self._inode
+            return self.path.stat().st_ino != self.inode
         return False
 
     def create(self, sibling: Path | None) -> None:

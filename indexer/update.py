@@ -35,7 +35,7 @@ class Updater:
         self._root, self._store, self._pool = root, Store(path), Pool(root)
         self.scanner = Scanner(root, self._poke if watch else None)
         self.table: Table | None = None
-        self.verified: Table | None = None  # the rows that last agreed with the disk, unless they were written here
+        self._verified = 0, 0  # the content that last agreed with the disk, and its database if it was written here
         self._suspects: set[str] = set()
         self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
         self.progress = (0, 0)
@@ -77,6 +77,15 @@ class Updater:
         """The files whose rows the latest look at the disk, if there was one, contradicts."""
         stamps = self.scanner.listing.stamps
         return {path for path, file in table.files.items() if stamps and stamps.get(path) != file.stamp}
+
+    def vouches_for(self, table: Table, inode: int) -> bool:
+        """Whether rows that were read after `wait` are as fresh as it promised.
+
+        Another process may have written since, from an older look at the disk. But one that follows a write of ours
+        to the same database looks again first.
+        """
+        content, written = self._verified
+        return table.content == content or (table.whole and inode == written)
 
     def suspect(self, path: str) -> None:
         """Have a file read again even if its stamp is as it was, as it is after a write through a memory map."""
@@ -151,6 +160,7 @@ class Updater:
         self._store.connect()
         before = self.table = self._store.table(self.table)
         self.scanner.look()
+        written = 0
         if self._is_behind():
             with writer_lock(self._store.path, self._is_behind) as held:
                 # Another writer may have seen a later state of the disk than the look above.
@@ -158,9 +168,8 @@ class Updater:
                     self.scanner.look()
                 if held and self._is_behind():
                     self._write(self.table)
-                    self.table, self.verified = self._store.table(), None  # whoever writes next looks again first
-                    return
-        self.verified = self.table
+                    self.table, written = self._store.table(), self._store.inode
+        self._verified = self.table.content, written
 
     def _is_behind(self) -> bool:
         if self._closed:

@@ -127,9 +127,12 @@ def test_a_write_that_leaves_the_stamp_alone_is_seen_when_the_file_is_quoted(mak
         assert project.explore("total").endswith("return 2")
 
 
-def test_a_late_write_from_an_older_look_at_the_disk_is_not_believed(make_project, monkeypatch):
+@pytest.mark.parametrize("rebuild", [False, True], ids=["from an older look", "a rebuild begun"])
+def test_a_late_write_by_another_process_is_not_believed(make_project, monkeypatch, rebuild):
     project = make_project(SHOP)
+    time.sleep(0.1)
     project.paths()
+    project.write({"tax.py": ""} if rebuild else {})
     opened, late = project.session.open(), [["cart.py"]]
     wait, other = opened.updater.wait, Store(opened.path)
     other.connect()
@@ -137,6 +140,8 @@ def test_a_late_write_from_an_older_look_at_the_disk_is_not_believed(make_projec
     def wait_then_interfere(*arguments, **options):
         fresh = wait(*arguments, **options)
         if late:
+            if rebuild:
+                other.create(None)
             other.write(removed=late.pop())
         return fresh
 
