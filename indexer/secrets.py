@@ -104,11 +104,10 @@ def _mask_value(path: str, found: re.Match[str]) -> str:
         return found[0]
     if _letters(value) in _letters(name):  # `NEW_PASSWORD = "new-password"` names a field
         return found[0]
-    digits = re.search(r"\d", value)
-    if not (digits or value.isascii()):  # a label, translated
+    if not re.search("[A-Za-z0-9]", value):  # a label in another script, or a row of stars
         return found[0]
     # Lexers and caches are full of tokens and keys; a credential is long and has digits.
-    if not ("pass" in key or "pwd" in key or "secret" in key) and (len(value) < 12 or not digits):
+    if not ("pass" in key or "pwd" in key or "secret" in key) and (len(value) < 12 or not re.search(r"\d", value)):
         return found[0]
     return line[found.start() : start] + MASK + line[start + len(value) : found.end()]
 

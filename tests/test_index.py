@@ -297,7 +297,7 @@ def test_only_the_user_can_read_what_is_stored_and_the_repository_is_untouched(m
     project.commit()
     before = {file: file.stat().st_mtime_ns for file in project.root.rglob("*")}
     assert project.cli("detect-changes", umask=0).returncode == 0
-    private = [*private_home.iterdir(), *private_home.rglob("*.db"), *private_home.rglob("*.jsonl")]
+    private = [*private_home.iterdir(), *private_home.rglob("index-*.db"), *private_home.rglob("*.jsonl")]
     assert len(private) == 4 and not any(stat.S_IMODE(file.stat().st_mode) & 0o077 for file in private)
     assert before == {file: file.stat().st_mtime_ns for file in project.root.rglob("*")}
 

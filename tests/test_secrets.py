@@ -18,6 +18,7 @@ KEY_LINE, GITHUB = "Ab3/" * 16, "ghp" + "_" + "a1B2" * 9
         ("settings.py", "app.config['SECRET_KEY'] = b'«abc123def»'"),
         ("settings.py", "SECRET_KEY = '«!k3$(w9^q-z=0m@x7&c+v_b2#n5*l8%j4)h»'"),
         ("a.py", 'connect(token=given,password="«hunter2»")'),
+        ("a.ts", "const secret = '«open%你好»'"),
         ("a.go", 'Config{User: "ann", Password: "«smash»"}'),
         ("a.js", f"fetch(url, {{headers: {{auth: '«{GITHUB}»'}}}})"),
         ("a.json", '{"api_key": "«0123456789abcdef»", "name": "x"}'),
