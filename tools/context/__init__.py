@@ -41,5 +41,6 @@ def code_for(request: Request, text: str, *, paths: Sequence[str] = (), exclude:
 
 
 def _ranked(request: Request, evidence: Evidence) -> Ranking:
-    follow_calls(request, evidence, rank(evidence).values)
+    if evidence.query.mode != "question":  # which follows calls in its own way
+        follow_calls(request, evidence, rank(evidence).values)
     return rank(evidence)

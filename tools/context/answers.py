@@ -23,7 +23,7 @@ _FLOW_FALL_OFF = 1.2e-5  # likelihood for each character
 _FLOW_TOKENS = 2400
 _MOST_CHUNKS = 60
 _ALSO = 5
-_NEEDED, _MOST_NEEDS = 0.05, 4
+_NEEDED, _MOST_NEEDS = 0.02, 3
 _SMALL_REPLY = 330  # tokens
 _NAMED_REPLY = 1000
 

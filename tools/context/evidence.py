@@ -22,7 +22,7 @@ from .messages import Found, find_message, words_of
 from .query import Query
 from .search import Matches, prior, search
 
-_CHUNKS_READ = 100
+_CHUNKS_READ = 80
 _MAX_NAMESAKES = 30
 _CALLERS = 6
 

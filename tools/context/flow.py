@@ -32,10 +32,9 @@ WEIGHTS = {
     "tied": 0.7,
 }
 TIE_WEIGHTS = {"calls": 1.0, "uses": 1.0, "used by": 2.0, "shares": 0.5}
-_STEP_WEIGHTS = (1.0, 0.2, 0.05)
+_STEPS = ((1.0, 24), (0.2, 16), (0.05, 8))  # each step's weight, and from how many definitions it is taken
 _SEED_FOCUS = 1.3  # the walk starts from fewer functions than it may show
-_FILES, _BREADTH, _MOST = 20, 25, 30
-_BRANCHES = (b"if", b"for", b"while", b"match", b"switch", b"try")
+_FILES, _MOST = 14, 26
 
 
 class Step(NamedTuple):
@@ -48,22 +47,21 @@ class Step(NamedTuple):
 
 def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
     """The likeliest first."""
-    web, best = Web(request), max(evidence.priors.values())
-    for path in [path for path in ranking.files if evidence.priors[path] == best][:_FILES]:
-        web.add(path)
+    best = max(evidence.priors.values())
+    web = Web(request, [path for path in ranking.files if evidence.priors[path] == best][:_FILES])
     signals = _own_signals(request, evidence, ranking, web.nodes)
     ties: dict[Symbol, list[Tie]] = {}
 
     def follow(amounts: Mapping[Symbol, float], count: int) -> list[Symbol]:
         top = heapq.nlargest(count, amounts, key=amounts.__getitem__)
-        calls = {symbol: web.calls(symbol) for symbol in top if symbol not in ties}
-        ties.update({symbol: own + web.names(symbol, own) for symbol, own in calls.items()})
+        # Binding is the dear part, so only the likelier half gets it.
+        ties.update(web.with_names({s: web.calls(s) if s in top[: count // 2] else [] for s in top if s not in ties}))
         return top
 
     wave = _likelihoods(signals, _SEED_FOCUS)
     mass: dict[Symbol, float] = defaultdict(float)
-    for weight in _STEP_WEIGHTS:
-        follow(wave, _BREADTH)
+    for weight, breadth in _STEPS:
+        follow(wave, breadth)
         wave = _spread(wave, ties)
         for symbol, amount in wave.items():
             mass[symbol] += weight * amount
@@ -71,7 +69,7 @@ def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
         signals.setdefault(symbol, _shape(symbol, web.nodes[symbol]))["tied"] = math.log(1 + 300 * amount)
     likely = _likelihoods(signals, 1)
     return [
-        Step(s, likely[s], {name: WEIGHTS[name] * x for name, x in signals[s].items() if x}, web.nodes[s].code, ties[s])
+        Step(s, likely[s], {name: WEIGHTS[name] * x for name, x in signals[s].items() if x}, web.code(s), ties[s])
         for s in follow(likely, _MOST)
     ]
 
@@ -129,7 +127,7 @@ def _own_signals(
 
 def _shape(symbol: Symbol, node: Node) -> dict[str, float]:
     return {
-        "branches": math.log(1 + min(10, sum(len(node.names[word]) for word in _BRANCHES if word in node.names))),
+        "branches": math.log(1 + min(10, node.branches)),
         "declaration": symbol.kind not in CALLABLE_KINDS or symbol.abstract,
         "constructor": symbol.kind == "constructor",
     }

@@ -22,8 +22,8 @@ _PATH_WEIGHT = 1.0
 _K1, _B = 1.2, 0.6
 _SHORTEST = 0.5  # of the average; a shorter text is not the better match for being shorter still
 _MAX_TERMS = 60
-_MAX_POSTINGS = 120_000  # the commonest terms past this are counted only in the best chunks
-_FILES, _CHUNKS_READ = 60, 150
+_MAX_POSTINGS = 60_000  # the commonest terms past this are counted only in the best chunks
+_FILES, _CHUNKS_READ = 40, 80
 _ASIDE = 0.3  # tests, examples, docs and other files that are not the product's own code
 
 

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from ...indexer.facts import Symbol
+from ...indexer.facts import CALLABLE_KINDS, Symbol
 from ..pack import Form
 from ..quote import lines_of, quote, span_of, title
 from ..request import Request
@@ -23,6 +23,9 @@ def slices_of(
 ) -> list[Form]:
     """Ever fuller slices. The value of each is the likelihood that it adds for each character that it adds."""
     symbol, lines = step.symbol, lines_of(request.view, step.symbol.path)
+    heading = len(symbol.path) + len(symbol.qualified) + _HEADER
+    if step.likelihood / heading < floor:
+        return []
     leads: dict[int, float] = defaultdict(float)
     for tie in step.ties:
         leads[tie.line] += likely.get(tie.other, 0) * tie.strength * (tie.kind in ("calls", "uses"))
@@ -32,7 +35,6 @@ def slices_of(
     for done, size in itertools.pairwise([0, *(size for size in _SIZES if size < len(ranked))]):
         cuts.append(cuts[-1] | in_context(lines, ranked[done:size], symbol, code))
     cuts = cuts[1:] + [{*code, *signature_lines(symbol)}] * (len(shares) < 2 * _SIZES[-1])
-    heading = len(symbol.path) + len(symbol.qualified) + _HEADER
     points = [(heading + _cost(lines, keep), sum(shares.get(number, 0) for number in keep)) for keep in cuts]
     chosen: list[Form] = []
     at, (cost, told) = 0, (0, 0.0)
@@ -56,7 +58,9 @@ def call_links(request: Request, steps: Sequence[Step]) -> dict[Symbol, list[Sym
     """Which of these each one calls, certainly or through an interface, in the order of its calls."""
     links: dict[Symbol, list[Symbol]] = {step.symbol: [] for step in steps}
     for step in steps:
-        for callee in dict.fromkeys(tie.other for tie in step.ties if tie.kind == "calls"):
+        own = set(step.code) if step.symbol.kind in CALLABLE_KINDS else set[int]()
+        calls = request.graph.callees(step.symbol) if own else ()
+        for callee in dict.fromkeys(edge.target for edge in calls if edge.certain and edge.line in own):
             links[step.symbol] += (
                 other
                 for other in links
