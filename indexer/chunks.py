@@ -20,6 +20,8 @@ def prose_lines(lines: Sequence[str]) -> list[bool]:
         if closer:
             prose.append(hidden)
             closer = "" if closer in text else closer
+        elif text and text[0] not in "/#-\"'" and '"""' not in text and "'''" not in text:  # most lines
+            prose.append(False)
         elif opened := _BLOCK_COMMENT.match(text):
             closer, hidden = opened[2] or "*/", True
             _, closed, rest = text[opened.end() :].partition(closer)

@@ -1,5 +1,6 @@
 """The `daypack` command: finds a subcommand, and turns every failure into one line."""
 
+import gc
 import importlib
 import io
 import os
@@ -62,6 +63,7 @@ def daypack() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # facts are many small, long-lived objects, and collecting would take half the time
     os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # or Windows would run a `git.exe` that the repository holds
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

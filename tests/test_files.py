@@ -54,6 +54,7 @@ def test_any_printable_file_name_is_a_target(make_project, git):
         "TOOL.PY",
         "[id].py",
         "a#b.py",
+        "a,b.py",
         "a\\b.py",
         "C:x.py",
         "bin/run",

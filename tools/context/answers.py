@@ -23,6 +23,7 @@ _FLOW_FALL_OFF = 1.2e-5  # likelihood for each character
 _FLOW_TOKENS = 2400
 _MOST_CHUNKS = 60
 _ALSO = 5
+_COMMENTS = 0.015
 _NEEDED, _MOST_NEEDS = 0.02, 3
 _SMALL_REPLY = 330  # tokens
 _NAMED_REPLY = 1000
@@ -58,6 +59,8 @@ def places(request: Request, evidence: Evidence, ranking: Ranking, explain: bool
                 forms.append(quote(view, whole, in_context(lines, telling, owner, code), value))
             keep.update(code)
             forms.append(quote(view, whole, keep, value))
+        if forms and not items:  # the likeliest place to edit comes with its comments, if there is room
+            forms.append(quote(view, whole, keep.union(range(chunks[0].start, chunks[0].end + 1)), _COMMENTS))
         items[whole] = Item(_explained(forms, _why(ranking, chunks[0]) * explain), path=whole.path)
     for symbol in _needs(request, evidence, next(iter(ranking.values))) if evidence.query.mode == "implement" else ():
         item = items.setdefault(span_of(symbol), Item([], path=symbol.path))

@@ -34,7 +34,8 @@ class Target(NamedTuple):
 
 
 def split_targets(request: Request, text: str) -> list[str]:
-    if _as_path(request, text) is not None:
+    path = text.partition(":")[0]
+    if _as_path(request, text) or (re.search("[,;]", path) and _as_path(request, path)):
         return [text]
     parts = [part.strip() for part in re.split(r"[,;\n]", text) if part.strip()]
     if not parts:
