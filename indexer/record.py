@@ -16,6 +16,7 @@ from .chunks import cut
 from .facts import NO_FACTS, Facts, Symbol
 from .read import DOUBTFUL, Skipped, digest_of, read_bytes, settled_stamp, to_text
 from .roles import role_of, says_generated
+from .secrets import MASK
 from .words import blank_punctuation, index_words
 
 CHUNK_BITS = 14  # a search row's id is its file's id, then this many bits for the chunk; chunk 0 is the path
@@ -38,6 +39,7 @@ class Record(NamedTuple):
     note: str = ""  # why the file is skipped, wholly or in part
     language: str = ""
     generated: bool = False
+    masked: bool = False
     symbols: int = 0
     names: Sequence[str] = ()
     facts: bytes = b""
@@ -58,6 +60,7 @@ def build_record(root: Path, job: Job) -> Record | None:
     except Skipped as reason:
         return Record(path, stamp, note=str(reason))
     facts, note = facts_of(path, text, job.language)
+    masked = MASK in text
     text = "" if note.endswith(_PATH_ONLY) else text
     blanked = blank_punctuation(text)
     chunks, rows = _search_rows(path, text, blanked, facts.symbols)
@@ -68,6 +71,7 @@ def build_record(root: Path, job: Job) -> Record | None:
         note or job.note,
         facts.language,
         says_generated(text),
+        masked,
         len(facts.symbols),
         sorted(names_of(facts)),
         zlib.compress(marshal.dumps(([s[2:] for s in facts.symbols], facts.binding, tuple(facts.keys))), 1),

@@ -22,7 +22,7 @@ CREATE TABLE state(revision INTEGER, languages TEXT, whole INTEGER);
 INSERT INTO state VALUES(random(), '()', 0);
 CREATE TABLE files(
     path TEXT UNIQUE, id INTEGER PRIMARY KEY, stamp INTEGER, digest INTEGER, note TEXT, language TEXT,
-    generated INTEGER, symbols INTEGER, chunks INTEGER, words INTEGER);
+    generated INTEGER, masked INTEGER, symbols INTEGER, chunks INTEGER, words INTEGER);
 CREATE TABLE chunks(file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE facts(file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE names(name TEXT, file INTEGER, PRIMARY KEY(name, file)) WITHOUT ROWID;
@@ -51,6 +51,7 @@ class File(NamedTuple):
     note: str
     language: str
     generated: bool
+    masked: bool
     symbols: int
     chunks: int
     words: int
@@ -186,7 +187,7 @@ class Store:
 
     def _insert(self, record: Record) -> None:
         words = sum(array("i", record.chunks)[3::4])
-        self.run("INSERT INTO files VALUES(?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *record[:7], len(record.rows), words)
+        self.run("INSERT INTO files VALUES(?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *record[:8], len(record.rows), words)
         file = self._db.last_insert_rowid()
         if record.digest:
             self.run("INSERT INTO facts VALUES(?, ?)", file, record.facts)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from .decode import decode
 from .facts import NO_FACTS, Facts
 from .read import Skipped, digest_of, read_bytes, to_text
 from .record import CHUNK_BITS, load_facts
@@ -64,7 +65,8 @@ class View:
         if path in self.files and path not in self._texts:
             if len(self._texts) > _KEPT_TEXTS:
                 self._texts.clear()
-            self._texts[path] = to_text(path, self.data(path))
+            data = self.data(path)  # the very bytes that were indexed, so it is known whether they hold a secret
+            self._texts[path] = to_text(path, data) if self.files[path].masked else decode(data) or ""
         return self._texts.get(path, "")
 
     def data(self, path: str) -> bytes:

@@ -18,12 +18,12 @@ from .rank import Ranking
 from .slices import code_lines, in_context, signature_lines, weigh_lines
 from .story import call_links, main_chain, reading_order, slices_of
 
-_FALL_OFF = 0.015  # of the best value; what is worth less is at most named
+_FALL_OFF = 0.01  # of the best value; what is worth less is at most named
 _FLOW_FALL_OFF = 1.2e-5  # likelihood for each character
 _FLOW_TOKENS = 2400
 _MOST_CHUNKS = 60
 _ALSO = 5
-_COMMENTS = 0.015
+_COMMENTS = 0.01
 _NEEDED, _MOST_NEEDS = 0.02, 3
 _SMALL_REPLY = 330  # tokens
 _NAMED_REPLY = 1000
@@ -193,7 +193,9 @@ def _draft(items: Mapping[Span, Item], ranking: Ranking | None, first: Sequence[
         # The best of a file that is not shown at all comes before more of one that is.
         seen = {item.path for item in shown}
         new = {whole.path: whole for whole in reversed(left) if whole.path not in seen}
-        return _also(list(dict.fromkeys([*left[:1], *sorted(new.values(), key=left.index)[:3], *left])))
+        return _also(
+            list(dict.fromkeys([*left[:1], *sorted(new.values(), key=lambda whole: order[whole.path])[:3], *left]))
+        )
 
     return Draft("", ordered, ending, reserve=40)
 

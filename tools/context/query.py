@@ -12,7 +12,7 @@ from .vocabulary import EVERYDAY
 
 MAX_QUERY = 2_000_000  # characters
 _READ = 20_000  # of a long log, this much of each end is searched for
-_BODY_WEIGHT = 0.2  # a report's first line counts five times its body
+_BODY_WEIGHT = 0.3  # of a word in a report's body, against one in its first line
 _EVERYDAY_WEIGHT = 0.3
 _MAX_TERMS = 300
 

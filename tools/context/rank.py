@@ -38,7 +38,8 @@ FILE_WEIGHTS = {
 }
 _TEST_CODE = 0.3
 _FOLDER_STEMS = ("index", "mod", "__init__", "lib")
-_FILE_POWER, _CHUNK_STEEPNESS, _SIZE_POWER, _FUNCTION = 4, 2.5, 0.2, 2
+# How scores become odds. A long chunk is likelier to hold the place, but not quite by as much as it costs more.
+_FILE_POWER, _CHUNK_STEEPNESS, _SIZE_POWER, _FUNCTION = 4, 2, -0.2, 2
 
 
 class Scored(NamedTuple):

@@ -78,7 +78,7 @@ def main_chain(links: Mapping[Symbol, Sequence[Symbol]], likely: Mapping[Symbol,
             chains += ([*chain, other] for other in links[chain[-1]] if other in likely and other not in chain)
     main = sorted(likely, key=lambda symbol: -likely[symbol])[:3]
     runs = [chain for chain in chains if len(set(map(title, chain))) > 1 and any(symbol in main for symbol in chain)]
-    return max(runs, key=lambda chain: sum(likely[symbol] for symbol in chain), default=[])
+    return max(runs, key=lambda chain: sum(likely[symbol] for symbol in chain), default=list[Symbol]())
 
 
 def reading_order(links: Mapping[Symbol, Sequence[Symbol]], chain: Sequence[Symbol]) -> list[Symbol]:

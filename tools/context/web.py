@@ -83,7 +83,9 @@ class Web:
             if 1 < len(sharing := users.get(name, ())) <= _RARE and len(name) > 3:
                 ties += (Tie("shares", other, 1 / (len(sharing) - 1), line) for other in sharing)
         using = users.get(own, ())
-        ties += (Tie("used by", other, 1 / len(self._named[own]) / math.sqrt(len(using)), symbol.line) for other in using)
+        ties += (
+            Tie("used by", other, 1 / len(self._named[own]) / math.sqrt(len(using)), symbol.line) for other in using
+        )
         return [tie for tie in ties if tie.other != symbol]
 
     def _add(self, symbol: Symbol) -> bool:

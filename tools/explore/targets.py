@@ -82,7 +82,9 @@ def find_symbols(request: Request, name: str, paths: Iterable[str] | None = None
     if any(symbol.kind in TYPE_KINDS for symbol in found):
         found = [symbol for symbol in found if symbol.kind not in ("impl", "constructor")]
     bodies = {_declaration(request, symbol) for symbol in found if not symbol.abstract and len(found) > 1}
-    found = [symbol for symbol in found if not (symbol.abstract and bodies) or _declaration(request, symbol) not in bodies]
+    found = [
+        symbol for symbol in found if not (symbol.abstract and bodies) or _declaration(request, symbol) not in bodies
+    ]
     return sorted(found, key=lambda s: (not is_product(s), s.kind == "field", s.qualified != name, s.path, s.start))
 
 
