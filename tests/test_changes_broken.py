@@ -134,6 +134,11 @@ def test_a_changed_constructor_breaks_constructions(check):
     check(files, ("a.py", "(self)", "(self, owner)"))
 
 
+def test_an_optional_parameter_does_not_hide_shifted_arguments(check):
+    files = {"a.py": "def f(n, tax=0): ...\n", "b.py": "import a\na.f(1)  # BROKEN\na.f(1, 2)  # MAYBE\n"}
+    check(files, ("a.py", "(n, ", "(n, unit, "))
+
+
 def test_an_overload_does_not_hide_a_break(check):
     price = "class Price {\n  int total(int n) { return n; }\n  int total() { return 0; }\n}\n"
     cart = "class Cart {\n  void pay(Price p) {\n    p.total();\n    p.total(1); // BROKEN\n  }\n}\n"

@@ -126,6 +126,14 @@ class _Finder:
             path = edge.origin.path
             if lines_of(self.new, path)[edge.line - 1] not in earlier:
                 yield Break(symbol, what, path, edge.line, closed and not self.expected(path, edge.line), edge)
+        was, now = _required(self.old, change.old), _required(self.new, symbol)
+        if not overloads and len(now) > len(was) and sum(now) > sum(was):
+            # An optional parameter further on can hide that the arguments of an untouched call have shifted.
+            for edge in (edge for edge in self.graph.callers(symbol) if edge.certain and self.graph.fits(edge)):
+                path, user = edge.origin.path, edge.origin
+                near = range(user.start, user.end + 1) if user.kind != "file" else range(edge.line, edge.line + 20)
+                if path in self.old.paths and not any(row.number in near for row in self.added.get(path, ())):
+                    yield Break(symbol, what, path, edge.line, False, edge)
         if overloads and _shape(self.old, change.old)[0] != _shape(self.new, symbol)[0]:
             # The graph leaves a call that fits no overload unbound, if the type has any base from a library.
             for edge in (edge for edge in before.callers(change.old) if edge.certain and symbol.kind == "method"):
@@ -244,6 +252,14 @@ def _owner_has(snapshot: Snapshot, graph: Graph, type_: Symbol, name: str) -> bo
     wanted = {f"{owner.name}.{name}" for owner in [type_, *(edge.target for edge in graph.bases(type_))]}
     members = (s for path in snapshot.defining(name) for s in snapshot.facts(path).symbols if not s.abstract)
     return any(".".join(s.qualified.split(".")[-2:]) in wanted for s in members)
+
+
+def _required(snapshot: Snapshot, function: Symbol) -> list[bool]:
+    """For each parameter, roughly whether a call must give it."""
+    text = signature(snapshot, function, 999).partition(function.name)[2].replace("=>", "").partition("(")[2]
+    for _ in range(4):
+        text = re.sub(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|<[^<>]*>", "", text)
+    return [not re.search(r"[=?*/]|\.\.\.", part) for part in text.partition(")")[0].split(",") if part.strip()]
 
 
 def _shape(snapshot: Snapshot, method: Symbol) -> tuple[int, list[str]]:
