@@ -7,7 +7,6 @@ import math
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
 from ..indexer import languages
 from ..indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
@@ -25,11 +24,11 @@ _STEPS, _MOST_USERS = 4, 25
 _WEIGHTS = {
     "itself": 3.0,
     "calls": 1.0,
-    "reaches": 0.35,
+    "reaches": 0.5,
     "name": 1.1,
     "imports": 0.2,
-    "user": 0.4,  # it is named like the definition, or a file that uses it
-    "history": 2.1,
+    "user": 0.6,  # it is named like the definition, or a file that uses it
+    "history": 1.9,
     "possible": 0.5,
     "words": 1.0,
 }
@@ -139,10 +138,11 @@ def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: in
         users = {outermost(snapshot, edge.origin) for edge in sure} - seen
         seen |= users
         callables = (user for user in users if user.kind in CALLABLE_KINDS and not _is_case(user))
-        costs = sorted((len(snapshot.mentioning(_called(user))), user) for user in callables)
-        level = [
-            user for (_, user), spent in zip(costs, accumulate(c for c, _ in costs), strict=True) if spent <= effort
-        ]
+        files: set[str] = set()
+        level = list[Symbol]()
+        for _, user, paths in sorted((len(p := snapshot.mentioning(_called(u))), u, p) for u in callables):
+            files.update(paths)
+            level += [user] * (len(files) <= effort and len(level) < effort // 4)
     return steps
 
 
