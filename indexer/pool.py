@@ -22,6 +22,7 @@ from .record import Job, Record
 PATIENCE = 30.0  # seconds for one file
 _MAX_WORKERS = 8  # the one writer cannot keep up with more
 _BATCH = 16
+_SMALL_TREE = 1000
 
 _Results = queue.Queue[tuple["_Worker", Record | EOFError | None]]
 
@@ -66,7 +67,11 @@ class Pool:
 
     def run(self, jobs: Sequence[Job]) -> Generator[tuple[str, Record | None]]:
         """Each job's path and record, roughly in order. One worker stays for the next edit."""
-        waiting, failures = deque(jobs), Counter[str]()
+        # In a small tree, compiling a language's query is much of the work. Workers then take jobs sorted by
+        # extension from opposite ends, so that few queries are compiled twice.
+        small = len(jobs) < _SMALL_TREE
+        waiting = deque(sorted(jobs, key=lambda job: os.path.splitext(job.path)[1]) if small else jobs)
+        failures = Counter[str]()
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         wanted = min(cores, _MAX_WORKERS, 1 + len(jobs) // _BATCH)
         self._workers = [worker for worker in self._workers if worker.process.poll() is None]
@@ -74,9 +79,10 @@ class Pool:
             while waiting or any(worker.jobs for worker in self._workers):
                 while len(self._workers) < wanted:
                     self._workers.append(_Worker(self._root, self._results))
-                for worker in self._workers:
+                for number, worker in enumerate(self._workers):
+                    take = waiting.pop if small and number % 2 else waiting.popleft
                     if waiting and len(worker.jobs) < _BATCH:
-                        worker.send([waiting.popleft() for _ in range(min(_BATCH, len(waiting)))])
+                        worker.send([take() for _ in range(min(_BATCH, len(waiting)))])
                     elif worker.jobs and time.monotonic() - worker.heard > PATIENCE and self._results.empty():
                         worker.process.kill()
                 try:

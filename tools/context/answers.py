@@ -22,6 +22,7 @@ _FALL_OFF = 0.01  # of the best value; what is worth less is at most named
 _FLOW_FALL_OFF = 1.2e-5  # likelihood for each character
 _FLOW_TOKENS = 2400
 _MOST_CHUNKS = 60
+_LINKED = 11  # the likeliest functions, among which the flow is sought
 _ALSO = 5
 _COMMENTS = 0.01
 _NEEDED, _MOST_NEEDS = 0.02, 3
@@ -160,7 +161,7 @@ def _flow(request: Request, evidence: Evidence, ranking: Ranking, explain: bool)
     if not any(symbol.kind in CALLABLE_KINDS for symbol in items):
         return None
 
-    links = call_links(request, [step for step in steps if items[step.symbol].forms])
+    links = call_links(request, [step for step in steps if items[step.symbol].forms][:_LINKED])
 
     def opening(shown: Shown) -> str:
         chain = main_chain(links, {symbol: likely[symbol] for symbol in links if items[symbol] in shown})

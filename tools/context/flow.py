@@ -34,7 +34,7 @@ WEIGHTS = {
 TIE_WEIGHTS = {"calls": 1.0, "uses": 1.0, "used by": 2.0, "shares": 0.5}
 _STEPS = ((1.0, 24), (0.2, 16), (0.05, 8))  # each step's weight, and from how many definitions it is taken
 _SEED_FOCUS = 1.3  # the walk starts from fewer functions than it may show
-_FILES, _MOST = 14, 26
+_FILES, _MOST = 14, 22
 
 
 class Step(NamedTuple):

@@ -61,7 +61,8 @@ class Matches:
 
     def share(self, words: Collection[str]) -> float:
         """How much of the query these terms say, from 0 to 1."""
-        return min(1, sum(sorted(self.rarity[word] for word in words if word in self.rarity)) / self.total)
+        said = self.rarity.keys() & words
+        return min(1, math.fsum(map(self.rarity.__getitem__, said)) / self.total) if said else 0.0
 
     @functools.cached_property
     def total(self) -> float:

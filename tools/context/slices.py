@@ -32,9 +32,8 @@ def weigh_lines(
     lines: Sequence[str], code: Sequence[int], matches: Matches, leads: Mapping[int, float]
 ) -> dict[int, float]:
     """Each line's share of what they all tell, the greatest first. `leads` is the likelihood of what a line calls."""
-    said = {
-        n: math.sqrt(matches.share(set(terms(lines[n - 1][:400])))) for n in {m - k for m in code for k in (0, 1)} if n
-    }
+    near = {*code, *(number - 1 for number in code if number > 1)}
+    said = {number: math.sqrt(matches.share(terms(lines[number - 1][:400]))) for number in near}
     odds: dict[int, float] = {}
     for number in code:
         text = lines[number - 1].strip()[:400]
@@ -52,13 +51,16 @@ def weigh_lines(
 def in_context(lines: Sequence[str], wanted: Iterable[int], owner: Symbol | None, code: Collection[int]) -> set[int]:
     """These lines, each with the rest of its statement and the conditions around it, under the signature."""
     top, end = (owner.head, owner.end) if owner else (0, len(lines))
+    outermost = next((_indent(line) for line in lines[top : top + 5] if line.strip()), 0) if owner else 0
     keep: set[int] = set()
     for number in wanted:
         keep.update(_statement(lines, number, end))
         depth, left = _indent(lines[number - 1]), _CONDITIONS
         for above in range(number - 1, max(top, number - 300), -1):
             line = lines[above - 1]
-            if left and line.strip() and _indent(line) < depth:
+            if not left or depth <= outermost:
+                break
+            if _indent(line) < depth and line.strip():
                 keep.add(above)
                 # The end of a condition that runs over several lines: its beginning has the same depth.
                 depth, left = _indent(line) + line.lstrip().startswith((")", "]")), left - 1

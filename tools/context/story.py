@@ -12,7 +12,7 @@ from .flow import Step
 from .search import Matches
 from .slices import in_context, signature_lines, weigh_lines
 
-_SIZES = (1, 2, 3, 5, 8, 12, 18, 30)  # how many telling lines a slice has
+_SIZES = (1, 2, 4, 7, 12, 20)  # how many telling lines a slice has
 _LONGEST_CHAIN = 7
 _HEADER = 30  # characters, beside the path and the name
 _LINE, _GAP = 8, 16
@@ -34,7 +34,7 @@ def slices_of(
     cuts: list[set[int]] = [set()]
     for done, size in itertools.pairwise([0, *(size for size in _SIZES if size < len(ranked))]):
         cuts.append(cuts[-1] | in_context(lines, ranked[done:size], symbol, code))
-    cuts = cuts[1:] + [{*code, *signature_lines(symbol)}] * (len(shares) < 2 * _SIZES[-1])
+    cuts = cuts[1:] + [{*code, *signature_lines(symbol)}] * (len(shares) < 3 * _SIZES[-1])
     points = [(heading + _cost(lines, keep), sum(shares.get(number, 0) for number in keep)) for keep in cuts]
     chosen: list[Form] = []
     at, (cost, told) = 0, (0, 0.0)
