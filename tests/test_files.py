@@ -64,7 +64,7 @@ def test_any_printable_file_name_is_a_target(make_project, git):
     for n, name in enumerate(names):
         assert project.explore(f"f{n}").startswith(f"{name}:2 f{n}\n")
         assert f"def f{n}()" in project.explore(f"{name}:2")
-    assert "def f9" in project.explore("bin\\run:2") and "def f9" in project.explore("f9", path=".\\bin\\")
+    assert "def f10" in project.explore("bin\\run:2") and "def f10" in project.explore("f10", path=".\\bin\\")
 
 
 def test_cjk_is_found_by_any_two_characters(make_project):

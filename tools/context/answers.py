@@ -60,7 +60,7 @@ def places(request: Request, evidence: Evidence, ranking: Ranking, explain: bool
                 forms.append(quote(view, whole, in_context(lines, telling, owner, code), value))
             keep.update(code)
             forms.append(quote(view, whole, keep, value))
-        if forms and not items:  # the likeliest place to edit comes with its comments, if there is room
+        if forms and not items and not evidence.query.is_topic:  # the likeliest place to edit, with its comments
             forms.append(quote(view, whole, keep.union(range(chunks[0].start, chunks[0].end + 1)), _COMMENTS))
         items[whole] = Item(_explained(forms, _why(ranking, chunks[0]) * explain), path=whole.path)
     for symbol in _needs(request, evidence, next(iter(ranking.values))) if evidence.query.mode == "implement" else ():
