@@ -58,12 +58,17 @@ def read_bytes(root: Path, path: str) -> bytes:
 
 def to_text(path: str, data: bytes) -> str:
     """Raises `Skipped` for a file of secrets and for binary data."""
+    return mask(path, unmasked_text(path, data))
+
+
+def unmasked_text(path: str, data: bytes) -> str:
+    """For measuring only."""
     if is_secret_file(path):
         raise Skipped("may hold secrets")
     text = decode(data)
     if text is None:
         raise Skipped("binary")
-    return mask(path, text)
+    return text
 
 
 def read_text(root: Path, path: str) -> str:

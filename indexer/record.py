@@ -14,9 +14,9 @@ from typing import NamedTuple
 from . import languages
 from .chunks import cut
 from .facts import NO_FACTS, Facts, Symbol
-from .read import DOUBTFUL, Skipped, digest_of, read_bytes, settled_stamp, to_text
+from .read import DOUBTFUL, Skipped, digest_of, read_bytes, settled_stamp, unmasked_text
 from .roles import role_of, says_generated
-from .secrets import MASK
+from .secrets import MASK, mask
 from .words import blank_punctuation, index_words
 
 CHUNK_BITS = 14  # a search row's id is its file's id, then this many bits for the chunk; chunk 0 is the path
@@ -39,7 +39,7 @@ class Record(NamedTuple):
     note: str = ""  # why the file is skipped, wholly or in part
     language: str = ""
     generated: bool = False
-    masked: bool = False
+    masked: bool = False  # it may hold a secret
     symbols: int = 0
     names: Sequence[str] = ()
     facts: bytes = b""
@@ -54,14 +54,15 @@ def build_record(root: Path, job: Job) -> Record | None:
     try:
         stamp = settled_stamp(root, path)
         data = read_bytes(root, path)
-        text = to_text(path, data)
+        text = unmasked_text(path, data)
     except OSError:
         return None
     except Skipped as reason:
         return Record(path, stamp, note=str(reason))
-    facts, note = facts_of(path, text, job.language)
-    masked = MASK in text
-    text = "" if note.endswith(_PATH_ONLY) else text
+    language = languages.language_of(path, text) if job.language is None else job.language
+    bulk = _why_bulk(path, text, language)
+    text = "" if bulk else mask(path, text)
+    facts, note = (NO_FACTS, bulk + _PATH_ONLY) if bulk else facts_of(path, text, language)
     blanked = blank_punctuation(text)
     chunks, rows = _search_rows(path, text, blanked, facts.symbols)
     return Record(
@@ -71,7 +72,7 @@ def build_record(root: Path, job: Job) -> Record | None:
         note or job.note,
         facts.language,
         says_generated(text),
-        masked,
+        bool(bulk) or MASK in text,
         len(facts.symbols),
         sorted(names_of(facts)),
         zlib.compress(marshal.dumps(([s[2:] for s in facts.symbols], facts.binding, tuple(facts.keys))), 1),

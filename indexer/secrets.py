@@ -25,7 +25,22 @@ _KEY_BLOCK = re.compile(
 _KEY_DATA = re.compile(r"(?:(?<![\\A-Za-z0-9+/])|(?<=\\n))(?=[A-Za-z]*+[0-9+/]|\w{64})[A-Za-z0-9+/]{40,}+=*")
 _KEY_TAIL = re.compile(rf"""({MASK}(?:\\[rn]|[\s"'+,])++)[A-Za-z0-9+/]++=*(?=(?:\\[rn]|[\s"'+,])*+$)""")
 # Searching for these with `str.find` is many times faster than any pattern; only their lines are looked at.
-_HINTS = ("passw", "passphrase", "pwd", "secret", "token", "_key", "-key", "apikey", "accesskey", "bearer ", "://")
+_HINTS = (
+    "passw",
+    "passphrase",
+    "pwd",
+    "secret",
+    "token",
+    "_key",
+    "-key",
+    "ikey",
+    "skey",
+    "ekey",
+    "hkey",
+    "gkey",
+    "nkey",
+)
+_SIGN = re.compile(r"""[denty]["']?\]? *[:=]""")  # how every key of `_ASSIGNMENT` ends
 _PREFIXES = (
     *("AKIA", "ASIA", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-"),
     *("xox", "sk-", "k_live_", "AIza", "eyJ"),
@@ -70,11 +85,16 @@ def mask(path: str, text: str) -> str:
     lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     pieces: list[str] = []
     done = 0
-    for start, end in sorted({*_lines_with(lower, _HINTS), *_lines_with(text, _PREFIXES)}):
-        line = _KNOWN_SHAPE.sub(MASK, text[start:end])
-        for pattern, sign in (_URL_PASSWORD, "://"), (_ELEMENT, "</"), (_CONNECTION, ";"):
+    shaped = {*_lines_with(text, _PREFIXES), *_lines_with(lower, ("bearer ",))}
+    named = set(_lines_with(lower, _HINTS))
+    linked = _lines_with(text, ("://",)) if "@" in text else ()
+    for start, end in sorted({*shaped, *named, *linked}):
+        line = _KNOWN_SHAPE.sub(MASK, text[start:end]) if (start, end) in shaped else text[start:end]
+        for pattern, sign in (_URL_PASSWORD, "@"), (_ELEMENT, "</"), (_CONNECTION, ";"):
             line = pattern.sub(rf"\1{MASK}", line) if sign in line else line
-        pieces += text[done:start], _ASSIGNMENT.sub(lambda found: _mask_value(path, found), line)
+        if (start, end) in named and _SIGN.search(lower, start, end):
+            line = _ASSIGNMENT.sub(lambda found: _mask_value(path, found), line)
+        pieces += text[done:start], line
         done = end
     return "".join([*pieces, text[done:]])
 

@@ -11,6 +11,7 @@ import queue
 import signal
 import sys
 import threading
+import time
 from pathlib import Path
 
 from .record import Job, build_record
@@ -22,9 +23,12 @@ def main(root: Path, patience: float) -> None:
     batches: queue.SimpleQueue[list[Job]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(batches,), daemon=True).start()
     while True:
+        armed = float("-inf")
         for job in batches.get():
             # This timer needs no interpreter lock, so it also ends an orphan that is stuck in C.
-            faulthandler.dump_traceback_later(2 * patience, exit=True)
+            if time.monotonic() - armed > 1:  # setting it starts a thread
+                faulthandler.dump_traceback_later(2 * patience, exit=True)
+                armed = time.monotonic()
             pickle.dump(build_record(root, job), sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
             sys.stdout.buffer.flush()
         faulthandler.cancel_dump_traceback_later()

@@ -180,7 +180,7 @@ def test_speed_takes_every_measure_on_a_copy(shop, run, records, monkeypatch):
     (record,) = records("speed")
     assert record["notes"] == []
     figures = record["figures"]
-    assert figures["found by explore, of 3 definitions"] == {"daypack": 3}
+    assert figures["found by explore, of 4 definitions"] == {"daypack": 4}
     assert set(figures["cold index, s"]) == set(figures["handshake, ms"]) == {"daypack", "bare"}
     assert {"save to answer, ms", "switch of 2 files to answer, ms", "second worktree ÷ cold index"} < set(figures)
     assert "daypack ÷ bare" in output

@@ -83,6 +83,20 @@ def test_a_message_with_values_split_over_lines_gets_a_small_reply(shop, query):
     assert files(reply) == ["shop/stock.py"] and "if left < 0:" in reply and count_tokens(reply) < 100
 
 
+def test_a_topic_that_is_part_of_a_message_is_not_taken_for_it(make_project):
+    project = make_project(
+        {"a.py": 'def check():\n    fail("rate limit exceeded")\n', "b.py": "def rate_limit(): pass\n"}
+    )
+    assert "b.py" in files(project.context("rate limit"))
+    assert files(project.context("rate limit exceeded")) == files(project.context('"rate limit"')) == ["a.py"]
+
+
+def test_the_places_of_a_message_that_do_not_fit_are_counted(make_project):
+    project = make_project({f"m{n}.py": f'def f{n}():\n    fail("the disk is full")\n' for n in range(40)})
+    reply = project.context("the disk is full")
+    assert len(re.findall(r"m\d+.py", reply)) + int(re.search(r"(\d+) more: explore", reply)[1]) == 40
+
+
 def test_a_bare_name_gets_its_definition(shop):
     assert shop.context("round_cents").startswith("shop/money.py:1-2 round_cents\n" + SHOP["shop/money.py"].rstrip())
 

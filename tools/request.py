@@ -1,6 +1,6 @@
 """What every tool is given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..indexer.config import Config
 from ..indexer.graph import Graph
@@ -18,8 +18,10 @@ class Request:
     def covers(self, path: str) -> bool:
         return is_under(path, self.scope)
 
-    def with_budget(self, budget: int) -> "Request":
-        return replace(self, budget=budget)
+    @property
+    def generosity(self) -> float:
+        """Who gives more than the usual budget wants less likely things too."""
+        return max(1, self.budget / Config().budget) ** 2
 
     @property
     def where(self) -> str:

@@ -64,13 +64,14 @@ def gather(request: Request, query: Query, favoured: Collection[str] = (), exclu
     evidence = Evidence(query, matches, named=named, frames=frames, mentioned=mentioned)
     evidence.priors = {path: prior(view, path, query.wishes) for path in matches.files}
     evidence.logic = {path: _logic(view.facts(path).symbols) for path in matches.files}
-    evidence.history = _history(view, query, matches.files)
+    evidence.history = _history(view, query, matches.files) if query.mode != "question" else {}
     for path, chunks in itertools.groupby(matches.chunks, key=lambda chunk: chunk.path):
         evidence.by_file[path], symbols = list(chunks), view.facts(path).symbols
         evidence.owners |= {chunk: symbols[chunk.owner] for chunk in evidence.by_file[path] if chunk.owner >= 0}
     scores = {chunk: score for chunk, score in matches.chunks.items() if score}
     messages = [words for message in query.messages if len(words := words_of(message)) > 1]
-    for chunk in heapq.nlargest(_CHUNKS_READ, scores, key=lambda chunk: scores[chunk] * evidence.priors[chunk.path]):
+    count = _CHUNKS_READ // 2 if query.mode == "question" and not messages else _CHUNKS_READ
+    for chunk in heapq.nlargest(count, scores, key=lambda chunk: scores[chunk] * evidence.priors[chunk.path]):
         lines = lines_of(view, chunk.path)[chunk.start - 1 : chunk.end]
         evidence.pairs[chunk] = _pairs(evidence, terms(" ".join(lines)))
         if found := list(filter(None, (find_message(message, lines) for message in messages))):

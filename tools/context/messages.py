@@ -14,11 +14,16 @@ _FEWEST_WORDS = 3
 class Found(NamedTuple):
     share: float  # of the message's words
     words: int
+    written: int  # how many words the literals on its lines have
     lines: list[int]  # counted from 0
 
-    @property
-    def is_sure(self) -> bool:
-        """Run-time values may be much of a message, but then the rest must be long."""
+    def is_sure(self, *, quoted: bool) -> bool:
+        """Run-time values may be much of a message, but then the rest must be long.
+
+        A few words with no quotation marks may be a topic, unless they are a whole literal.
+        """
+        if self.words < 5 and not quoted and self.words < self.written:
+            return False
         return self.share >= 0.75 or (self.words >= 4 and self.share >= 0.5) or (self.words >= 7 and self.share >= 0.3)
 
 
@@ -43,5 +48,6 @@ def find_message(message: Sequence[str], lines: Sequence[str]) -> Found | None:
         near = [(number, ats) for number, ats in hits if start <= number < start + 12]
         count = len({at + step for _, ats in near for at in ats for step in (0, 1)})
         if count >= min(_FEWEST_WORDS, len(message)) and (best is None or count >= best.words):
-            best = Found(count / len(message), count, sorted({number for number, _ in near}))
+            numbers = sorted({number for number, _ in near})
+            best = Found(count / len(message), count, sum(number in numbers for _, number in written), numbers)
     return best

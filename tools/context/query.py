@@ -55,6 +55,8 @@ class Query(NamedTuple):
     wishes: frozenset[str]  # the kinds of file that it asks for
     clauses: list[list[str]]  # the terms of each part of the title
     words: int
+    is_name: bool
+    has_quotation: bool
     is_topic: bool  # a subject to read about, not a change to make or a report
     mode: str  # implement, debug or question
 
@@ -94,6 +96,8 @@ def read_query(text: str, mode: str) -> Query:
         frozenset(kind for kind, pattern in _WISHES.items() if re.search(pattern, title, re.I)),
         [clause for part in _CLAUSE_END.split(title) if len(clause := [*dict.fromkeys(terms(part))]) > 1][:6],
         len(words_of(text)),
+        _NAME.fullmatch(text.strip("`() ")) is not None,
+        bool(quoted or errors),
         not (prefix or body.strip() or _ORDER.match(title)),
         mode,
     )

@@ -1,5 +1,6 @@
 """Choose which lines of a definition to show. Structure is read from indentation, alike in every language."""
 
+import functools
 import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -14,8 +15,8 @@ from .search import Matches
 
 _STATEMENT_LINES = 3
 _CONDITIONS = 2
-_SENTENCE = re.compile(r"""["'`][^"'` ]* [^"'` ]* [^"'`]*["'`]""")
-_CALL = re.compile(r"\w\(")
+_SENTENCE = re.compile(r"""["'`][^"'` ]*+ [^"'` ]*+ [^"'`]*+["'`]""")
+_CALL = re.compile(r"\((?<=\w\()")
 _METHOD_CALL = re.compile(r"[.:>]\w+\(")
 
 
@@ -33,19 +34,22 @@ def weigh_lines(
 ) -> dict[int, float]:
     """Each line's share of what they all tell, the greatest first. `leads` is the likelihood of what a line calls."""
     near = {*code, *(number - 1 for number in code if number > 1)}
-    said = {number: math.sqrt(matches.share(terms(lines[number - 1][:400]))) for number in near}
+    said = {number: math.sqrt(matches.share(_read(lines[number - 1][:400])[0])) for number in near}
     odds: dict[int, float] = {}
     for number in code:
-        text = lines[number - 1].strip()[:400]
-        odds[number] = min(80, len(text) + 1) ** 1.5 * math.exp(
-            2 * said[number]
-            + max(said.get(number - 1, 0), said.get(number + 1, 0))  # a comment above may say it better
-            + 0.4 * math.log(1 + 100 * leads.get(number, 0))
-            + 0.5 * (bool(_CALL.search(text)) + bool(_METHOD_CALL.search(text)) + ("= " in text))
-            - 2.5 * bool(_SENTENCE.search(text))  # logging, and the wording of errors
-        )
+        nearby = max(said.get(number - 1, 0), said.get(number + 1, 0))  # a comment above may say it better
+        lead = (1 + 100 * leads.get(number, 0)) ** 0.4
+        odds[number] = _read(lines[number - 1][:400])[1] * math.exp(2 * said[number] + nearby) * lead
     total = sum(odds.values())
     return {number: odds[number] / total for number in sorted(odds, key=lambda number: -odds[number])}
+
+
+@functools.lru_cache(maxsize=30_000)
+def _read(line: str) -> tuple[list[str], float]:
+    """Its terms, and its odds whatever the question. Logging and the wording of errors tell little."""
+    text = line.strip()
+    acts = bool(_CALL.search(text)) + bool(_METHOD_CALL.search(text)) + ("= " in text)
+    return terms(text), min(80, len(text) + 1) ** 1.5 * math.exp(0.5 * acts - 2.5 * bool(_SENTENCE.search(text)))
 
 
 def in_context(lines: Sequence[str], wanted: Iterable[int], owner: Symbol | None, code: Collection[int]) -> set[int]:

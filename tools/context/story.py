@@ -3,22 +3,49 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ..pack import Form
+from ..pack import Draft, Form, Item, Shown
 from ..quote import lines_of, quote, span_of, title
 from ..request import Request
-from .flow import Step
+from .evidence import Evidence
+from .flow import Step, walk
+from .layout import by_file, explained, listed
+from .rank import Ranking
 from .search import Matches
 from .slices import in_context, signature_lines, weigh_lines
 
 _SIZES = (1, 2, 4, 7, 12, 20)  # how many telling lines a slice has
+_FALL_OFF = 1.2e-5  # likelihood for each character
+_USUAL_TOKENS = 2400
+_LINKED = 11  # the likeliest functions, among which the chain is sought
 _LONGEST_CHAIN = 7
 _HEADER = 30  # characters, beside the path and the name
 _LINE, _GAP = 8, 16
 
 
-def slices_of(
+def story(request: Request, evidence: Evidence, ranking: Ranking, explain: bool) -> Draft | None:
+    steps = walk(request, evidence, ranking)
+    if not any(step.symbol.kind in CALLABLE_KINDS for step in steps):
+        return None
+    likely = {step.symbol: step.likelihood for step in steps}
+    items: dict[Symbol, Item] = {}
+    for step in steps:
+        forms = _slices_of(request, evidence.matches, step, likely, _FALL_OFF / request.generosity if items else 0)
+        items[step.symbol] = Item(explained(forms, listed(step.signals) * explain), path=step.symbol.path)
+    links = _call_links(request, [step for step in steps if items[step.symbol].forms][:_LINKED])
+
+    def opening(shown: Shown) -> str:
+        chain = _main_chain(links, {symbol: likely[symbol] for symbol in links if items[symbol] in shown})
+        return "flow: " + " → ".join(name for name, _ in itertools.groupby(map(title, chain))) if chain else ""
+
+    order = _reading_order(links, _main_chain(links, {symbol: likely[symbol] for symbol in links}))
+    draft = by_file({span_of(symbol): item for symbol, item in items.items()}, ranking.files, [*map(span_of, order)])
+    return replace(draft, opening=opening, reserve=70, ceiling=int(_USUAL_TOKENS * request.generosity))
+
+
+def _slices_of(
     request: Request, matches: Matches, step: Step, likely: Mapping[Symbol, float], floor: float
 ) -> list[Form]:
     """Ever fuller slices. The value of each is the likelihood that it adds for each character that it adds."""
@@ -54,7 +81,7 @@ def _cost(lines: Sequence[str], keep: Collection[int]) -> int:
     return sum(len(lines[number - 1].strip()) + _LINE + _GAP * (number + 1 not in keep) for number in keep)
 
 
-def call_links(request: Request, steps: Sequence[Step]) -> dict[Symbol, list[Symbol]]:
+def _call_links(request: Request, steps: Sequence[Step]) -> dict[Symbol, list[Symbol]]:
     """Which of these each one calls, certainly or through an interface, in the order of its calls."""
     links: dict[Symbol, list[Symbol]] = {step.symbol: [] for step in steps}
     for step in steps:
@@ -70,7 +97,7 @@ def call_links(request: Request, steps: Sequence[Step]) -> dict[Symbol, list[Sym
     return links
 
 
-def main_chain(links: Mapping[Symbol, Sequence[Symbol]], likely: Mapping[Symbol, float]) -> list[Symbol]:
+def _main_chain(links: Mapping[Symbol, Sequence[Symbol]], likely: Mapping[Symbol, float]) -> list[Symbol]:
     """The likeliest run of calls among `likely`. None if it would miss all the main functions, and so mislead."""
     chains = [[symbol] for symbol in likely]
     for chain in chains:  # it grows, and a few thousand are plenty to choose from
@@ -81,7 +108,7 @@ def main_chain(links: Mapping[Symbol, Sequence[Symbol]], likely: Mapping[Symbol,
     return max(runs, key=lambda chain: sum(likely[symbol] for symbol in chain), default=list[Symbol]())
 
 
-def reading_order(links: Mapping[Symbol, Sequence[Symbol]], chain: Sequence[Symbol]) -> list[Symbol]:
+def _reading_order(links: Mapping[Symbol, Sequence[Symbol]], chain: Sequence[Symbol]) -> list[Symbol]:
     """The main chain, then each other function with those that it calls after it."""
     called = {callee for callees in links.values() for callee in callees}
     order = dict.fromkeys(chain)
