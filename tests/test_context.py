@@ -83,6 +83,12 @@ def test_a_message_with_values_split_over_lines_gets_a_small_reply(shop, query):
     assert files(reply) == ["shop/stock.py"] and "if left < 0:" in reply and count_tokens(reply) < 100
 
 
+def test_a_message_in_a_template_of_several_lines_beats_its_copy_in_a_catalogue(make_project):
+    code = "function f(a) {\n  throw Error(`For ${\n    a.type\n  }, the handler gave back no state at all`)\n}\n"
+    project = make_project({"a.ts": code, "errors.json": '{"1": "For , the handler gave back no state at all"}'})
+    assert files(project.context("For add, the handler gave back no state at all")) == ["a.ts"]
+
+
 def test_a_topic_that_is_part_of_a_message_is_not_taken_for_it(make_project):
     project = make_project(
         {"a.py": 'def check():\n    fail("rate limit exceeded")\n', "b.py": "def rate_limit(): pass\n"}

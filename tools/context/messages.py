@@ -36,7 +36,7 @@ def find_message(message: Sequence[str], lines: Sequence[str]) -> Found | None:
     written = [
         (word, number)
         for number, line in enumerate(lines)
-        for literal in _LITERAL.findall(line[:2000])
+        for literal in _literals(line[:2000])
         for word in words_of(_PLACEHOLDER.sub(" ", literal))
     ]
     places: dict[tuple[str, str], list[int]] = {}
@@ -51,3 +51,8 @@ def find_message(message: Sequence[str], lines: Sequence[str]) -> Found | None:
             numbers = sorted({number for number, _ in near})
             best = Found(count / len(message), count, sum(number in numbers for _, number in written), numbers)
     return best
+
+
+def _literals(line: str) -> list[str]:
+    """A lone backtick may as well end a template that began on an earlier line."""
+    return [line] if line.count("`") % 2 else _LITERAL.findall(line)

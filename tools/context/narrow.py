@@ -35,7 +35,7 @@ def definition(request: Request, evidence: Evidence, ranking: Ranking, explain: 
         closings = also([*map(span_of, namesakes)], f"explore {echo(best.name)}")
     else:
         tops = {chunk.path: chunk for chunk in reversed(ranking.values) if chunk.path != best.path}
-        closings = also([range_of(request.view, evidence, tops[path]) for path in ranking.files if path in tops][:2])
+        closings = also([range_of(request.view, evidence, tops[path]) for path in ranking.files if path in tops][:3])
     # An outline that is cut goes on in `explore`, since `context` takes no offset.
     rest = f"more: explore {echo(best.path, 400)}:{echo(best.qualified)} with offset="
 
@@ -56,6 +56,8 @@ def message(request: Request, evidence: Evidence, ranking: Ranking, explain: boo
     }
     if not words or query.frames or query.words > max(len(words_of(text)) for text in query.messages) + _WORDS_AROUND:
         return None
+    # A catalogue of messages may match better, but it is code that raises one.
+    words = {chunk: count for chunk, count in words.items() if evidence.logic[chunk.path]} or words
     items: dict[Span, Item] = {}
     for chunk in sorted(words, key=lambda chunk: (-words[chunk], -ranking.values[chunk])):
         whole = range_of(request.view, evidence, chunk)

@@ -41,8 +41,17 @@ def story(request: Request, evidence: Evidence, ranking: Ranking, explain: bool)
         return "flow: " + " → ".join(name for name, _ in itertools.groupby(map(title, chain))) if chain else ""
 
     order = _reading_order(links, _main_chain(links, {symbol: likely[symbol] for symbol in links}))
-    draft = by_file({span_of(symbol): item for symbol, item in items.items()}, ranking.files, [*map(span_of, order)])
+    spans = {span_of(symbol): item for symbol, item in items.items()}
+    draft = by_file(spans, _file_order(ranking, likely), [*map(span_of, order)])
     return replace(draft, opening=opening, reserve=70, ceiling=int(_USUAL_TOKENS * request.generosity))
+
+
+def _file_order(ranking: Ranking, likely: Mapping[Symbol, float]) -> list[str]:
+    """By their words, and by how much of the answer they hold."""
+    held: dict[str, float] = defaultdict(float)
+    for symbol, likelihood in likely.items():
+        held[symbol.path] += likelihood
+    return sorted(ranking.files, key=lambda path: -(ranking.files[path].score ** 4) * (held[path] + 0.02))
 
 
 def _slices_of(
