@@ -89,6 +89,13 @@ def test_a_message_in_a_template_of_several_lines_beats_its_copy_in_a_catalogue(
     assert files(project.context("For add, the handler gave back no state at all")) == ["a.ts"]
 
 
+def test_a_quoted_name_or_a_comment_is_no_message(make_project):
+    docs = '//! See `Builder::form` and "sets the content type".\nfn main() {}\n'
+    project = make_project({"lib.rs": docs, "request.rs": "impl Builder {\n    fn form(&self) { content_type() }\n}\n"})
+    for query in "`Builder::form()` loses the content type", '"sets the content type"':
+        assert "request.rs" in files(project.context(query))
+
+
 def test_a_topic_that_is_part_of_a_message_is_not_taken_for_it(make_project):
     project = make_project(
         {"a.py": 'def check():\n    fail("rate limit exceeded")\n', "b.py": "def rate_limit(): pass\n"}

@@ -54,5 +54,7 @@ def find_message(message: Sequence[str], lines: Sequence[str]) -> Found | None:
 
 
 def _literals(line: str) -> list[str]:
-    """A lone backtick may as well end a template that began on an earlier line."""
+    """A comment has none. A lone backtick may as well end a template that began on an earlier line."""
+    if line.lstrip().startswith(("//", "# ", "* ")):
+        return []
     return [line] if line.count("`") % 2 else _LITERAL.findall(line)

@@ -54,7 +54,9 @@ def message(request: Request, evidence: Evidence, ranking: Ranking, explain: boo
         for chunk, found in evidence.messages.items()
         if found.is_sure(quoted=query.has_quotation) and chunk in evidence.product and chunk in ranking.values
     }
-    if not words or query.frames or query.words > max(len(words_of(text)) for text in query.messages) + _WORDS_AROUND:
+    if not words or query.frames or query.is_order:
+        return None
+    if query.words > max(len(words_of(text)) for text in query.messages) + _WORDS_AROUND:
         return None
     # A catalogue of messages may match better, but it is code that raises one.
     words = {chunk: count for chunk, count in words.items() if evidence.logic[chunk.path]} or words

@@ -57,6 +57,7 @@ class Query(NamedTuple):
     words: int
     is_name: bool
     has_quotation: bool
+    is_order: bool  # it asks for a change
     is_topic: bool  # a subject to read about, not a change to make or a report
     mode: str  # implement, debug or question
 
@@ -80,7 +81,8 @@ def read_query(text: str, mode: str) -> Query:
     counts = Counter(term for term in terms(body) if term not in _FILLER)
     weights = {term: _BODY_WEIGHT * (1 + math.log(count) / 2) for term, count in counts.most_common(_MAX_TERMS)}
     weights |= {term: (_EVERYDAY_WEIGHT if term in EVERYDAY else 1) + weights.get(term, 0) for term in phrase}
-    quoted = ["".join(groups) for groups in _QUOTED.findall(text)]
+    quoted = [words for groups in _QUOTED.findall(text) if " " in (words := "".join(groups))]  # else it is a name
+    is_order = bool(_COMMIT_PREFIX.match(text) or _ORDER.match(title))
     asking = _QUESTION.match(title) is not None or title.endswith("?")
     if not mode:
         failing = frames or (_FAILURE.search(text) and not asking)
@@ -98,7 +100,8 @@ def read_query(text: str, mode: str) -> Query:
         len(words_of(text)),
         _NAME.fullmatch(text.strip("`() ")) is not None,
         bool(quoted or errors),
-        not (prefix or body.strip() or _ORDER.match(title)),
+        is_order,
+        not (prefix or body.strip() or is_order),
         mode,
     )
 
