@@ -4,6 +4,7 @@ Invariant: an answer is computed on one consistent state of the database, and is
 holds every save made before the call.
 """
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -110,6 +111,9 @@ class Index:
         if self._kept and self._kept[0] == key and len(self._kept[1].loaded) < _KEPT_FACTS:
             _, view, graph = self._kept
         else:
+            if self._kept and len(self._kept[1].loaded) >= _KEPT_FACTS:
+                self._kept = None
+                gc.collect()  # a graph is full of cycles, and the collector has been told to run seldom
             view = View(self.root, self._store, files)
             graph = Graph(view)
         self._kept = None  # a question that is cut short may leave half-made entries in the graph
