@@ -235,3 +235,27 @@ def test_fuzz_any_target_gets_a_reply_within_the_budget_or_a_clear_error(shop):
             assert 0 < count_tokens(reply.text) == reply.tokens <= budget
 
     check()
+
+
+def test_hundreds_of_namesakes_in_one_file_are_all_named_in_the_first_reply(make_project):
+    path = "staging/src/api/core/v1/generated.pb.go"
+    methods = "".join(f"func (m *VolumeSource{n}) Marshal() []byte {{\n\treturn nil\n}}\n" for n in range(250))
+    project = make_project({path: f"package v1\nfunc Marshal() {{}}\n{methods}"})
+    rows = [f"{3 + 3 * n} VolumeSource{n}.Marshal" for n in range(250)]
+    assert project.explore(f"{path}:Marshal").split("\n")[1:] == [f"{path}:", "2 Marshal", *rows]
+    assert project.explore(f"{path}:{rows[-1]}").startswith(f"{path}:750-752 VolumeSource249.Marshal\nfunc")
+    offset = int(project.explore(f"{path}:Marshal", budget=300).rpartition("more: offset=")[2])
+    assert project.explore(f"{path}:Marshal", offset=offset).split("\n")[2:] == rows[offset - 1 :]
+
+
+def test_a_decorated_namesake_is_listed_by_the_line_of_its_name(make_project):
+    text = "".join(f"class C{n}:\n    @classmethod\n    def make(cls): ...\n" for n in range(13))
+    project = make_project({"a.py": text})
+    assert project.explore("a.py:make").endswith("\n39 C12.make")
+    assert project.explore("a.py:39").startswith("a.py:38-39 C12.make\n    @classmethod")
+
+
+def test_overloads_that_do_not_fit_are_all_located(make_project):
+    text = "".join(f"func init() {{\n\tregister({n})\n}}\n" for n in range(30))
+    reply = make_project({"a.go": f"package a\n{text}"}).explore("a.go:init", budget=400)
+    assert sorted(map(int, re.findall(r"a.go:(\d+)-", reply))) == list(range(2, 92, 3))

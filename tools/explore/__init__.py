@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...indexer.errors import DaypackError
 from ...indexer.facts import CALLABLE_KINDS, Symbol, file_symbol
 from ..pack import Draft, Form, Item, echo, listing
-from ..quote import locate, owner_of, signature
+from ..quote import locate, owner_of, signature, title
 from ..request import Request, is_under
 from ..tests import show_tests
 from . import relations
@@ -24,6 +24,7 @@ _RELATIONS = {
     "tests": show_tests,
 }
 MAX_TARGET = 4000
+_FEW = 12
 _SHOWN_TOGETHER = 60  # lines; showing this much of a few namesakes costs less than a second call
 
 
@@ -114,19 +115,21 @@ def _note(target: Target, show: str) -> str:
 
 
 def _candidates(request: Request, target: Target, offset: int) -> Draft:
+    """A few come with their signatures. Many in one file come as in an outline, so that hundreds fit."""
+    choices = [*target.symbols, *target.files]
+    few, one_file = len(choices) <= _FEW, len({symbol.path for symbol in target.symbols}) == 1
+
     def render(choice: Symbol | str) -> Item:
         if isinstance(choice, str):
             return Item([Form(choice)], path=choice)
-        detail = f": {signature(request.view, choice, 100)}" * (len(target.symbols) <= 12)
+        if one_file and not few:
+            return Item([Form(f"{choice.line} {title(choice)}")], f"{choice.path}:", choice.path)
+        detail = f": {signature(request.view, choice, 100)}" if few else ""
         return Item([Form(locate(choice) + detail)], path=choice.path)
 
-    choices = [*target.symbols, *target.files]
-    return listing(
-        f"{echo(target.text)} is ambiguous. Use one of these {len(choices)} as the target:",
-        choices,
-        offset,
-        render=render,
-    )
+    how = " (path:LINE)" if one_file and not few else ""
+    head = f"{echo(target.text, 200)} is ambiguous. Use one of these {len(choices)} as the target{how}:"
+    return listing(head, choices, offset, render=render)
 
 
 def symbols_of(request: Request, target: Target) -> list[Symbol]:

@@ -11,6 +11,7 @@ from ..tokens import fits
 from .targets import Target
 
 _WIDTH = 2000  # who asks for lines by name may want to edit them
+_MOST_NAMED = 40
 _OVERHEAD = 50  # tokens, for a notice and the closing line
 
 
@@ -23,7 +24,9 @@ def show_source(request: Request, targets: Sequence[Target], offset: int, notes:
 
         def ending(shown: Shown) -> list[str]:
             left = [header(*span[:3]) for span, item in zip(spans[offset:], items, strict=True) if item not in shown]
-            return [f"\nover the budget: {', '.join(left)}", f"… {len(left)} more: ask for fewer"] if left else [""]
+            # While several are shown, the last of them gives way to the places of the rest.
+            counted = [f"… {len(left)} more: ask for fewer"] if len(shown) < 2 or len(left) > _MOST_NAMED else []
+            return [f"\nover the budget: {', '.join(left)}", *counted] if left else [""]
 
         return Draft(notes, items, ending)
     target = next(target for target in targets if _spans(request, target))

@@ -17,6 +17,7 @@ from ..request import Request, is_under
 FORMS = "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, text:WORDS or route:GET /path"
 _LINES = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9})|:\d+)?(?::?\s.*|:)?", re.S)
 _QUALIFIER = re.compile(r"::|->|[.\\]|(?<=\w)#")
+_MENTIONED = 8  # with more namesakes than this, the one that is spelt in full is only the first of a list
 _OUTLINE_KINDS = ("section", "key")
 
 
@@ -110,8 +111,10 @@ def _within(request: Request, text: str, place: Target, rest: str) -> Target:
         paths = place.files or sorted(path for path in request.view.paths if is_under(path, place.folder or ""))
         if symbols := find_symbols(request, rest, paths):
             exact = [symbol for symbol in symbols if symbol.qualified == rest]
-            others = "; ".join([locate(symbol) for symbol in symbols if symbol not in exact][:8])
-            return Target(text, exact or symbols, note=f"Also so named: {others}" if exact and others else "")
+            others = [locate(symbol) for symbol in symbols if symbol.qualified != rest]
+            if exact and 0 < len(others) <= _MENTIONED:
+                return Target(text, exact, note=f"Also so named: {'; '.join(others)}")
+            return Target(text, symbols)
         names = {symbol.qualified for path in paths[:50] for symbol in request.view.facts(path).symbols}
         near = {name for name in names if difflib.get_close_matches(rest[:100], [name, name.rpartition(".")[2]])}
         advice = f"Near names: {', '.join(sorted(near)[:8])}" if near else "See what it defines with show=outline."
