@@ -10,26 +10,39 @@ _ROLES = {
         r"|\.(lock|lockb|map|snap|min\.(js|css)|pb\.(go|cc|h)|g\.dart|designer\.cs)$|_pb2(_grpc)?\.pyi?$"
     ),
     "test": (
-        r"(^|/)(tests?|testing|__tests__|specs?|testdata|e2e|__mocks__|[\w.]+[._-]tests)/"
-        r"|(^|/)(test_[^/]*|conftest\.py|tests\.\w+)$|[._-](tests?|spec)\.\w+$|(?-i:[a-z0-9](Tests?|Spec))\.\w+$"
+        r"(^|/)(tests?|testing|__tests__|specs?|testdata|e2e|__mocks__|regress|[\w.]+[._-]tests)/"
+        r"|(?-i:\wTests/|(^|/)src/([a-z]+Test|test[A-Z])\w*/)|-test/src/main/"  # Xcode's and Gradle's
+        r"|(^|/)(test_[^/]*|conftest\.py|tests\.\w+)$|[._-]((unit|perf)?tests?|spec)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$"
     ),
-    "example": r"(^|/)(examples?|samples?|demos?|bench(es|marks?)?)/",
-    "docs": r"(^|/)(docs?|documentation|changelog)/|\.(md|mdx|markdown|rst|txt|adoc)$"
+    "example": r"(^|/)(examples?|samples?|demos?|bench(es|marks?)?|[^/]+ examples?)/",
+    "docs": r"(^|/)(docs?|documentation|changelog)/|\.(md|mdx|markdown|rst|adoc|asciidoc)$|(?<!CMakeLists)\.txt$"
     r"|(^|/)(readme|license|changelog|changes|authors|notice)$",
 }
 _PATTERNS = [(role, re.compile(pattern, re.I)) for role, pattern in _ROLES.items()]
-# Below these folders the path is a package name, in which `example` or `test` says nothing.
-_PACKAGE_FOLDERS = re.compile(r"(?<=src/main/)(java|kotlin|scala)/.*/")
+# Below `src/SET/java` the path is a package name, in which `example` or `test` says nothing; nor does a set `demo`.
+_PACKAGE_FOLDERS = re.compile(r"(\bsrc/)(?:demo|([^/]+))/(?:java|kotlin|scala)/.*/(?=[^/]*\.(?:java|kt|scala)$)")
+# Among an application's sources, a folder `docs` is a feature.
+_FEATURE_FOLDER = re.compile(r"(\bsrc/(?:.*/)?)docs?/(?=.*\.(?:[jt]sx?|py|go|rs|rb|php|cs|vue|svelte)$)")
+_TEMPLATES = re.compile(
+    r"\.(html?|erb|haml|slim|jbuilder|cshtml|razor|xaml|jsp|j2|jinja2?|twig|ejs|hbs|h?eex|tmpl|gohtml)$"
+)
 _GENERATED_NOTICE = re.compile(
-    r"^\W+(code generated .*do not edit|@generated\b|auto-?generated\b.*(do not|by))", re.I | re.M
+    r"^\W+(code generated .*do not edit|@generated\b|auto-?generated\b.*(do not|by)|(?<=<)auto-?generated"
+    r"|this file (is|was) (auto-?|automatically )?generated (by|from))",
+    re.I | re.M,
 )
 
 
 @functools.lru_cache(maxsize=20_000)
 def role_of(path: str) -> str:
     """One of vendored, generated, test, example, docs and source."""
-    path = _PACKAGE_FOLDERS.sub("", path)
+    path = _FEATURE_FOLDER.sub(r"\1", _PACKAGE_FOLDERS.sub(r"\1\2/", path))
     return next((role for role, pattern in _PATTERNS if pattern.search(path)), "source")
+
+
+def is_template(path: str) -> bool:
+    """Markup of the product that can call its code, and is read only as text."""
+    return _TEMPLATES.search(path) is not None and role_of(path) == "source"
 
 
 def says_generated(text: str) -> bool:
