@@ -170,3 +170,40 @@ def test_a_name_means_the_body_and_not_its_prototype(make_project):
     project = make_project({"a.h": "int run(void);\n", "a.c": "int run(void) {}\n", "b.c": "void go() { run(); }\n"})
     assert "b.c:1 go" in project.explore("run", show="callers")
     assert "b.c:1 go" in project.explore("a.h:run", show="callers")
+
+
+def test_the_macros_of_bsd_style_hide_no_definitions():
+    check_outline(
+        "a.c",
+        """
+        enum key { ANY, MOUSE_KEYS(DOWN), LAST };
+        struct pane {
+            TAILQ_ENTRY(pane) entry;
+            TAILQ_HEAD(, pane) children;
+        };
+        static void printflike(1, 2)
+        say(const char *format, ...)
+        {
+        }
+        """,
+        "enum key 1-1; constant key.ANY 1-1; constant key.LAST 1-1; struct pane 2-5; field pane.entry 3-3\n"
+        "field pane.children 4-4; function say 6-9",
+    )
+
+
+def test_a_loop_that_a_macro_spells_keeps_its_calls():
+    check_calls("""
+        # file: a.c
+        #define LIST_FOREACH(item, list) for (item = list; item; item = item->next)
+        struct pane *first(void) { return 0; }
+        void draw(struct pane *pane) {}
+        void pane_for_each(int n) { first(); } // => first
+        void all(struct pane *pane) {
+            pane_for_each(1); // => pane_for_each
+            LIST_FOREACH(pane, first()) { // => LIST_FOREACH, first
+                draw(pane); // => draw
+            }
+            LIST_FOREACH(pane, first()) // => LIST_FOREACH, first
+                draw(pane); // => draw
+        }
+    """)

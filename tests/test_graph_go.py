@@ -134,3 +134,17 @@ def test_a_broken_go_mod_is_reported_and_its_imports_are_possible():
     """
     check_calls(written)
     assert [path for path, _ in Project(written).graph.problems()] == ["go.mod"]
+
+
+def test_new_takes_a_value_as_well_as_a_type():
+    check_calls("""
+        # file: a.go
+        package a
+        type T struct{}
+        func (t *T) Run() {}
+        func size(n int) int { return n }
+        func main() {
+            use(new("a"), new(size(1))) // => size
+            new(T).Run() // => T.Run
+        }
+    """)

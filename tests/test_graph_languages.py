@@ -1,6 +1,6 @@
 """Edges that must and must not exist, in each language that has no test file of its own."""
 
-from inline import check_calls, check_edges
+from inline import check_calls, check_edges, check_outline
 
 
 def test_csharp():
@@ -409,3 +409,46 @@ def test_a_component_has_importers():
         import Card from './Card.vue'
     """
     check_edges(project, "importers", "Card.vue", ["imports main.ts"])
+
+
+def test_annotations_do_not_hide_kotlin_s_top_level():
+    check_outline(
+        "a.kt",
+        """
+        @Preview(name = "a", size = of(1))
+        @Composable
+        private fun Card() {
+        }
+        @RunWith(Runner::class)
+        @Config(sdk = [35])
+        class CardTest {
+            fun shows() {}
+        }
+        @Module
+        @InstallIn(App::class)
+        class Wiring(val size: Int)
+        fun last() {}
+        """,
+        "function Card 1-4; class CardTest 5-9; method CardTest.shows 8-8; class Wiring 10-12\n"
+        "field Wiring.size 12-12; function last 13-13",
+    )
+
+
+def test_ruby_calls_methods_by_their_symbols():
+    check_calls("""
+        # file: base.rb
+        class Base
+          def check; end
+          def stale?; end
+          def show; end
+          def title; end
+        end
+        # file: pages.rb
+        class Pages < Base
+          before_action :check, only: :show # => Base.check
+          validates :show, if: :stale? # => Base.stale?
+          def titles(pages)
+            pages.map(&:title) # => Base.title?
+          end
+        end
+    """)

@@ -1,6 +1,6 @@
 """Edges that must and must not exist in Rust."""
 
-from inline import Project, check_calls, check_edges
+from inline import Project, check_calls, check_edges, check_outline
 
 SHOP = """
     # file: core/Cargo.toml
@@ -93,3 +93,8 @@ def test_an_attribute_calls_nothing():
 
 def test_a_broken_manifest_is_reported():
     assert [path for path, _ in Project(SHOP).graph.problems()] == ["app/Cargo.toml"]
+
+
+def test_bitflags_are_definitions():
+    text = "bitflags! {\n  pub struct Mode: u8 {\n    const VI = 1;\n    const ALL = Self::VI.bits() | 2;\n  }\n}"
+    check_outline("a.rs", text, "enum Mode 2-5; constant Mode.VI 3-3; constant Mode.ALL 4-4")

@@ -26,6 +26,10 @@ class Go(Language):
     angle_generics = False
     closed_packages = structural = calls_convert = calls_spread = True
 
+    def mend(self, source: bytes) -> bytes:
+        """The grammar wants a type after `new`, which since Go 1.26 also takes a value."""
+        return re.sub(rb"\bnew(?=\((?![\w.*\[\]]++\))|\(\d)", b"   ", source)
+
     def imports(self, node: Node) -> Iterator[Import]:
         module, alias = text_of(node.child_by_field_name("path"))[1:-1], text_of(node.child_by_field_name("name"))
         usual = re.sub(r"^go-|[-.]go$|\.v\d+$", "", re.sub(r"/v([2-9]|\d\d)$", "", module).rpartition("/")[2])

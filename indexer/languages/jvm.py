@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project
+from ..repair import blank
 from .base import Import, text_of
 from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .java import Java
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
     from ..binding.model import Scope
 
 _DEEPEST = 200
+# After several annotations the grammar takes `private fun a() {…}` or `class A {…}` for an infix call.
+_LIKE_INFIX = re.compile(
+    rb"^(@[\w.]++)(ARGS(?:\s++@[\w.]++ARGS){1,20}+)"
+    rb"(?=\s++(?:[a-z]++ )?(?:fun \w++\(\) *+\{|(?:class|object|interface) \w++ *+[{\n]))".replace(
+        b"ARGS", rb"(?:\((?:[^()]|\([^()]*+\))*+\))?+"
+    ),
+    re.MULTILINE,
+)
 
 
 class _Jvm(Lenient):
@@ -48,7 +57,7 @@ class Kotlin(_Jvm):
         opened = accumulate(-1 if brace == b"}" else 1 for brace in re.findall(rb"[{}]", source))
         if source.count(b"${") > _DEEPEST and max(opened) > _DEEPEST:
             raise ValueError(f"braces nest over {_DEEPEST} deep")
-        return source
+        return _LIKE_INFIX.sub(lambda found: found[1] + blank(found[2]), source)
 
     def arguments(self, node: Node) -> list[Node]:
         return trailing_arguments(node) if node.type == "call_suffix" else super().arguments(node)

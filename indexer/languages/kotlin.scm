@@ -16,6 +16,8 @@
 (delegation_specifier [(constructor_invocation (user_type) @extends) (explicit_delegation . (user_type) @extends) (user_type) @extends])
 (type_parameters) @generics
 (modifiers [(annotation) (visibility_modifier) (platform_modifier)] @decorator)
+; Annotations that end in `(x)` are read as an expression of their own.
+(source_file (prefix_expression . (annotation)) @decorator)
 
 (property_declaration (multi_variable_declaration) @local)
 (for_statement [(variable_declaration) (multi_variable_declaration)] @local . (_) @each)

@@ -29,6 +29,8 @@ _MACROS = [
     for pattern in (
         r"(,\s*+MACROARGS)(?=\s*+>\s*+[A-Za-z])",  # template <class T, ENABLE_IF(…)>
         r"\b(?:class|struct)\s++(MACRO(?:ARGS)?)(?=\s++\w++\s*+(?:[:{]|final\b))",  # class API Name {
+        r"^[ \t]*+(?:static[ \t]++)?MACRO(\([^();{}\n]*+\))(?=[ \t*]++\w++[ \t]*+[;=])",  # LIST_ENTRY(node) link;
+        r"\b(?:void|int|char)[ *]++(\w++\(\d[\d, ]*+\))(?=\s++\w++\()",  # void printflike(1, 2) f()
         r"(MACRO(?:ARGS)?)(?=\s++(?:OPENER|TYPED|~\w))",  # API void f(), and BEGIN_NAMESPACE before a declaration
         r"^[ \t]*+(MACRO\()[^();{}\n]++(\))(?=\s++(?!MACRO)\w++\s*+\()",  # EXPORT(int) f()
         r"(?:\b(?:void|int|char|long|bool)\s|\w ?\*)\s*+(MACRO)(?=\s++\w++\s*+\()",  # int WINAPI f()
@@ -41,6 +43,8 @@ _MACROS = [
         r"[{,]((?:\s*+MACRO ?ARGS[ \t]*+$)++)(?=\s*+\w)",  # enum { LIST(X) LAST }
     )
 ]
+_LOOP = re.compile(rb"(?<=[ \t])(?=\w*?(?:FOR_?EACH|for_?each))\w++ ?%b(?=\s++[{\w])\n?[ \t]" % _PARTS["ARGS"].encode())
+_ENUM = re.compile(rb"\benum\b[\w :]*+\s*+\{[^{};]*+\}")
 
 
 def _blanked(found: re.Match[bytes]) -> bytes:
@@ -79,6 +83,13 @@ def preprocess(source: bytes, macros: bool = False) -> bytes:
             if word != b"endif":
                 branches.append((found.end(), _is_unfinished(code[start : found.start()])))
     if macros:
+        for found in _LOOP.finditer(bytes(code)) if b"EACH" in code or b"each" in code else ():
+            # As a statement, `LIST_FOREACH(a, b) {` becomes a call and a block.
+            if code[max(0, found.start() - 400) : found.start()].rstrip().endswith((b";", b"{", b"}", b")", b":")):
+                text[found.end() - 1] = code[found.end() - 1] = ord(";")
+        for found in _ENUM.finditer(bytes(code)):
+            for entry in re.finditer(rb"(?<=[{,])\s*+\w++\([^()]*+\)\s*+,", found[0]):  # enum { KEYS(a), LAST }
+                _blank(found.start() + entry.start(), found.start() + entry.end(), text, code)
         for pattern in _MACROS:
             for found in pattern.finditer(bytes(code)):
                 for group in range(1, pattern.groups + 1):

@@ -47,8 +47,9 @@ class Ruby(Lenient):
         return super().refine([m for m in matches if "_bare" not in m[1] or key(m[1]["call"][0]) not in variables])
 
     def complete(self, captures: Captures) -> Captures | None:
-        if "_macro" in captures:  # `attr_reader :name`
-            captures["name"] = [*pieces(captures["name"][0], rb"(?<=:).+")]
+        if "_macro" in captures or "_symbol" in captures:  # `attr_reader :name`, `before_action :name`
+            key = "name" if "name" in captures else "call"
+            captures[key] = [*pieces(captures[key][0], rb"(?<=:).+")]
         # A method without a body is empty, not abstract.
         return {"body": captures["name"]} | captures if "def.function" in captures else captures
 

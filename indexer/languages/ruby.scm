@@ -41,6 +41,12 @@
   method: (identifier) @_new arguments: (_)? @args (#eq? @_new "new"))
 (call !receiver method: (identifier) @new arguments: (_)? @args (#eq? @new "new"))
 (call receiver: (_)? @receiver method: (identifier) @call arguments: (_)? @args (#not-eq? @call "new"))
+; A symbol that names a method: `before_action :check, if: :stale?` and `map(&:title)`.
+(call
+  !receiver method: (identifier) @_hook arguments: (_ (simple_symbol) @call @_symbol)
+  (#match? @_hook "^((before|after|around)_|validate$|(public_)?send$)"))
+(pair key: (_) @_when value: (simple_symbol) @call @_symbol (#any-of? @_when "if" "unless"))
+(block_argument "&" @receiver (simple_symbol) @call @_symbol)
 [(body_statement (identifier) @call) (block_body (identifier) @call) (then (identifier) @call) (else (identifier) @call)
  (begin (identifier) @call) (ensure (identifier) @call) (program (identifier) @call) (argument_list (identifier) @call)
  (interpolation (identifier) @call) (binary (identifier) @call) (unary (identifier) @call) (array (identifier) @call)

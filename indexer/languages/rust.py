@@ -18,6 +18,8 @@ _LIKE_CALLS = re.compile(
 )
 # A macro around whole items, such as `cfg_unix! { pub fn … }`, is parsed as an `extern` block.
 _AROUND_ITEMS = re.compile(rb"^([ \t]*)(\w{5,}!)(?= \{\s*(?:pub |fn |mod |use |struct |impl\b|#\[|///))", re.MULTILINE)
+# The body of `bitflags! { struct Mode: u8 { const A = 1; } }` is parsed as an enum.
+_FLAGS = re.compile(rb"\bstruct( \w++)(: \w++)( \{[^{}]*+\})")
 _OWN_FOLDER = ("lib.rs", "main.rs", "mod.rs")
 _MANY_ROOTS = ("tests", "examples", "benches", "bin")  # each file in these is a crate of its own
 
@@ -36,6 +38,7 @@ class Rust(Language):
     transparent = words("Box Rc Arc Pin Cow Ref RefMut RefCell Mutex RwLock MutexGuard Lazy LazyLock ManuallyDrop")
 
     def prepare(self, source: bytes) -> bytes:
+        source = _FLAGS.sub(_as_enum, source) if b"bitflags!" in source else source
         source = _AROUND_ITEMS.sub(lambda found: found[1] + b"extern".ljust(len(found[2])), source)
         return re.sub(rb"\bvec!(?=\[)", b"    ", _LIKE_CALLS.sub(rb"\1 ", source))
 
@@ -92,6 +95,10 @@ class Rust(Language):
 
     def check(self, project: Project) -> None:
         _crates(project)
+
+
+def _as_enum(flags: re.Match[bytes]) -> bytes:
+    return b"enum  " + flags[1] + b" " * len(flags[2]) + flags[3].replace(b"const ", b"      ").replace(b";", b",")
 
 
 def _read_toml(text: str) -> dict[str, Any]:
