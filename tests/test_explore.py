@@ -259,3 +259,32 @@ def test_overloads_that_do_not_fit_are_all_located(make_project):
     text = "".join(f"func init() {{\n\tregister({n})\n}}\n" for n in range(30))
     reply = make_project({"a.go": f"package a\n{text}"}).explore("a.go:init", budget=400)
     assert sorted(map(int, re.findall(r"a.go:(\d+)-", reply))) == list(range(2, 92, 3))
+
+
+def test_a_name_may_be_written_as_in_the_code(shop):
+    for target in ["def Router.match", "Router.match(path)", "Router.match(_:path:)", "(*Router).match"]:
+        assert shop.explore(target) == MATCH, target
+    assert shop.explore("class Node") == shop.explore("Node")
+    assert shop.explore("self.find") == shop.explore("Node.find")
+
+
+def test_a_bare_name_means_the_one_of_a_few_namesakes_that_has_no_owner(shop):
+    shop.write({"shop/client.py": "class Client:\n    def handle(self): ...\n"})
+    assert shop.explore("handle", show="callers").split("\n")[:2] == [
+        "handle (shop/app.py:3): 1 caller",
+        "Also so named: shop/client.py:2 Client.handle",
+    ]
+
+
+def test_uses_that_have_no_edges_are_pointed_to(shop):
+    shop.write({"shop/page.html": "{{ forward(x) }}", "jobs.yml": "run: shop.app.forward", "docs/a.html": "forward"})
+    assert shop.explore("forward", show="callers").endswith("also in 1 template: text:forward")
+    assert shop.explore("forward", show="references").endswith("also in 3 non-code files: text:forward")
+    assert "also in" not in shop.explore("handle", show="references")
+
+
+def test_an_override_is_listed_by_its_body_and_not_its_prototype_too(make_project):
+    header = "struct Disk { virtual int Stat() = 0; };\nstruct Real : Disk {\n  int Stat() override;\n};\n"
+    project = make_project({"disk.h": header, "disk.cc": '#include "disk.h"\nint Real::Stat() { return 1; }\n'})
+    head, only = project.explore("Disk::Stat", show="implementations").split("\n")
+    assert head.endswith(": 1 implementation") and only.startswith("disk.cc:2 Real.Stat")

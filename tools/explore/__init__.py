@@ -89,8 +89,13 @@ def _meanings(symbols: Sequence[Symbol]) -> int:
 
 
 def _narrow(target: Target, show: str) -> Target:
-    """A name that the product's own code defines once means that one, whatever its tests and fields call so."""
+    """A name that the product's own code defines once means that one, whatever its tests and fields call so.
+
+    So does one of a few namesakes that has no owner, since there is no fuller name to ask for it by.
+    """
     main = [symbol for symbol in target.symbols if is_product(symbol) and symbol.kind != "field"]
+    if len(target.symbols) <= 4:
+        main = [symbol for symbol in main if symbol.qualified == target.text] or main
     others = [symbol for symbol in target.symbols if symbol not in main]
     if _meanings(main) != 1 or not others or not _is_ambiguous(target, show):
         return target

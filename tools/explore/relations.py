@@ -5,7 +5,8 @@ from functools import partial
 
 from ...indexer.facts import Symbol
 from ...indexer.graph import Edge
-from ...indexer.roles import role_of
+from ...indexer.languages import is_code, rules
+from ...indexer.roles import is_template
 from ..pack import Draft, Form, Item, listing, plural
 from ..quote import locate, signature, site, title
 from ..request import Request
@@ -37,21 +38,23 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
             if others
             else "It may still be called by a framework, by reflection or from outside."
         )
-    return listing(head, edges, offset, render=partial(_site, request))
+    note = _elsewhere(request, symbols[0], "template", is_template)
+    return listing(head, edges, offset, note, partial(_site, request))
 
 
 def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.references, symbols)
     counts = [plural(sum(edge.certain for edge in edges), "reference"), _possible(edges)]
     head = f"{name_of(symbols)}: {', '.join(filter(None, counts))}{request.where}"
-    note = ""
-    if symbols[0].kind != "file":
-        name, seen = symbols[0].name, {edge.origin.path for edge in edges}
-        prose = [
-            p for p in request.view.mentioning(name) if role_of(p) == "docs" and p not in seen and request.covers(p)
-        ]
-        note = f"The word is also in {plural(len(prose), 'document')}: text:{name}" if prose else ""
+    note = _elsewhere(request, symbols[0], "non-code file", lambda path: not is_code(request.view.files[path].language))
     return listing(head, edges, offset, note, partial(_site, request))
+
+
+def _elsewhere(request: Request, symbol: Symbol, noun: str, counts: Callable[[str], bool]) -> str:
+    """Points to the files that have no edges, and may yet use a definition."""
+    paths = request.view.mentioning(symbol.name) if symbol.kind != "file" else ()
+    count = sum(path != symbol.path and request.covers(path) and counts(path) for path in paths)
+    return f"The word is also in {plural(count, noun)}: text:{symbol.name}" if count else ""
 
 
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
@@ -68,11 +71,17 @@ def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
 
 def implementations(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.implementations, symbols)
+    bodies = {edge.origin.qualified for edge in edges if not edge.origin.abstract}
+    edges = [edge for edge in edges if not (_is_prototype(request, edge.origin) and edge.origin.qualified in bodies)]
     counts = [plural(sum(edge.certain for edge in edges), "implementation"), _possible(edges)]
     bases = sorted({edge.target for symbol in symbols for edge in request.graph.bases(symbol)})
     note = f"It implements: {'; '.join(map(locate, bases))}" if bases else ""
     items = [_definition(request, edge.origin, edge) for edge in edges]
     return listing(f"{name_of(symbols)}: {', '.join(filter(None, counts))}{request.where}", items, offset, note)
+
+
+def _is_prototype(request: Request, symbol: Symbol) -> bool:
+    return symbol.abstract and rules(request.view.files[symbol.path].language).prototypes
 
 
 def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:

@@ -17,6 +17,10 @@ from ..request import Request, is_under
 FORMS = "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, text:WORDS or route:GET /path"
 _LINES = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9})|:\d+)?(?::?\s.*|:)?", re.S)
 _QUALIFIER = re.compile(r"::|->|[.\\]|(?<=\w)#")
+# What is written around a name: `struct window`, `self.match`, `request(_:method:)`, `(*Engine).Run`
+_AROUND_NAME = re.compile(
+    r"^(?:class|struct|enum|interface|type|def|fn|func|function) +|^(?:self|this)\.|\([^()]*\)$|[()*]"
+)
 _MENTIONED = 8  # with more namesakes than this, the one that is spelt in full is only the first of a list
 _OUTLINE_KINDS = ("section", "key")
 
@@ -68,7 +72,7 @@ def resolve(request: Request, text: str) -> Target:
 def find_symbols(request: Request, name: str, paths: Iterable[str] | None = None) -> list[Symbol]:
     """The definitions that `name`, `Type.name` or `module.Type.name` can mean."""
     view = request.view
-    parts = [part for part in _QUALIFIER.split(re.sub(r"\(\)$|[()*]", "", name)) if part] or [name]
+    parts = [part for part in _QUALIFIER.split(_AROUND_NAME.sub("", name)) if part] or [name]
     if paths is None:
         everywhere = {*view.defining(name), *view.defining(parts[-1])}
         paths = sorted(filter(request.covers, everywhere)) or sorted(everywhere)
