@@ -69,7 +69,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
-        status = daypack.main(prog_name="daypack", standalone_mode=False)
+        # On Windows click would put file names for a query's `*` and `?`, and values for its `$name`.
+        status = daypack.main(prog_name="daypack", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())

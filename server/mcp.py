@@ -6,6 +6,7 @@ Invariant: nothing that touches the tree runs on the event loop, so the handshak
 import contextlib
 import functools
 import importlib.metadata
+import math
 import os
 import signal
 import sys
@@ -33,6 +34,8 @@ _WARM_UP_DELAY = 0.2  # seconds; loading holds the interpreter lock, and the han
 def build_server(root: Path) -> Server[Any]:
     """Starts indexing in the background."""
     opening = threading.Lock()
+    # The SDK reads and writes the wire on anyio's 40 default threads. Calls that took them all would stop it for good.
+    threads = anyio.CapacityLimiter(math.inf)
 
     @functools.cache
     def open_session() -> "Session":
@@ -74,7 +77,7 @@ def build_server(root: Path) -> Server[Any]:
             return session.run(params.name, arguments, report=report, tool_use_id=identity, check_wanted=wanted).text
 
         try:
-            text, failed = await anyio.to_thread.run_sync(run, abandon_on_cancel=True), False
+            text, failed = await anyio.to_thread.run_sync(run, abandon_on_cancel=True, limiter=threads), False
         except Exception as error:  # noqa: BLE001 - the agent is told, and the server goes on
             text, failed = one_line(error), True
         if params.name not in TOOLS:  # the specification makes this an error of the protocol, not of a tool

@@ -63,7 +63,7 @@ def check_arguments(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in arguments.items():
         if name not in properties:
             raise DaypackError(f"{tool} has no argument {name[:40]!r}. It takes: {', '.join(properties)}.")
-        if value is not None and (value != "" or name == "diff"):
+        if value not in (None, ""):
             checked[name] = _check(name, value, properties[name])
     for name in TOOLS[tool].required:
         if name not in checked:

@@ -169,3 +169,23 @@ def test_in_the_home_folder_nothing_is_indexed_until_a_call_asks(make_project, p
         time.sleep(1)
         assert not list(private_home.iterdir())
         assert "def total" in server.call("explore", target="total")
+
+
+def test_many_waiting_calls_do_not_take_the_threads_that_read_and_write_the_wire(make_project):
+    project = make_project(SHOP)
+    project.paths()
+    with Server(project.root) as server:
+        with writer_lock(project.session.open().path, lambda: True):
+            project.write({"tax.py": "def tax(): pass\n"})
+            calls = [server.start("explore", {"target": "tax"}, f"call{number}") for number in range(100)]
+            assert server.reply(server.request("ping"))["result"] == {}
+            assert set(server.replies) == {server.greeting}
+        assert not any(server.reply(call)["result"]["isError"] for call in calls)
+
+
+def test_an_empty_diff_is_no_argument_from_a_client_but_an_empty_change_from_a_pipe(make_project):
+    project = make_project(SHOP)
+    assert "cart.py" in project.changes(base="", head="", diff="")
+    assert "cart.py" in project.changes(base="HEAD", diff="")
+    piped = project.cli("detect-changes", "--diff", "-", input="")
+    assert piped.returncode == 0 and "cart.py" not in piped.stdout

@@ -75,4 +75,4 @@ def _read_diff(name: str) -> str:
 
     with click.open_file(name, "rb") as file:
         data: bytes = file.read(64 * 2**20)  # far past the limit on a diff, so the tool will refuse it
-    return decode(data) or data.decode(errors="replace")
+    return decode(data) or data.decode(errors="replace") or "\n"  # "" would count as no `diff` given
