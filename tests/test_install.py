@@ -12,6 +12,7 @@ from daypack.indexer.errors import DaypackError
 from daypack.server.commands.setup import install, uninstall
 from daypack.server.install import jsonc, settings
 from daypack.server.install.clients import clients, command_of, open_settings, path_of, this_program
+from daypack.server.log import log_path
 from hypothesis import given, seed
 from hypothesis import strategies as st
 from mock_api import CLAUDE, needs_claude
@@ -161,6 +162,32 @@ def test_edits_made_after_installing_survive(root):
     path.write_text(path.read_text().replace('"daypack": {', '"x": {}, // new\n    "daypack": {'))
     run(uninstall, root, "claude")
     assert jsonc.load(path.read_text()) == {"mcpServers": {"x": {}}} and "// new" in path.read_text()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_removing_a_table_keeps_the_comments_below_it(root, line_end):
+    ours = '[mcp_servers.daypack]\n# ours\nargs = [\n  "serve",\n]\n[mcp_servers."daypack".env]\nA = "1"\n'
+    others = "\n# [mcp_servers.old]\n# token = 'mine'\n[profiles.fast]\nmodel = 'y'\n"
+    path = write("codex", root, ("a = 1\n" + ours + others).replace("\n", line_end).encode())
+    run(uninstall, root, "codex")
+    assert path.read_bytes() == ("a = 1\n" + others).replace("\n", line_end).encode()
+
+
+def test_flags_to_serve_stay_when_a_launcher_is_replaced(root):
+    old = {"command": "uv", "args": ["run", "daypack", "serve", "--root", "src"]}
+    write("claude", root, json.dumps({"mcpServers": {"daypack": old}}).encode())
+    run(install, root, "claude")
+    assert command_of(entry("claude", root)) == ["daypack", "serve", "--root", "src"]
+
+
+def test_in_the_home_folder_the_users_file_keeps_its_full_path(root):
+    run(install, root, "gemini", "--scope", "user")
+    assert "already" in run(install, root.parent / "home", "gemini")
+
+
+def test_the_folder_of_the_payload_log_is_private_also_if_install_makes_it(root):
+    run(install, root, "claude")
+    assert log_path().parent.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_teammate_with_no_receipt_gets_the_old_bytes_too(root):

@@ -67,6 +67,8 @@ def install(names: tuple[str, ...], scope: str | None, dry_run: bool, only_print
 
 
 def _install(client: Client, scope: str, root: Path, dry_run: bool) -> None:
+    if path_of(client, scope, root) == path_of(client, "user", root):  # the root is the home folder
+        scope = "user"
     settings, keys = open_settings(client, scope, root)
     old = files.lookup(settings.values, keys)
     entry = entry_for(client, scope, old)

@@ -122,8 +122,8 @@ def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tup
 def entry_for(client: Client, scope: str, old: object = None) -> Table:
     """daypack's entry. The user's own fields in an old one stay, and so do their flags to `serve`."""
     command = ["daypack" if scope == "project" else str(this_program()), *client.arguments]
-    if (before := command_of(old))[1:2] == ["serve"]:
-        command[1:] = before[1:]
+    if "serve" in (before := command_of(old)[1:]):  # also behind a launcher, as in `uv run daypack serve`
+        command[1:] = before[before.index("serve") :]
     launch = {"command": command} if client.command_is_list else {"command": command[0], "args": command[1:]}
     return dict(client.fields) | (cast("Table", old) if isinstance(old, dict) else {}) | launch
 

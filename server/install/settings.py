@@ -27,6 +27,12 @@ from . import jsonc
 MAX_BYTES = 100 * 2**20
 BYTE_ORDER_MARK = "a byte order mark"
 Table = dict[str, Any]
+# A table of daypack's up to its last value. tomlkit would remove the comments below that too.
+_TOML_TABLE = re.compile(
+    r"""^[ \t]*\[ *mcp_servers\.["']?daypack["']? *[.\]].*\n?"""  # its header
+    r"(?:(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*[^\s#\[].*\n?)*",  # each value, with the comments above it
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -90,15 +96,19 @@ def without_entry(settings: Settings, keys: Sequence[str]) -> str:
         text = settings.text.replace(receipt["new"], receipt["old"], 1)
         if _holds(settings, text, keys, None):
             return text
-    toml = settings.path.suffix == ".toml"
-    return _checked(settings, _edit_toml(settings, keys, None) if toml else jsonc.drop(settings.text, keys), keys, None)
+    if settings.path.suffix != ".toml":
+        text = jsonc.drop(settings.text, keys)
+    elif not _holds(settings, text := _TOML_TABLE.sub("", settings.text), keys, None):
+        text = _edit_toml(settings, keys, None)
+    return _checked(settings, text, keys, None)
 
 
 def save_added(settings: Settings, text: str) -> None:
     _, old, new, _ = _difference(settings.text, text)
     created = [str(path) for path in (settings.path, *settings.path.parents) if not os.path.lexists(path)]
     receipt = _receipt_path(settings.path)
-    make_private(receipt.parent)
+    make_private(state_folder())  # which the payload log will share
+    receipt.parent.mkdir(exist_ok=True)
     receipt.write_text(json.dumps({"v": 1, "old": old, "new": new, "created": created}), "ascii")
     save(settings, text)
 
