@@ -69,3 +69,8 @@ def test_long_lists_share_the_budget_and_say_what_is_left(make_project):
     shown = [int(number) % 2 for number in re.findall(r"^T(\d+) Job", text, re.M)]
     assert f"… left out: {1000 - shown.count(1)} in progress, {1000 - shown.count(0)} ready next;" in text
     assert min(shown.count(0), shown.count(1)) > 3 and "TODO.md (new)" in text
+
+
+def test_a_blocker_of_none_blocks_nothing(make_project):
+    project = make_project({"TODO.md": "- [ ] T1 a\n  - Blocker: None\n- [ ] T2 b\n  - Blocker: n/a\n"}, git=False)
+    assert handover(project).endswith("\nready next:\nT1 a\nT2 b")

@@ -99,6 +99,7 @@ def _task(entry: _Entry, id: str, path: str, title: str) -> Task:
         status = heading if heading in ("in_progress", "blocked") else status
         status = status_of(fields["stat"]) if "stat" in fields else status
     everything = "\n".join([title, *criteria, *entry.notes])
+    needs = [id for listed in _DEPENDS.findall(everything) for id in re.findall(f"#?{_ID}", listed)]
     paths = (found.rstrip(".").replace("\\", "/") for found in _PATH.findall(everything))
     return Task(
         id,
@@ -113,7 +114,8 @@ def _task(entry: _Entry, id: str, path: str, title: str) -> Task:
         owner=fields.get("owne", ""),
         milestone=entry.heading,
         acceptance=tuple(criteria),
-        needs=tuple(id for listed in _DEPENDS.findall(everything) for id in re.findall(_ID, listed)),
+        needs=tuple(id.removeprefix("#") for id in needs if id[0] == "#" or _PLAINLY_AN_ID.match(id)),
+        may_need=tuple(id for id in needs if id[0] != "#" and not _PLAINLY_AN_ID.match(id)),
         # "and/or" and "fix(jsx/dom)" are words.
         paths=tuple(dict.fromkeys(path for path in paths if re.search(r"(\.\w+|[/*])$", path))),
     )

@@ -19,7 +19,7 @@ def covers(pattern: str, path: str) -> bool:
 def _compile(pattern: str) -> list[tuple[str, list[str]]]:
     """For each alternative of `a/**,b/*.{js,ts}`: the text before its first wildcard, and its steps."""
     pending = [pattern]
-    while len(pending) < _MAX_ALTERNATIVES and (found := re.search(r"\{([^{}]*)\}", pending[0])):
+    while len(pending) < _MAX_ALTERNATIVES and (found := re.search(r"\{([^{},]*+,[^{}]*)\}", pending[0])):
         first = pending.pop(0)
         pending += (first[: found.start()] + choice + first[found.end() :] for choice in found[1].split(","))
     texts = [tidy(text) for listed in pending for text in listed.split(",") if text.strip()]

@@ -80,9 +80,9 @@ def _group(work: Work, tasks: Sequence[Task]) -> list[tuple[str, list[Task]]]:
         elif task.status in ("in_progress", "claimed"):
             groups[_IN_PROGRESS].append(task)
         elif task.status in ("planned", "ready", "blocked"):
-            held = task.status == "blocked" or task.blocker or task in work.waiting
+            held = task.status == "blocked" or task.has_blocker or task in work.waiting
             groups[_BLOCKED if held else _READY].append(task)
-    groups[_BLOCKED].sort(key=lambda task: not task.blocker)  # the others only wait for their turn
+    groups[_BLOCKED].sort(key=lambda task: not task.has_blocker)  # the others only wait for their turn
     groups[_READY].sort(key=lambda task: (task.status != "ready", _urgency(task.priority.lower())))
     return list(groups.items())
 
@@ -98,7 +98,7 @@ def _task_entry(work: Work, task: Task) -> Entry:
     status = f" [{task.status}]" * task.status.startswith("unknown")
     parts = [
         f"{work.label(task)}{status} {echo(task.title, _WIDTH)}".rstrip(),
-        task.blocker and f"blocker: {echo(task.blocker, _WIDTH)}",
+        f"blocker: {echo(task.blocker, _WIDTH)}" * task.has_blocker,
         f"waits on {_some(needs)}" * bool(needs),
     ]
     line = "; ".join(part for part in parts if part)

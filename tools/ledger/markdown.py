@@ -11,10 +11,10 @@ from .model import Aim, Rule, Source, key_of, words_of
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})[ \t]*")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n\w+:.*\n(?:.*\n){0,200}?---[ \t]*(?=\n)")
-_ATTRIBUTES = re.compile(r"\{ *(?=#|\w+ *=)(.{0,2000})\}$")
-_ATTRIBUTE = re.compile(r"""(?:#|(\w+) *= *)(?:"([^"]*)"|'([^']*)'|(\S*))""")
+_ATTRIBUTES = re.compile(r"\{ *(?=#|\w+ *=)(.*)")
+_ATTRIBUTE = re.compile(r"""(?:#|\b(\w+) *= *)(?:"([^"]*)"|'([^']*)'|(\S*))""")
 _SCOPES = {key_of(scope): scope for scope in ("project", "path", "tag", "work_item", "agent")}
 
 
@@ -62,7 +62,7 @@ def _ends_with_a_title(lines: list[Line]) -> bool:
 
 def _section(line: int, level: int, heading: str) -> Section:
     heading = heading.strip()
-    found = _ATTRIBUTES.search(heading, max(0, len(heading) - 2000))
+    found = _ATTRIBUTES.search(heading[:-1], max(0, len(heading) - 2000)) if heading.endswith("}") else None
     pairs = _ATTRIBUTE.findall(found[1]) if found else []
     attributes = {key.lower(): "".join(values).rstrip(",") for key, *values in pairs}
     return Section(line, level, heading[: found.start()].strip() if found else heading, attributes, [])

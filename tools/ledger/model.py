@@ -36,10 +36,16 @@ class Task:
     milestone: str = ""
     acceptance: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()  # the ids of its required dependencies
+    may_need: tuple[str, ...] = ()  # words such as `S3`, which are dependencies only if a task has them as its id
     goals: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     evidence: tuple[str, ...] = ()
+
+    @property
+    def has_blocker(self) -> bool:
+        """Templates have the field filled in with `none` or the like."""
+        return key_of(self.blocker) not in ("", "none", "no", "false", "na", "nothing")
 
     @property
     def place(self) -> str:

@@ -24,9 +24,10 @@ WITHOUT_MANIFEST = ("work-ledger.yaml", "work-ledger.yml", "GOALS.md", "RULES.md
 CHECKLISTS = ("TODO.md", "TASKS.md", "PLAN.md", "specs/*/tasks.md")
 _DOMAIN_OF_NAME = {"goals.md": "goal", "rules.md": "rules"}
 _YAML, _MARKDOWN = (".yaml", ".yml", ".json"), (".md", ".markdown", ".txt")
+MAX_MARKDOWN_LINES = 250_000
 _KEPT_FILES = 2000
 
-_parsed: dict[tuple[Path, Source], tuple[bytes, Plan]] = {}
+_parsed: dict[tuple[Path, Source], tuple[bytes, Plan | str]] = {}  # with its plan, or why it has none
 _parsing = threading.Lock()
 
 
@@ -76,7 +77,12 @@ def _read(root: Path, source: Source) -> Plan:
         if kept is None or kept[0] != data:
             if len(_parsed) >= _KEPT_FILES:
                 _parsed.clear()
-            kept = _parsed[root, source] = data, parse(source, to_text(source.path, data))
+            try:
+                kept = _parsed[root, source] = data, parse(source, to_text(source.path, data))
+            except DaypackError as error:
+                kept = _parsed[root, source] = data, str(error)
+    if isinstance(kept[1], str):
+        raise DaypackError(kept[1])
     return kept[1]
 
 
@@ -86,6 +92,8 @@ def parse(source: Source, text: str) -> Plan:
         from .awr import read_ledger
 
         return read_ledger(source, text)
+    if text.count("\n") > MAX_MARKDOWN_LINES:
+        raise DaypackError(f"{source.path} has over {MAX_MARKDOWN_LINES:,} lines. Archive finished work.")
     from .markdown import read_aims, read_rules, split_sections
 
     sections = split_sections(text)

@@ -4,6 +4,8 @@ Invariant: nothing is constructed or converted, so no tag runs code and `007`, `
 Depth and the size after alias expansion are bounded, so the tree can be walked by recursion.
 """
 
+import json
+import re
 from typing import Any, NamedTuple
 
 import yaml
@@ -14,6 +16,7 @@ MAX_DEPTH = 50
 MAX_VALUES = 2_000_000
 MAX_CHARACTERS = 2**25
 _NULLS = frozenset({"~", "null", "Null", "NULL"})
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})")
 
 
 class Node(NamedTuple):
@@ -35,6 +38,8 @@ class Node(NamedTuple):
 
 def load(path: str, text: str) -> list[Node]:
     """The file's documents."""
+    if path.lower().endswith(".json"):  # how JSON escapes an emoji is the one thing in it that YAML forbids
+        text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
     try:
         return _build(path, text)
     except yaml.MarkedYAMLError as error:

@@ -30,9 +30,10 @@ class Work:
         self.duplicates = [_duplicate(same) for same in self._by_file.values() if len(same) > 1]
         self._labels = self._label_namesakes()
         stand_ins: dict[str, Task] = {}
-        self.needs = {
-            task: list(dict.fromkeys(self._dependency(task, id, stand_ins) for id in task.needs)) for task in self.tasks
-        }
+        self.needs: dict[Task, list[Task]] = {}
+        for task in self.tasks:
+            ids = *task.needs, *(id for id in task.may_need if _fold(id) in self._by_id)
+            self.needs[task] = list(dict.fromkeys(self._dependency(task, id, stand_ins) for id in ids))
         self.waiting = self._find_waiting()
 
     def label(self, task: Task) -> str:
