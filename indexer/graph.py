@@ -4,7 +4,7 @@ Invariant: an answer depends only on the snapshot, never on what was asked befor
 than those that mention a name. A Graph remembers what it has bound, so its owner drops it when any file changes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from . import languages
 from .binding import arguments
@@ -22,12 +22,24 @@ class Graph:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._binder = Search(snapshot)
+        self._certain: dict[Symbol, list[Edge]] = {}
+
+    def __del__(self) -> None:
+        self._binder.release()
 
     def callees(self, symbol: Symbol) -> list[Edge]:
         """The calls written inside a definition, nested definitions included."""
         scope = self._scope(symbol)
         edges = self._binder.call_edges(scope.file, scope.start, scope.end) if scope else ()
         return _sorted(edge for edge in edges if edge.kind == "calls")
+
+    def certain_callees(self, symbol: Symbol) -> Sequence[Edge]:
+        """Cheaper than `callees`, since no file is loaded for a guess."""
+        if symbol not in self._certain:
+            scope = self._scope(symbol)
+            edges = self._binder.call_edges(scope.file, scope.start, scope.end, guessing=False) if scope else ()
+            self._certain[symbol] = _sorted(edge for edge in edges if edge.kind == "calls" and edge.certain)
+        return self._certain[symbol]
 
     def callers(self, symbol: Symbol) -> list[Edge]:
         """Certain calls, calls `via` an interface or base, and possible ones. A constructor's include `Class(…)`."""

@@ -4,7 +4,7 @@ Invariant: an answer is computed on one consistent state of the database, and is
 holds every save made before the call.
 """
 
-import gc
+import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from .view import Stale, View
 
 WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
-_KEPT_FACTS = 2500  # files
+_KEPT_WORDS = 4_000_000  # of the files whose facts and bindings stay in memory, at some 50 bytes a word
 _ATTEMPTS = 30
 _WAITS = 6  # after these attempts, a file that keeps changing is left out
 _INDEXING = "indexing, {}% done; ask again soon"
@@ -52,10 +52,13 @@ class Index:
         self._store = Store(self.path)
         self._reading = threading.Lock()
         self._table: Table | None = None
-        self._kept: tuple[object, View, Graph] | None = None
+        self._view: View | None = None
+        self._graph: tuple[object, Graph] | None = None  # with the state that it binds
 
     def ask(self, question: Callable[[Project], T], report: Progress | None = None, work: float = WORK_SECONDS) -> T:
         """The question may be asked again, if a file changes under it or the database turns out to be damaged."""
+        idle, ticket = self.updater.is_idle, self.updater.begin()
+        early = self._answer_early(question, work) if idle and not self._patient else None
         deadline = time.monotonic() + WAIT_SECONDS
         changing: set[str] = set()
         fresh, damage, finish = False, 0, 0.0
@@ -64,7 +67,8 @@ class Index:
                 # A command line has no client that would give up, so it waits for as long as there is progress.
                 patient = self._patient and attempt == damage  # but not again for files that keep changing
                 seconds = 9 * WAIT_SECONDS if patient else deadline - time.monotonic()
-                fresh = self.updater.wait(seconds, patient=patient, report=report)
+                ticket = self.updater.begin() if attempt else ticket
+                fresh = self.updater.wait(ticket, seconds, patient=patient, report=report)
                 deadline = time.monotonic() + WAIT_SECONDS if patient else deadline
                 changing.clear()
                 finish = time.monotonic() + work  # the time spent behind other calls counts too
@@ -80,6 +84,8 @@ class Index:
                         if not fresh:
                             lacking = _INDEXING.format(self.updater.percent)
                             changing |= self.updater.outdated(table)
+                        if early and not lacking and early[0] == (table.content, self.updater.scanner.config):
+                            return early[1]
                         return self._answer(question, table, lacking, changing, finish)
                 except Stale as stale:
                     changing.add(stale.path)
@@ -90,7 +96,7 @@ class Index:
                     if fresh and not self._store.is_replaced():
                         self.updater.report_damage()
                     self._store.close()
-                    self._table = self._kept = None
+                    self._table = self._view = self._graph = None
                     if not fresh:
                         view = View(self.root, Store.empty(), {})
                         return question(Project(view, Graph(view), self.updater.scanner.config, _INDEXING.format(0)))
@@ -103,22 +109,34 @@ class Index:
         with self._reading:
             self._store.close()
 
+    def _answer_early(self, question: Callable[[Project], T], work: float) -> tuple[object, T] | None:
+        """An answer worked out while the disk is being looked at, with the state that the look must confirm."""
+        finish = time.monotonic() + work
+        # A failure may come from a change that is not known yet. Any other will happen again.
+        with self._reading, contextlib.suppress(DaypackError, Stale, apsw.Error, *DAMAGE):
+            if self._view:
+                self._store.connect()
+                with self._store.transaction():
+                    table = self._table = self._store.table(self._table, self.updater.table)
+                    state = table.content, self.updater.scanner.config
+                    return state, self._answer(question, table, "", set(), finish)
+        return None
+
     def _answer(
         self, question: Callable[[Project], T], table: Table, lacking: str, changing: set[str], finish: float
     ) -> T:
-        files = {path: file for path, file in table.files.items() if path not in changing} if changing else table.files
-        key = table.content, frozenset(changing)
-        if self._kept and self._kept[0] == key and len(self._kept[1].loaded) < _KEPT_FACTS:
-            _, view, graph = self._kept
+        if self._view and self._view.load > _KEPT_WORDS:
+            self._view = self._graph = None
+        state = table.content, frozenset(changing)
+        if self._view and self._graph and self._graph[0] == state:
+            view, graph = self._view, self._graph[1]
         else:
-            if self._kept and len(self._kept[1].loaded) >= _KEPT_FACTS:
-                self._kept = None
-                gc.collect()  # a graph is full of cycles, and the collector has been told to run seldom
-            view = View(self.root, self._store, files)
+            files = {path: file for path, file in table.files.items() if path not in changing}
+            view = self._view = View(self.root, self._store, files, self._view)
             graph = Graph(view)
-        self._kept = None  # a question that is cut short may leave half-made entries in the graph
+        self._graph = None  # a question that is cut short may leave half-made entries in the graph
         view.begin(finish)
         answer = question(Project(view, graph, self.updater.scanner.config, lacking))
         if not view.timed_out:
-            self._kept = key, view, graph
+            self._graph = state, graph
         return answer

@@ -1,6 +1,6 @@
 """Bring the database in line with the disk, on one background thread.
 
-Invariant: when `wait` returns True, the database holds every save that was made before `wait` was called, whichever
+Invariant: when `wait` returns True, the database holds every save that was made before `begin` was called, whichever
 process wrote it.
 """
 
@@ -48,11 +48,15 @@ class Updater:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
-    def wait(self, seconds: float, *, patient: bool, report: Progress | None) -> bool:
-        """False if the time ran out. A patient caller's time starts again whenever there is progress."""
+    def begin(self) -> int:
+        """Ask for a look at the disk. Returns the ticket to wait with."""
         with self._turn:
-            ticket = self._asked = self._asked + 1
+            self._asked += 1
             self._turn.notify_all()
+            return self._asked
+
+    def wait(self, ticket: int, seconds: float, *, patient: bool, report: Progress | None) -> bool:
+        """False if the time ran out. A patient caller's time starts again whenever there is progress."""
         deadline, seen = time.monotonic() + seconds, 0
         while True:
             with self._turn:
@@ -67,6 +71,11 @@ class Updater:
                 deadline, seen = time.monotonic() + seconds, self.progress[0]
             if time.monotonic() >= deadline:
                 return False
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it knows of no change that is still to be written."""
+        return not self._poked and self.progress[0] == self.progress[1]
 
     @property
     def percent(self) -> int:

@@ -3,12 +3,13 @@
 Invariant: text comes from the disk at each call, and only if it is the text that was indexed.
 """
 
+import functools
+import json
 import time
 from array import array
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from .decode import decode
 from .facts import NO_FACTS, Facts
@@ -18,6 +19,10 @@ from .store import Damaged, File, Store
 from .words import whole_words
 
 _KEPT_TEXTS = 200
+_WORDS_OF_OVERHEAD = 100
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
 
 
 class Stale(Exception):
@@ -36,17 +41,35 @@ class Chunk(NamedTuple):
     words: int
 
 
+def per_file(derive: "Callable[[View, str, *Arguments], Result]") -> "Callable[[View, str, *Arguments], Result]":
+    """Keeps what follows from one indexed file alone, for as long as that file stays the same. Nobody may alter it."""
+
+    @functools.wraps(derive)
+    def look_up(view: "View", path: str, *arguments: *Arguments) -> Result:
+        known, key = view.derived.setdefault(path, {}), (derive, arguments)
+        if key not in known:
+            known[key] = derive(view, path, *arguments)
+        return known[key]
+
+    return look_up
+
+
 class View:
     """Lives as long as no file's content changes; `begin` starts each call."""
 
-    def __init__(self, root: Path, store: Store, files: dict[str, File]) -> None:
+    def __init__(self, root: Path, store: Store, files: dict[str, File], earlier: "View | None" = None) -> None:
         self.root, self._store = root, store
         self.files = {path: file for path, file in files.items() if file.digest}
         self.by_id = {file.id: file for file in self.files.values()}
         self.total_chunks = sum(file.chunks - 1 for file in self.files.values())
         self.total_words = sum(file.words for file in self.files.values())
         self.notes = {path: file.note for path, file in files.items() if file.note}
-        self.loaded: dict[str, Facts] = {}
+        self.derived: dict[str, dict[object, Any]] = {
+            path: known
+            for path, known in (earlier.derived.items() if earlier else ())
+            if earlier and self.files.get(path) == earlier.files[path]
+        }
+        self._frequencies: dict[str, tuple[int, int]] = {}
         self.begin(float("inf"))
 
     def begin(self, deadline: float) -> None:
@@ -80,9 +103,16 @@ class View:
         return data
 
     def facts(self, path: str) -> Facts:
-        if path in self.files and path not in self.loaded:
-            self.loaded[path] = load_facts(path, self.files[path].language, self._blob("facts", path))
-        return self.loaded.get(path, NO_FACTS)
+        return self._facts(path) if path in self.files else NO_FACTS
+
+    @per_file
+    def _facts(self, path: str) -> Facts:
+        return load_facts(path, self.files[path].language, self._blob("facts", path))
+
+    @property
+    def load(self) -> int:
+        """The words in the files that something is kept about, as a measure of the memory that it takes."""
+        return sum(self.files[path].words + _WORDS_OF_OVERHEAD for path in self.derived)
 
     def defining(self, name: str) -> Sequence[str]:
         return self._paths("SELECT file FROM names WHERE name = ?", name)
@@ -95,22 +125,28 @@ class View:
         """Every defined name, sorted."""
         return (name for (name,) in self._store.run("SELECT DISTINCT name FROM names"))
 
+    @per_file
     def chunks(self, path: str) -> list[Chunk]:
         table, first = array("i", self._blob("chunks", path)), self.files[path].id << CHUNK_BITS
         return [Chunk(path, first + at // 4, *table[at : at + 4]) for at in range(4, len(table), 4)]
 
     def frequency(self, term: str) -> tuple[int, int]:
         """In how many rows a stemmed term stands, and how often in all."""
-        return next(iter(self._store.run("SELECT doc, cnt FROM vocabulary WHERE term = ?", term)), (0, 0))
+        if term not in self._frequencies:
+            rows = self._store.run("SELECT doc, cnt FROM vocabulary WHERE term = ?", term)
+            if not rows:
+                return 0, 0
+            self._frequencies[term] = rows[0]  # counting a common term reads all its postings
+        return self._frequencies[term]
 
-    def postings(self, term: str) -> tuple[Counter[int], set[int]]:
-        """How often a stemmed term stands in each row, and the rows that have it in their name.
+    def postings(self, term: str) -> tuple[list[int], set[int]]:
+        """The row of each place where a stemmed term stands, and the rows that have it in their name.
 
         FTS5's own `bm25()` is not used: its averages drift as rows are deleted, and replies must be repeatable.
         """
         query = "SELECT group_concat(doc), group_concat(doc) FILTER (WHERE col = 'name') FROM postings WHERE term = ?"
-        everywhere, named = (map(int, rows.split(",") if rows else ()) for rows in self._store.run(query, term)[0])
-        return Counter(everywhere), set(named)
+        everywhere, named = (json.loads(f"[{rows or ''}]") for rows in self._store.run(query, term)[0])
+        return everywhere, set(named)
 
     def _blob(self, table: str, path: str) -> bytes:
         for (data,) in self._store.run(f"SELECT data FROM {table} WHERE file = ?", self.files[path].id):

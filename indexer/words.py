@@ -4,6 +4,7 @@
 """
 
 import functools
+import itertools
 import re
 
 import apsw
@@ -60,7 +61,7 @@ def index_words(blanked: bytes) -> bytes:
 
 def terms(text: str) -> list[str]:
     """The text's words as the index holds them: split and stemmed."""
-    return [term for word in blank_punctuation(text).split() for term in _word_terms(word)]
+    return [*itertools.chain.from_iterable(map(_word_terms, blank_punctuation(text).split()))]
 
 
 @functools.lru_cache(maxsize=100_000)

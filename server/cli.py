@@ -63,7 +63,7 @@ def daypack() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # facts are many small, long-lived objects, and collecting would take half the time
+    gc.set_threshold(700_000, 2, 2)  # facts are many small, long-lived objects, and little else is left in cycles
     os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # or Windows would run a `git.exe` that the repository holds
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):

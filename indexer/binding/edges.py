@@ -163,11 +163,13 @@ class Edges(Hierarchy):
             "uses" if converts else "calls", file.scope_at(call.start).origin, call.line, target.origin, certain, via
         )
 
-    def call_edges(self, file: File, start: int, end: int) -> Iterator[Edge]:
-        for call in file.calls.values():
-            if start <= call.start < end:
-                targets = self.called(file, call) or self.guesses(self.callee(file, call), file, call.start, call)
-                yield from (self.call_edge(file, call, target, certain) for target, certain in targets.items())
+    def call_edges(self, file: File, start: int, end: int, *, guessing: bool = True) -> Iterator[Edge]:
+        for call in file.calls_between(start, end):
+            targets = self.called(file, call)
+            if guessing and not targets:
+                targets = self.guesses(self.callee(file, call), file, call.start, call)
+            for target, certain in targets.items():
+                yield self.call_edge(file, call, target, certain)
 
     def meant(self, file: File, use: Occurrence) -> Value:
         scope = file.scope_at(use.start)

@@ -223,6 +223,10 @@ class File:
         for item in self.imports:
             self.home_of(item).imports.append(item)
 
+    def release(self) -> None:
+        for holder in *vars(self).get("_inner", ()), self:
+            vars(holder).clear()
+
     def home_of(self, item: Imported) -> Scope:
         around = self.scope_at(item.start).outwards() if item.visible else [self.root]
         return next(s for s in around if not s.symbol or s.kind in FUNCTIONS or s.kind == "module")
@@ -299,6 +303,9 @@ class File:
     @cached_property
     def _calls_by_line(self) -> dict[int, list[Call]]:
         return _grouped((call.line, call) for call in self.calls.values())
+
+    def calls_between(self, start: int, end: int) -> Iterable[Call]:
+        return {row[0]: Call(*row) for row in self._calls if start <= row[0] < end}.values()
 
     def calls_of(self, names: Iterable[str]) -> list[Call]:
         return [Call(*row) for row in self._calls if row[1] in names]

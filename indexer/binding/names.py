@@ -71,6 +71,12 @@ class Names(Memo, ABC):
             self._files[path] = File(path, facts) if facts.binding else None
         return self._files[path]
 
+    def release(self) -> None:
+        """The end of its use. Breaking the cycles frees the memory now, and not at the collector's next, rare run."""
+        for file in filter(None, self._files.values()):
+            file.release()
+        vars(self).clear()
+
     def is_defined(self, name: str) -> bool:
         if name not in self._defining:
             self._defining[name] = frozenset(self.snapshot.defining(name))

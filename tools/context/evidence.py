@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from ...indexer.facts import CALLABLE_KINDS, Symbol
 from ...indexer.history import recent_commits
 from ...indexer.roles import role_of
-from ...indexer.view import Chunk, View
+from ...indexer.view import Chunk, View, per_file
 from ...indexer.words import terms
 from ..explore.targets import find_symbols
 from ..quote import lines_of
@@ -20,7 +20,7 @@ from ..request import Request
 from .frames import Frame, local_files
 from .messages import Found, find_message, words_of
 from .query import Query
-from .search import Matches, prior, search
+from .search import Matches, prior, search, terms_in
 
 _CHUNKS_READ = 80
 _MAX_NAMESAKES = 30
@@ -63,7 +63,7 @@ def gather(request: Request, query: Query, favoured: Collection[str] = (), exclu
     )
     evidence = Evidence(query, matches, named=named, frames=frames, mentioned=mentioned)
     evidence.priors = {path: prior(view, path, query.wishes) for path in matches.files}
-    evidence.logic = {path: _logic(view.facts(path).symbols) for path in matches.files}
+    evidence.logic = {path: _logic(view, path) for path in matches.files}
     evidence.history = _history(view, query, matches.files) if query.mode != "question" else {}
     for path, chunks in itertools.groupby(matches.chunks, key=lambda chunk: chunk.path):
         evidence.by_file[path], symbols = list(chunks), view.facts(path).symbols
@@ -72,8 +72,8 @@ def gather(request: Request, query: Query, favoured: Collection[str] = (), exclu
     messages = [words for message in query.messages if len(words := words_of(message)) > 1]
     count = _CHUNKS_READ // 2 if query.mode == "question" and not messages else _CHUNKS_READ
     for chunk in heapq.nlargest(count, scores, key=lambda chunk: scores[chunk] * evidence.priors[chunk.path]):
-        lines = lines_of(view, chunk.path)[chunk.start - 1 : chunk.end]
-        evidence.pairs[chunk] = _pairs(evidence, terms(" ".join(lines)))
+        evidence.pairs[chunk] = _pairs(evidence, terms_in(view, chunk.path, chunk.start, chunk.end))
+        lines = lines_of(view, chunk.path)[chunk.start - 1 : chunk.end] if messages else ()
         if found := list(filter(None, (find_message(message, lines) for message in messages))):
             evidence.messages[chunk] = max(found, key=lambda each: each.words * each.share)
             owner = evidence.owners.get(chunk)
@@ -86,12 +86,14 @@ def follow_calls(request: Request, evidence: Evidence, values: Mapping[Chunk, fl
     """A query names the public function or the symptom, and the fault is often in a helper that it calls."""
     for chunk, value in itertools.islice(values.items(), _CALLERS):
         owner = evidence.owners.get(chunk)
-        for edge in request.graph.callees(owner) if owner and owner.kind in CALLABLE_KINDS else ():
-            if edge.certain and chunk.start <= edge.line <= chunk.end and edge.target != owner:
+        for edge in request.graph.certain_callees(owner) if owner and owner.kind in CALLABLE_KINDS else ():
+            if chunk.start <= edge.line <= chunk.end and edge.target != owner:
                 evidence.called.setdefault(edge.target, math.sqrt(value))
 
 
-def _logic(symbols: Iterable[Symbol]) -> int:
+@per_file
+def _logic(view: View, path: str) -> int:
+    symbols = view.facts(path).symbols
     return sum(s.end - s.start + 1 for s in symbols if s.kind in CALLABLE_KINDS and not s.test and not s.abstract)
 
 

@@ -6,8 +6,9 @@ weighed against each function's own words again.
 
 import heapq
 import math
+import operator
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Symbol
@@ -15,7 +16,7 @@ from ..request import Request
 from .evidence import Evidence
 from .rank import Ranking, parts_of, scaled
 from .search import score_chunks
-from .web import Node, Tie, Web
+from .web import Node, Ties, Web
 
 # These add up to the logarithm of a definition's odds.
 WEIGHTS = {
@@ -42,7 +43,7 @@ class Step(NamedTuple):
     likelihood: float  # all add up to 1
     signals: dict[str, float]
     code: list[int]
-    ties: Sequence[Tie]
+    ties: Ties
 
 
 def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
@@ -50,7 +51,8 @@ def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
     best = max(evidence.priors.values())
     web = Web(request, [path for path in ranking.files if evidence.priors[path] == best][:_FILES])
     signals = _own_signals(request, evidence, ranking, web.nodes)
-    ties: dict[Symbol, list[Tie]] = {}
+    scores = {symbol: _score(own) for symbol, own in signals.items()}
+    ties: dict[Symbol, Ties] = {}
 
     def follow(amounts: Mapping[Symbol, float], count: int) -> list[Symbol]:
         top = heapq.nlargest(count, amounts, key=amounts.__getitem__)
@@ -58,7 +60,7 @@ def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
         ties.update(web.with_names({s: web.calls(s) if s in top[: count // 2] else [] for s in top if s not in ties}))
         return top
 
-    wave = _likelihoods(signals, _SEED_FOCUS)
+    wave = _likelihoods(scores, _SEED_FOCUS)
     mass: dict[Symbol, float] = defaultdict(float)
     for weight, breadth in _STEPS:
         follow(wave, breadth)
@@ -66,32 +68,33 @@ def walk(request: Request, evidence: Evidence, ranking: Ranking) -> list[Step]:
         for symbol, amount in wave.items():
             mass[symbol] += weight * amount
     for symbol, amount in mass.items():
-        signals.setdefault(symbol, _shape(symbol, web.nodes[symbol]))["tied"] = math.log(1 + 300 * amount)
-    likely = _likelihoods(signals, 1)
+        own = signals[symbol] = signals.get(symbol) or _shape(symbol, web.nodes[symbol])
+        own["tied"] = math.log(1 + 300 * amount)
+        scores[symbol] = _score(own)
+    likely = _likelihoods(scores, 1)
     return [
         Step(s, likely[s], {name: WEIGHTS[name] * x for name, x in signals[s].items() if x}, web.code(s), ties[s])
         for s in follow(likely, _MOST)
     ]
 
 
-def _spread(amounts: Mapping[Symbol, float], ties: Mapping[Symbol, Sequence[Tie]]) -> dict[Symbol, float]:
+def _spread(amounts: Mapping[Symbol, float], ties: Mapping[Symbol, Ties]) -> dict[Symbol, float]:
     """Each kind of tie passes on a share of its own, so who has many of a kind gives less to each."""
     passed: dict[Symbol, float] = defaultdict(float)
     for symbol in filter(amounts.__contains__, ties):
-        kinds: dict[str, dict[Symbol, float]] = defaultdict(dict)
-        for kind, other, strength, _ in ties[symbol]:
-            kinds[kind][other] = min(1, kinds[kind].get(other, 0) + strength)
-        for kind, others in kinds.items():
+        for kind, others in ties[symbol].strengths.items():
             share = amounts[symbol] * TIE_WEIGHTS[kind] / max(1, sum(others.values()))
             for other, strength in others.items():
                 passed[other] += share * strength
     return passed
 
 
-def _likelihoods(signals: Mapping[Symbol, Mapping[str, float]], focus: float) -> dict[Symbol, float]:
-    odds = {
-        s: math.exp(focus * sum(WEIGHTS[name] * value for name, value in own.items())) for s, own in signals.items()
-    }
+def _score(signals: Mapping[str, float]) -> float:
+    return sum(map(operator.mul, map(WEIGHTS.__getitem__, signals), signals.values()))
+
+
+def _likelihoods(scores: Mapping[Symbol, float], focus: float) -> dict[Symbol, float]:
+    odds = {symbol: math.exp(focus * score) for symbol, score in scores.items()}
     total = sum(odds.values())
     return {symbol: value / total for symbol, value in odds.items()}
 

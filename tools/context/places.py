@@ -63,7 +63,7 @@ def _needs(request: Request, evidence: Evidence, chunk: Chunk) -> list[Symbol]:
     owner = evidence.owners.get(chunk)
     if not owner or owner.kind not in CALLABLE_KINDS:
         return []
-    edges = [edge for edge in (*request.graph.callees(owner), *request.graph.uses(owner)) if edge.certain]
+    edges = [*request.graph.certain_callees(owner), *request.graph.uses(owner)]
     used = dict.fromkeys(e.target for e in edges if chunk.start <= e.line <= chunk.end or e.line <= owner.head)
     wanted = [symbol for symbol in used if symbol.kind in CALLABLE_KINDS | TYPE_KINDS and request.covers(symbol.path)]
     return [symbol for symbol in wanted if not f"{owner.qualified}.".startswith(f"{symbol.qualified}.")][:_MOST_NEEDS]

@@ -6,11 +6,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from ...indexer.languages import is_code
 from ...indexer.record import CHUNK_BITS
 from ...indexer.roles import role_of
-from ...indexer.view import Chunk, View
+from ...indexer.view import Chunk, View, per_file
 from ...indexer.words import terms
 from ..quote import lines_of
 from ..request import Request
@@ -34,15 +35,18 @@ class Term:
     weight: float
     rarity: float
     spellings: dict[str, float]
-    rows: dict[int, float] = field(default_factory=lambda: defaultdict(float))  # how often, by search row
+    rows: dict[int, float] = field(default_factory=dict[int, float])  # how often, by search row
     names: dict[int, float] = field(default_factory=dict[int, float])
-    files: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    files: dict[int, float] = field(default_factory=dict[int, float])
     file_rarity: float = 0.0
 
-    def add(self, rows: Mapping[int, int], named: Collection[int], share: float) -> None:
-        for row, count in rows.items():
-            self.rows[row] += count * share
-            self.files[row >> CHUNK_BITS] += count * share
+    def add(self, rows: Sequence[int], named: Collection[int], share: float) -> None:
+        """`rows` has a row once for each time that the spelling stands in it."""
+        for totals, keys in (self.rows, rows), (self.files, map(CHUNK_BITS.__rrshift__, rows)):
+            if share == 1 and not totals:
+                totals.update(Counter(keys))
+            else:
+                totals.update({key: totals.get(key, 0) + count * share for key, count in Counter(keys).items()})
         for row in named:
             self.rows[row] -= share
             self.names[row] = max(self.names.get(row, 0), share)
@@ -103,7 +107,7 @@ def search(
 
 def _best(request: Request, query: Query, rough: Mapping[str, float], favoured: Collection[str]) -> list[str]:
     best: list[tuple[float, str]] = []
-    for path in sorted(filter(request.covers, rough), key=lambda path: (-rough[path], path)):
+    for path in filter(request.covers, sorted(sorted(rough), key=rough.__getitem__, reverse=True)):
         if len(best) == _FILES and rough[path] * (2 if favoured else 1) < best[0][0]:
             break
         score = rough[path] * prior(request.view, path, query.wishes) * (2 if path in favoured else 1)
@@ -133,7 +137,7 @@ def _read_postings(view: View, query: Query) -> tuple[dict[str, Term], list[tupl
             read += counts[word][1]
             term.add(*view.postings(word), term.spellings[word])
     for term in found.values():
-        files = sum(min(1, count) for count in term.files.values())
+        files = sum([count if count < 1 else 1 for count in term.files.values()])
         term.file_rarity = _idf(files or len(view.files) / 2, len(view.files))
     return found, unread
 
@@ -142,12 +146,16 @@ def _count_in_text(view: View, chunks: Sequence[Chunk], unread: Sequence[tuple[T
     texts = {row_of_path(chunk.row): (list[str](), terms(chunk.path)) for chunk in chunks}
     for chunk in chunks:
         name = view.facts(chunk.path).symbols[chunk.owner].name if chunk.owner >= 0 else ""
-        texts[chunk.row] = terms(" ".join(lines_of(view, chunk.path)[chunk.start - 1 : chunk.end])), terms(name)
-    for row, (body, name) in texts.items():
-        counts = Counter(body + name)
-        for term, word in unread:
-            if word in counts:
-                term.add({row: counts[word]}, [row] * (word in name), term.spellings[word])
+        texts[chunk.row] = terms_in(view, chunk.path, chunk.start, chunk.end), terms(name)
+    counts = {row: Counter(body + name) for row, (body, name) in texts.items()}
+    for term, word in unread:
+        rows = [row for row, count in counts.items() for _ in range(count.get(word, 0))]
+        term.add(rows, [row for row, (_, name) in texts.items() if word in name], term.spellings[word])
+
+
+@per_file
+def terms_in(view: View, path: str, start: int, end: int) -> list[str]:
+    return terms(" ".join(lines_of(view, path)[start - 1 : end]))
 
 
 def _first_cut(view: View, found: Collection[Term]) -> dict[str, float]:
@@ -170,27 +178,28 @@ def _first_cut(view: View, found: Collection[Term]) -> dict[str, float]:
 def _score_files(view: View, found: Collection[Term], files: Collection[int]) -> dict[int, float]:
     scores: dict[int, float] = defaultdict(float)
     average = max(1, view.total_words / max(1, len(view.files)))
+    holding = {file for term in found for file in term.files.keys() & files}
+    halves = {file: _K1 * _norm(view.by_id[file].words, average) for file in holding}
     for term in found:
-        for file in term.files.keys() & files:
-            count = term.files[file] / _norm(view.by_id[file].words, average)
-            scores[file] += term.weight * term.file_rarity * _saturate(count)
+        gain, counts = term.weight * term.file_rarity * (_K1 + 1), term.files
+        for file in counts.keys() & holding:
+            scores[file] += gain * counts[file] / (counts[file] + halves[file])
     return scores
 
 
 def score_chunks(view: View, chunks: Sequence[Chunk], found: Collection[Term]) -> dict[Chunk, float]:
     average = max(1, view.total_words / max(1, view.total_chunks))
-    norms = {chunk.row: _norm(chunk.words, average) for chunk in chunks}
-    by_path: dict[int, list[int]] = defaultdict(list)
-    for row in norms:
-        by_path[row_of_path(row)].append(row)
+    lengths = {chunk.row: chunk.words for chunk in chunks}
+    by_path = {file << CHUNK_BITS: [*rows] for file, rows in groupby(sorted(lengths), CHUNK_BITS.__rrshift__)}
     scores: dict[int, float] = defaultdict(float)
     for term in found:
-        in_path = (row for path in term.names.keys() & by_path.keys() for row in by_path[path])
-        for row in (term.rows.keys() & norms.keys()).union(in_path):
-            count = term.rows.get(row, 0) / norms[row] + _NAME_WEIGHT * term.names.get(row, 0)
-            scores[row] += (
-                term.weight * term.rarity * _saturate(count + _PATH_WEIGHT * term.names.get(row_of_path(row), 0))
-            )
+        gain, rows, names = term.weight * term.rarity * (_K1 + 1), term.rows, term.names
+        counts = {row: _PATH_WEIGHT * names[path] for path in names.keys() & by_path.keys() for row in by_path[path]}
+        for row in rows.keys() & lengths.keys():
+            own = rows[row] / _norm(lengths[row], average) + _NAME_WEIGHT * names.get(row, 0)
+            counts[row] = own + counts.get(row, 0)
+        for row, count in counts.items():
+            scores[row] += gain * count / (count + _K1)
     return {chunk: scores.get(chunk.row, 0.0) for chunk in chunks}
 
 
@@ -203,8 +212,4 @@ def _idf(holding: float, total: int) -> float:
 
 
 def _norm(length: int, average: float) -> float:
-    return 1 - _B + _B * max(length / average, _SHORTEST)
-
-
-def _saturate(count: float) -> float:
-    return count * (_K1 + 1) / (count + _K1)
+    return 1 - _B + _B * (length / average if length > _SHORTEST * average else _SHORTEST)

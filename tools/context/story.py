@@ -63,8 +63,8 @@ def _slices_of(
     if step.likelihood / heading < floor:
         return []
     leads: dict[int, float] = defaultdict(float)
-    for tie in step.ties:
-        leads[tie.line] += likely.get(tie.other, 0) * tie.strength * (tie.kind in ("calls", "uses"))
+    for line, other, strength in step.ties.leads:
+        leads[line] += likely.get(other, 0) * strength
     shares = weigh_lines(lines, [line for line in step.code if line > symbol.head] or step.code, matches, leads)
     ranked, code = list(shares), set(step.code)
     cuts: list[set[int]] = [set()]
@@ -95,8 +95,8 @@ def _call_links(request: Request, steps: Sequence[Step]) -> dict[Symbol, list[Sy
     links: dict[Symbol, list[Symbol]] = {step.symbol: [] for step in steps}
     for step in steps:
         own = set(step.code) if step.symbol.kind in CALLABLE_KINDS else set[int]()
-        calls = request.graph.callees(step.symbol) if own else ()
-        for callee in dict.fromkeys(edge.target for edge in calls if edge.certain and edge.line in own):
+        calls = request.graph.certain_callees(step.symbol) if own else ()
+        for callee in dict.fromkeys(edge.target for edge in calls if edge.line in own):
             links[step.symbol] += (
                 other
                 for other in links

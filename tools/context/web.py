@@ -1,37 +1,37 @@
 """The definitions near a question, and what ties them together: calls, names used, and rare names shared."""
 
-import functools
 import itertools
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ...indexer.view import Chunk
+from ...indexer.graph import Edge
+from ...indexer.view import Chunk, View, per_file
 from ...indexer.words import blank_punctuation
+from ..quote import lines_of
 from ..request import Request
 from .slices import code_lines
 
 _RARE = 8  # definitions; a name in more of them ties none to another
 _MOST_USERS = 40
 _BOUND_ELSEWHERE = 0.3  # what is left for its namesakes, once a call is known to mean one definition
-_BRANCHES = (b" if ", b" for ", b" while ", b" match ", b" switch ", b" try ")
-_COMMENT_LINE = re.compile(r"\n[ \t]*(?://|# |/?\*+ ).*")
+_BRANCHES = {b"if", b"for", b"while", b"match", b"switch", b"try"}
+_COMMENT_LINE = re.compile(r"\n[ \t]*+(?://|# |/?\*+ ).*")
 
 
 class Node(NamedTuple):
     chunks: list[Chunk]
+    key: bytes  # its name, as others write it
     names: set[bytes]  # the identifiers in its own lines, without those of the definitions inside it
     branches: int
 
 
-class Tie(NamedTuple):
-    kind: str  # calls, uses, used by, shares
-    other: Symbol
-    strength: float
-    line: int  # in the definition that the tie starts from
+class Ties(NamedTuple):
+    strengths: Mapping[str, Mapping[Symbol, float]]  # by kind: calls, uses, used by, shares
+    leads: Sequence[tuple[int, Symbol, float]]  # its own lines, with what each calls or uses and how surely
 
 
 class Web:
@@ -41,76 +41,106 @@ class Web:
         self._request = request
         self.nodes: dict[Symbol, Node] = {}
         self._named: dict[bytes, list[Symbol]] = defaultdict(list)
-        self._chunks = functools.cache(self._chunks_by_owner)
-        self._words = functools.cache(self._words_by_line)
-        self.code = functools.cache(self._code)
         for path in paths:
-            symbols = request.view.facts(path).symbols
-            for owner in self._chunks(path):
-                self._add(symbols[owner])
+            for symbol, node in _nodes(request.view, path).items():
+                self._add(symbol, node)
         self._uses = Counter(itertools.chain.from_iterable(node.names for node in self.nodes.values()))
 
-    def calls(self, symbol: Symbol) -> list[Tie]:
-        """Certain ones only."""
-        own = set(self.code(symbol))
-        edges = self._request.graph.callees(symbol) if symbol.kind in CALLABLE_KINDS else ()
-        ties = [Tie("calls", edge.target, 1.0, edge.line) for edge in edges if edge.line in own and edge.certain]
-        return [tie for tie in ties if tie.other != symbol and self._add(tie.other)]
+    def code(self, symbol: Symbol) -> list[int]:
+        return _code(self._request.view, symbol.path, symbol.number)
 
-    def with_names(self, calls: dict[Symbol, list[Tie]]) -> dict[Symbol, list[Tie]]:
+    def calls(self, symbol: Symbol) -> list[Edge]:
+        """Certain ones only."""
+        view, own = self._request.view, set(self.code(symbol))
+        edges = self._request.graph.certain_callees(symbol) if symbol.kind in CALLABLE_KINDS else ()
+        edges = [edge for edge in edges if edge.line in own and edge.target != symbol]
+        for target in (edge.target for edge in edges if edge.target not in self.nodes):
+            if not target.test and self._request.covers(target.path) and target.number in _owned(view, target.path):
+                self._add(target, _node(view, target.path, target.number))
+        return [edge for edge in edges if edge.target in self.nodes]
+
+    def with_names(self, calls: Mapping[Symbol, Sequence[Edge]]) -> dict[Symbol, Ties]:
         """Add the ties by name alone. They are guesses, good for finding and never shown as calls."""
-        wanted = {name for s in calls for name in self.nodes[s].names if self._uses[name] <= _RARE and len(name) > 3}
-        wanted.update(_key(symbol) for symbol in calls if self._uses[_key(symbol)] <= _MOST_USERS)
+        nodes, uses = [self.nodes[symbol] for symbol in calls], self._uses
+        wanted = {name for node in nodes for name in node.names if uses.get(name, 0) <= _RARE and len(name) > 3}
+        wanted.update(node.key for node in nodes if uses[node.key] <= _MOST_USERS)
         users: dict[bytes, list[Symbol]] = defaultdict(list)
-        for symbol, node in self.nodes.items():
+        for symbol, node in self.nodes.items() if wanted else ():
             for name in node.names & wanted:
                 users[name].append(symbol)
-        return {symbol: ties + self._by_name(symbol, ties, users) for symbol, ties in calls.items()}
+        return {symbol: self._ties(symbol, edges, users) for symbol, edges in calls.items()}
 
-    def _by_name(self, symbol: Symbol, calls: Sequence[Tie], users: dict[bytes, list[Symbol]]) -> list[Tie]:
-        own, words = _key(symbol), self._words(symbol.path)
-        bound = {_key(tie.other) for tie in calls if not tie.other.abstract}
-        first: dict[bytes, int] = {}
-        for line in self.code(symbol):
-            for name in words[line - 1].split():
-                if name != own or line != symbol.line:
-                    first.setdefault(name, line)
-        ties: list[Tie] = []
-        for name, line in first.items():
-            if named := self._named.get(name):
-                share = (_BOUND_ELSEWHERE if name in bound else 1) / len(named)
-                ties += (Tie("uses", other, share, line) for other in named)
+    def _ties(self, symbol: Symbol, calls: Sequence[Edge], users: Mapping[bytes, Sequence[Symbol]]) -> Ties:
+        own, leads = self.nodes[symbol].key, [(edge.line, edge.target, 1.0) for edge in calls]
+        bound = {self.nodes[edge.target].key for edge in calls if not edge.target.abstract}
+        uses: dict[Symbol, float] = {}
+        shares: dict[Symbol, float] = {}
+        for name, line in _first_lines(self._request.view, symbol.path, symbol.number).items():
+            for other in self._named.get(name, ()):
+                uses[other] = (_BOUND_ELSEWHERE if name in bound else 1) / len(self._named[name])
+                leads += [(line, other, uses[other])] * (other != symbol)
             if 1 < len(sharing := users.get(name, ())) <= _RARE and len(name) > 3:
-                ties += (Tie("shares", other, 1 / (len(sharing) - 1), line) for other in sharing)
+                for other in sharing:
+                    shares[other] = min(1, shares.get(other, 0) + 1 / (len(sharing) - 1))
         using = users.get(own, ())
-        ties += (
-            Tie("used by", other, 1 / len(self._named[own]) / math.sqrt(len(using)), symbol.line) for other in using
-        )
-        return [tie for tie in ties if tie.other != symbol]
+        used_by = dict.fromkeys(using, 1 / len(self._named[own]) / math.sqrt(len(using) or 1))
+        for others in uses, shares, used_by:
+            others.pop(symbol, None)
+        called = dict.fromkeys((edge.target for edge in calls), 1.0)
+        return Ties({"calls": called, "uses": uses, "shares": shares, "used by": used_by}, leads)
 
-    def _add(self, symbol: Symbol) -> bool:
-        if symbol not in self.nodes and not symbol.test and self._request.covers(symbol.path):
-            chunks, words = self._chunks(symbol.path).get(symbol.number), self._words(symbol.path)
-            if not chunks:
-                return False
-            text = b" ".join([b"", *(b" ".join(words[chunk.start - 1 : chunk.end]) for chunk in chunks), b""])
-            names = set(text.replace(b" %b " % _key(symbol), b" ", 1).split())  # its own name counts only if it uses it
-            self.nodes[symbol] = Node(chunks, names, sum(map(text.count, _BRANCHES)))
-            self._named[_key(symbol)].append(symbol)
-        return symbol in self.nodes
+    def _add(self, symbol: Symbol, node: Node) -> None:
+        self.nodes[symbol] = node
+        self._named[node.key].append(symbol)
 
-    def _code(self, symbol: Symbol) -> list[int]:
-        return [line for chunk in self.nodes[symbol].chunks for line in code_lines(self._request.view, chunk, symbol)]
 
-    def _chunks_by_owner(self, path: str) -> dict[int, list[Chunk]]:
-        owned: dict[int, list[Chunk]] = {}
-        for chunk in self._request.view.chunks(path):
-            if chunk.owner >= 0:
-                owned.setdefault(chunk.owner, []).append(chunk)
-        return owned
+@per_file
+def _owned(view: View, path: str) -> dict[int, list[Chunk]]:
+    owned: dict[int, list[Chunk]] = {}
+    for chunk in view.chunks(path):
+        if chunk.owner >= 0:
+            owned.setdefault(chunk.owner, []).append(chunk)
+    return owned
 
-    def _words_by_line(self, path: str) -> list[bytes]:
-        return blank_punctuation(_COMMENT_LINE.sub("\n", self._request.view.text(path))).split(b"\n")
+
+@per_file
+def _nodes(view: View, path: str) -> dict[Symbol, Node]:
+    symbols, lines = view.facts(path).symbols, lines_of(view, path)
+    return {s: _read(s, chunks, lines) for n, chunks in _owned(view, path).items() if not (s := symbols[n]).test}
+
+
+@per_file
+def _node(view: View, path: str, number: int) -> Node:
+    return _read(view.facts(path).symbols[number], _owned(view, path)[number], lines_of(view, path))
+
+
+def _read(symbol: Symbol, chunks: list[Chunk], lines: Sequence[str]) -> Node:
+    text = ""
+    for chunk in chunks:
+        text += "\n" + "\n".join(lines[chunk.start - 1 : chunk.end])
+    key, words = _key(symbol), blank_punctuation(_COMMENT_LINE.sub("", text)).split()
+    if key in words:
+        words.remove(key)  # its own name counts only if it uses it
+    names = set(words)
+    return Node(chunks, key, names, sum(map(words.count, names & _BRANCHES)))
+
+
+@per_file
+def _code(view: View, path: str, number: int) -> list[int]:
+    symbol = view.facts(path).symbols[number]
+    return [line for chunk in _owned(view, path)[number] for line in code_lines(view, chunk, symbol)]
+
+
+@per_file
+def _first_lines(view: View, path: str, number: int) -> dict[bytes, int]:
+    """Each identifier in a definition's code, with the first line that has it."""
+    symbol, lines = view.facts(path).symbols[number], lines_of(view, path)
+    first: dict[bytes, int] = {}
+    for line in _code(view, path, number):
+        for name in blank_punctuation(lines[line - 1]).split():
+            if name not in first and (line != symbol.line or name != _key(symbol)):
+                first[name] = line
+    return first
 
 
 def _key(symbol: Symbol) -> bytes:
