@@ -43,6 +43,7 @@ def _wide_encoding(data: bytes) -> str | None:
 
 
 def _is_binary(sample: bytes) -> bool:
-    """Source may hold a stray control character, even a NUL in a string; binary data is full of them."""
+    """Source may hold a stray control character, even a NUL in a string; binary data or its header is full of them."""
     controls = sample.translate(None, _NOT_CONTROL)
-    return len(controls) * 30 > len(sample) and (b"\0" in controls or len(controls) > 8)
+    is_dense = len(controls) * 30 > len(sample) and (b"\0" in controls or len(controls) > 8)
+    return is_dense or sample[:64].count(0) > 8

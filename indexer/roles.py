@@ -47,4 +47,5 @@ def is_template(path: str) -> bool:
 
 def says_generated(text: str) -> bool:
     opening = text[:1500]
-    return "enerated" in opening and _GENERATED_NOTICE.search(opening) is not None
+    is_catalogue = opening.startswith("<?xml ") and "<!DOCTYPE TS>" in opening  # Qt's translations
+    return is_catalogue or ("enerated" in opening and _GENERATED_NOTICE.search(opening) is not None)

@@ -100,6 +100,7 @@ def test_odd_files_are_skipped_with_a_reason_and_the_rest_is_indexed(make_projec
         {
             "good.ts": "import clip from './clip.mp4'\nexport function play() { return clip }\n",
             "clip.mp4": b"\0\0\0\x18ftypmp42\0\0\0\0" * 9,
+            "white.bmp": b"BM\x86O\x01" + b"\0\0\0\x01" * 12 + b"\xff" * 9000,
             "stream.ts": bytes(range(256)) * 9,
             "line.js": "x=1;" * 1_250_000,
             "table.csv": "1,2\n" * 300_000,
@@ -117,6 +118,7 @@ def test_odd_files_are_skipped_with_a_reason_and_the_rest_is_indexed(make_projec
     status = json.loads(project.cli("status", "--json").stdout)
     assert {row["path"]: row["reason"].partition(":")[0] for row in status["skipped"]} == {
         "clip.mp4": "binary",
+        "white.bmp": "binary",
         "stream.ts": "binary",
         "line.js": "minified",
         "table.csv": "data over 1 MB",

@@ -24,6 +24,8 @@ def check_symbols(path, text, expected):
         ("TOOL.PY", "", "python"),
         ("bin/tool", "#!/usr/bin/env -S python3.12 -u\n", "python"),
         ("bin/tool", "#!/usr/local/bin/node\n", "javascript"),
+        ("app_de.ts", '<?xml version="1.0"?>\n<!DOCTYPE TS>', ""),
+        ("feed.php", '<?xml version="1.0"?>\n<?php f();', "php"),
         ("a.go/notes", "package a", ""),
     ],
 )

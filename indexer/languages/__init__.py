@@ -54,8 +54,9 @@ _BY_INTERPRETER = {program: name for name, entry in REGISTRY.items() for program
 def language_of(path: str, text: str) -> str:
     """By extension, else by shebang; "" for plain text."""
     _, dot, extension = path.rpartition("/")[2].rpartition(".")
-    if dot and extension.lower() in _BY_EXTENSION:
-        return _BY_EXTENSION[extension.lower()]
+    if dot and (language := _BY_EXTENSION.get(extension.lower())):
+        # XML borrows extensions, as Qt's translations do `.ts`. Only a PHP template starts so.
+        return "" if text.startswith("<?xml ") and language != "php" else language
     if text.startswith("#!"):
         for word in text[2:200].partition("\n")[0].split():
             program = re.sub(r"[\d.]+$", "", word.rpartition("/")[2])
