@@ -207,3 +207,43 @@ def test_a_loop_that_a_macro_spells_keeps_its_calls():
                 draw(pane); // => draw
         }
     """)
+
+
+@pytest.mark.parametrize("directive", ['pragma GCC diagnostic ignored "-Wall"', 'error "no" "way" /* a\nb */'])
+def test_the_string_of_a_directive_hides_no_definition(directive):
+    lines = directive.count("\n")
+    check_outline("a.c", f"#{directive}\nstatic size_t\nf(char *s)\n{{\n}}", f"function f {2 + lines}-{5 + lines}")
+
+
+def test_a_function_hides_the_struct_of_its_name_and_any_macro_can_call_it():
+    check_calls("""
+        # file: a.h
+        struct parse { int n; };
+        int parse(struct parse *p);
+        # file: a.c
+        #include "a.h"
+        int parse(struct parse *p) { return 0; }
+        # file: b.c
+        #include "a.h"
+        #define PARSED parse(0) // => a.c:parse
+        int run(void) { return parse(0); } // => a.c:parse
+    """)
+
+
+def test_qt_s_signals_and_slots():
+    check_calls("""
+        # file: a.cpp
+        class Button : public QObject {
+            Q_OBJECT
+            bool down{ false };
+        signals:
+            void clicked(int times);
+        private slots:
+            void press() {
+                emit clicked(1); // => Button.clicked
+                Q_EMIT clicked(2); // => Button.clicked
+            }
+        public Q_SLOTS:
+            void hit() { press(); } // => Button.press
+        };
+    """)

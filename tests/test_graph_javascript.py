@@ -48,7 +48,7 @@ def test_tsconfig_paths_and_workspaces():
         # file: packages/ui/src/forms.ts
         export function field() {}
         # file: apps/web/src/page.ts
-        import { slug } from '@app/util'
+        import { slug } from '@app//util'
         import { slug as other } from '@acme/ui'
         import { field } from '@acme/ui/forms'
         slug()  // => apps/web/src/util.ts:slug
@@ -226,3 +226,17 @@ def test_references_and_importers_go_through_a_barrel():
         STORES, "references", "store.ts:pick@6", ["imports index.ts", "imports use.ts", "calls any", "passes exact"]
     )
     check_edges(STORES, "importers", "store.ts", ["imports index.ts"] * 2 + ["imports use.ts"] * 2)
+
+
+def test_a_script_sees_the_classes_of_other_scripts():
+    check_calls("""
+        # file: keys.js
+        class Keys { listen() {} }
+        # file: module.js
+        export class Map { get() {} }
+        # file: app.js
+        /* We import nothing. */
+        const keys = new Keys() // => Keys?
+        keys.listen() // => Keys.listen?
+        new Map().get() // => nothing
+    """)

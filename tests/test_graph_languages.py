@@ -452,3 +452,33 @@ def test_ruby_calls_methods_by_their_symbols():
           end
         end
     """)
+
+
+def test_csharp_s_extension_blocks_add_to_their_type():
+    check_calls("""
+        # file: Paint.cs
+        public record Brush(int Size);
+        public static class Paint {
+            extension(Color color) {
+                public Color Fade(int alpha) => color;
+                public Color Hide() => color.Fade(0); // => Paint.Color.Fade
+            }
+            extension(Path) { public static string Escape(string name) => name; }
+            extension(Brush brush) { public void Dip() {} }
+        }
+        # file: App.cs
+        class App {
+            void Run(Color color, Brush brush, Pen pen) {
+                color.Hide(); // => Paint.Color.Hide
+                Path.Escape("a"); // => Paint.Path.Escape
+                brush.Dip(); // => Paint.Brush.Dip
+                pen.Dip(); // => nothing
+            }
+        }
+    """)
+
+
+def test_php_s_define_makes_a_constant():
+    check_edges(
+        "# file: a.php\n<?php\ndefine('ROOT', 1);\nfunction f() { return ROOT; }", "references", "ROOT", ["uses f"]
+    )

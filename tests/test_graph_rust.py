@@ -98,3 +98,20 @@ def test_a_broken_manifest_is_reported():
 def test_bitflags_are_definitions():
     text = "bitflags! {\n  pub struct Mode: u8 {\n    const VI = 1;\n    const ALL = Self::VI.bits() | 2;\n  }\n}"
     check_outline("a.rs", text, "enum Mode 2-5; constant Mode.VI 3-3; constant Mode.ALL 4-4")
+
+
+def test_property_tests_are_definitions():
+    text = """
+        proptest! {
+            #![proptest_config(Config::with_cases(9))]
+            fn fits(
+                s in r"[^x]+".prop_filter("a", |s| s.len() > 1),
+                n in select(vec![1, 2]),
+            ) {
+            }
+            fn packs(count in 0u64..=40, size in 1u64..=8) {
+            }
+        }
+        use proptest::prelude::*;
+    """
+    check_outline("a.rs", text, "function fits 3-7; function packs 8-9")

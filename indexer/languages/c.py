@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..binding.project import Project, folder_of, join, remembered
+from ..facts import TYPE_KINDS
 from .base import LIBRARY, Import, Language, text_of, words
 from .common import Captures, Lenient, alike, child, ending_with, parents, pieces
 from .preprocessor import preprocess
@@ -39,7 +40,7 @@ class C(Lenient):
 
     def refine(self, matches: list[Match]) -> list[Match]:
         """The body of a macro is only text, in which a call is a name before parentheses."""
-        bodies = [captures["body"][0] for _, captures in matches if "def.macro" in captures and "body" in captures]
+        bodies = [captures["text"][0] for _, captures in matches if "text" in captures]
         names = [name for body in bodies for name in pieces(body, rb"(?<![\w#])[A-Za-z_]\w*+(?=\()")]
         return super().refine(matches) + [(-2, {"loose": [name]}) for name in names]
 
@@ -79,6 +80,8 @@ class C(Lenient):
     def visible(self, project: Project, path: str, scopes: list[Scope]) -> list[Scope]:
         """What is declared in the files that it includes, and then also the bodies in source files."""
         included = _included(project, path)
+        if any(scope.kind == "function" for scope in scopes):  # `stat()` hides `struct stat`
+            scopes = [scope for scope in scopes if scope.kind not in TYPE_KINDS]
         declared = any(scope.file.path in included for scope in scopes)
         return [s for s in scopes if s.file.path in included or (declared and s.file.path.lower().endswith(_SOURCES))]
 

@@ -10,8 +10,8 @@
 (function_definition type: (_)? @type declarator: (_) @declarator body: (_) @body) @def.function
 (declaration type: (_)? @type declarator: (_) @declarator) @def.variable
 (field_declaration type: (_)? @type declarator: (_) @declarator) @def.variable
-(preproc_function_def name: (_) @name parameters: (_) @params value: (_)? @body) @def.macro
-(preproc_def name: (_) @name value: (_)) @def.constant
+(preproc_function_def name: (_) @name parameters: (_) @params value: (_)? @body @text) @def.macro
+(preproc_def name: (_) @name value: (_) @text) @def.constant
 (storage_class_specifier "static") @decorator
 
 [(compound_statement) (for_statement)] @scope

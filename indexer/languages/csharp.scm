@@ -5,6 +5,7 @@
 (struct_declaration name: (_) @name body: (_)? @body) @def.struct
 (interface_declaration name: (_) @name body: (_)? @body) @def.interface
 (enum_declaration name: (_) @name body: (_)? @body) @def.enum
+(extension_declaration (receiver_parameter type: (_) @name @owner) (extension_body) @body) @def.impl
 (enum_member_declaration name: (_) @name) @def.constant
 (delegate_declaration name: (_) @name) @def.type
 (method_declaration returns: (_) @type name: (_) @name parameters: (_) @params body: (_)? @body) @def.method
@@ -32,6 +33,7 @@
 (using_statement (variable_declaration type: (_) @type (variable_declarator name: (_) @local (_)? @value)))
 (for_statement (variable_declaration type: (_) @type (variable_declarator name: (_) @local (_)? @value)))
 (foreach_statement type: (_) @type left: (identifier) @local right: (_) @each)
+(receiver_parameter type: (_) @type name: (_) @local)
 (catch_declaration type: (_) @type name: (_) @local)
 (declaration_pattern type: (_) @type name: (_) @local)
 (declaration_expression type: (_) @type name: (_) @local)

@@ -45,7 +45,14 @@ class JavaScript(Language):
         """A script, unlike a module, sees what other scripts define."""
         if name == "exports":
             return path
-        return None if _is_script(project, path) and not name[0].isupper() else LIBRARY
+        if not _is_script(project, path):
+            return LIBRARY
+        others = project.snapshot.defining(name)
+        return (
+            None
+            if not name[0].isupper() or any(o.endswith(".js") and _is_script(project, o) for o in others)
+            else LIBRARY
+        )
 
     def reaches(self, path: str, other: str, name: str) -> bool:
         return path == other or not name.startswith("#")
@@ -199,7 +206,7 @@ def _file(project: Project, base: str) -> str | None:
 
 @remembered
 def _is_script(project: Project, path: str) -> bool:
-    return not re.search(r"\b(import|export|require|exports)\b", project.snapshot.text(path))
+    return not re.search(r"(?m)(?:^|[;}>])\s*+(?:import|export)\b|\brequire\(|\bexports\b", project.snapshot.text(path))
 
 
 @remembered
@@ -260,7 +267,7 @@ def _entry(project: Project, manifest: str, inner: str) -> str | None:
 @remembered
 def _bare_module(project: Project, config: str, module: str) -> str | None:
     targets = _expand(_aliases(project, config), module) if config else []
-    if found := next(filter(None, (_file(project, target) for target in targets)), None):
+    if found := next(filter(None, (_file(project, join(target)) for target in targets)), None):
         return found
     name = "/".join(module.split("/")[: 1 + module.startswith("@")])
     if name in _packages(project):

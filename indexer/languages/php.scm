@@ -6,6 +6,8 @@
 (enum_declaration name: (_) @name body: (_) @body) @def.enum
 (enum_case name: (_) @name) @def.constant
 (const_declaration (const_element . (name) @name)) @def.constant
+(function_call_expression
+  function: (name) @_define arguments: (_ . (argument (_ . (string_content) @name .))) (#eq? @_define "define")) @def.constant
 (function_definition name: (_) @name parameters: (_) @params return_type: (_)? @type body: (_) @body) @def.function
 (method_declaration name: (_) @name parameters: (_) @params return_type: (_)? @type body: (_)? @body) @def.method
 (property_declaration type: (_)? @type (property_element name: (_ (name) @name))) @def.field

@@ -13,6 +13,7 @@ _DIRECTIVE = re.compile(
     rb"^[ \t]*+#[ \t]*+(if|ifn?def|el[a-z]++|endif|define|undef|include|pragma|error|warning)\b((?:\\\n|[^\n])*+)",
     re.MULTILINE,
 )
+_STRINGS = re.compile(rb'(?:[ \t]*+"(?:\\.|[^"\\\n])*+")++')
 _IN_LIST = re.compile(rb"(?:[,(]|(?:\benum\b[\w :]*|=)\s*\{)\Z")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
@@ -30,7 +31,7 @@ _MACROS = [
         r"(,\s*+MACROARGS)(?=\s*+>\s*+[A-Za-z])",  # template <class T, ENABLE_IF(…)>
         r"\b(?:class|struct)\s++(MACRO(?:ARGS)?)(?=\s++\w++\s*+(?:[:{]|final\b))",  # class API Name {
         r"^[ \t]*+(?:static[ \t]++)?MACRO(\([^();{}\n]*+\))(?=[ \t*]++\w++[ \t]*+[;=])",  # LIST_ENTRY(node) link;
-        r"\b(?:void|int|char)[ *]++(\w++\(\d[\d, ]*+\))(?=\s++\w++\()",  # void printflike(1, 2) f()
+        r"(?:\b(?:void|int|char) |\*) *+(\w++\(\d[\d, ]*+\))(?=\s++\w++\()",  # void printflike(1, 2) f()
         r"(MACRO(?:ARGS)?)(?=\s++(?:OPENER|TYPED|~\w))",  # API void f(), and BEGIN_NAMESPACE before a declaration
         r"^[ \t]*+(MACRO\()[^();{}\n]++(\))(?=\s++(?!MACRO)\w++\s*+\()",  # EXPORT(int) f()
         r"(?:\b(?:void|int|char|long|bool)\s|\w ?\*)\s*+(MACRO)(?=\s++\w++\s*+\()",  # int WINAPI f()
@@ -44,6 +45,9 @@ _MACROS = [
     )
 ]
 _LOOP = re.compile(rb"(?<=[ \t])(?=\w*?(?:FOR_?EACH|for_?each))\w++ ?%b(?=\s++[{\w])\n?[ \t]" % _PARTS["ARGS"].encode())
+_QT_WORDS = re.compile(
+    rb"^[ \t]*+(?:signals|Q_SIGNALS) ?:(?!:)| (?:slots|Q_SLOTS)(?= ?:\s)|\b(?:emit|Q_EMIT)(?= \w)", re.M
+)
 _ENUM = re.compile(rb"\benum\b[\w :]*+\s*+\{[^{};]*+\}")
 
 
@@ -68,7 +72,9 @@ def preprocess(source: bytes, macros: bool = False) -> bytes:
     for found in _DIRECTIVE.finditer(bytes(code)):
         word = found[1]
         _blank(*found.span(), code)
-        written = slice(found.start(), found.start() + len(found[0].rstrip()))  # a comment may go on below it
+        end = found.start() + len(found[0].rstrip())  # a comment may go on below it
+        strings = _STRINGS.match(source, end)
+        written = slice(found.start(), strings.end() if strings else end)
         before = code[max(0, found.start() - 400) : found.start()].rstrip()
         if word not in (b"define", b"include") or _IN_LIST.search(before[-80:]):
             _blank(written.start, written.stop, text)
@@ -83,6 +89,8 @@ def preprocess(source: bytes, macros: bool = False) -> bytes:
             if word != b"endif":
                 branches.append((found.end(), _is_unfinished(code[start : found.start()])))
     if macros:
+        for found in _QT_WORDS.finditer(bytes(code)) if b"Q_" in code or b"emit " in code else ():
+            _blank(*found.span(), text, code)
         for found in _LOOP.finditer(bytes(code)) if b"EACH" in code or b"each" in code else ():
             # As a statement, `LIST_FOREACH(a, b) {` becomes a call and a block.
             if code[max(0, found.start() - 400) : found.start()].rstrip().endswith((b";", b"{", b"}", b")", b":")):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..binding.project import Project, closest, folder_of, join, remembered, table, upwards
 from .base import LIBRARY, Import, Language, text_of, words
+from .preprocessor import hide
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -17,7 +18,9 @@ _LIKE_CALLS = re.compile(
     rb"\b((?:debug_)?assert(?:_eq|_ne)?|e?print(?:ln)?|format(?:_args)?|write(?:ln)?|panic|dbg|ready)!(?=\()"
 )
 # A macro around whole items, such as `cfg_unix! { pub fn … }`, is parsed as an `extern` block.
-_AROUND_ITEMS = re.compile(rb"^([ \t]*)(\w{5,}!)(?= \{\s*(?:pub |fn |mod |use |struct |impl\b|#\[|///))", re.MULTILINE)
+_AROUND_ITEMS = re.compile(rb"^([ \t]*)(\w{5,}!)(?= \{\s*(?:pub |fn |mod |use |struct |impl\b|#!?\[|///))", re.M)
+# The parameters of a property test: `fn holds(n in 0..9) {`.
+_STRATEGIES = rb"(?<=\w\()\s*+(?:mut )?(?:\w++|\([\w, ]++\)) in (?s:.){0,2000}?(?=\) \{\n)"
 # The body of `bitflags! { struct Mode: u8 { const A = 1; } }` is parsed as an enum.
 _FLAGS = re.compile(rb"\bstruct( \w++)(: \w++)( \{[^{}]*+\})")
 _OWN_FOLDER = ("lib.rs", "main.rs", "mod.rs")
@@ -41,6 +44,9 @@ class Rust(Language):
         source = _FLAGS.sub(_as_enum, source) if b"bitflags!" in source else source
         source = _AROUND_ITEMS.sub(lambda found: found[1] + b"extern".ljust(len(found[2])), source)
         return re.sub(rb"\bvec!(?=\[)", b"    ", _LIKE_CALLS.sub(rb"\1 ", source))
+
+    def mend(self, source: bytes) -> bytes:
+        return hide(_STRATEGIES, source) if b"proptest!" in source or b"proptest::" in source else source
 
     def imports(self, node: Node) -> Iterator[Import]:
         name = node.child_by_field_name("name")
