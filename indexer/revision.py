@@ -14,8 +14,9 @@ from pathlib import Path
 from .config import Config
 from .facts import NO_FACTS, Facts
 from .git import GitError, git, split_paths
+from .guarded import guarded_facts
 from .read import DOUBTFUL, MAX_FILE_BYTES, Skipped, read_bytes, settled_stamp, to_text
-from .record import MAX_DATA_BYTES, facts_of, names_of
+from .record import names_of
 from .view import View
 
 Tree = dict[str, str]  # path to "mode id", as git writes them
@@ -181,13 +182,13 @@ class Revision:
     def facts(self, path: str) -> Facts:
         if path not in self._sources:
             return self._view.facts(path)
-        if path not in self._facts:
-            text, indexed = self.text(path), self._view.files.get(path)
+        if path not in self._facts and (text := self.text(path)):
             # What the index would not parse, or could not, is not parsed here either.
+            indexed = self._view.files.get(path)
             language = indexed.language if indexed else self._config.language_for(path)
-            fit = 0 < len(text) < 4 * MAX_DATA_BYTES  # this parse runs in no worker, so it cannot be stopped
-            self._facts[path] = facts_of(path, text, language)[0] if fit else NO_FACTS
-        return self._facts[path]
+            fit = language != "" and self.check_deadline()
+            self._facts[path] = guarded_facts(path, text, language) if fit else NO_FACTS
+        return self._facts.get(path, NO_FACTS)
 
     def defining(self, name: str) -> Sequence[str]:
         # The last word of a name or key stands in the file's text or path; `language:` has no such word.

@@ -6,6 +6,7 @@ import re
 import sys
 
 import pytest
+from daypack.indexer import guarded
 from daypack.indexer.errors import DaypackError
 from daypack.indexer.history import recent_commits
 
@@ -127,6 +128,19 @@ def test_what_happened_to_each_file(make_project):
     project.commit()
     reply = project.write({name: after for name, (_, after, _) in edits.items()}).changes()
     assert set(listed(reply)) == {name + said for name, (_, _, said) in edits.items()}
+
+
+def test_a_revision_that_stops_the_parser_is_compared_as_text(shop, monkeypatch):
+    deep = PRICE + "".join(" " * n + "if a:\n" for n in range(1200)) + " " * 1200 + "f('a')\n"  # crashes the grammar
+    diff = shop.write({"price.py": deep}).git("diff")
+    shop.git("checkout", ".")
+    reply = shop.changes(diff=diff)
+    assert listed(reply) == ["price.py (not parsed)"] and "broken" not in reply and "tests/test_price.py" in reply
+    assert body(shop.write({"price.py": EDITED}).changes()) == PACK
+    monkeypatch.setattr(guarded, "PATIENCE", 0.5)
+    shop.write({"slow.go": "package a\n" + "/* \n" * 500_000}).git("add", "slow.go")  # would take hours
+    shop.git("commit", "-m", "slow")
+    assert "slow.go (not parsed)" in listed(shop.write({"slow.go": "package a\nfunc f() {}\n"}).changes())
 
 
 def test_noise_never_comes_first_and_a_query_orders_the_rest(shop):

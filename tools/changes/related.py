@@ -18,7 +18,7 @@ from ..leads import Lead, Leads, Signal, by_file, it
 from ..quote import lines_of, title
 from ..tests import is_common, is_test
 from .sides import Comparison
-from .symbols import COSMETIC, Change, ChangedFile, is_comment
+from .symbols import COSMETIC, Change, ChangedFile, is_code, is_comment
 
 # In the order in which reasons are given.
 _WEIGHTS = {
@@ -64,7 +64,7 @@ def find_related(
                 _add_documents(leads, change)
     _add_same_lines(leads, files)
     leads.add_history(commits, {file.pair.old or file.path for file in files})
-    leads.wanted = lambda path: path not in changed and role_of(path) == "source" and _is_code(path)
+    leads.wanted = lambda path: path not in changed and role_of(path) == "source" and is_code(path)
     leads.add_words(changed_words(files))
     folders = {posixpath.dirname(file.path) for file in files}
     near = [path for path in new.paths if path.rpartition("/")[0] in folders]
@@ -115,10 +115,6 @@ def _longest(word: str) -> tuple[int, str]:
 
 def _stem(path: str) -> str:
     return posixpath.basename(path).partition(".")[0]
-
-
-def _is_code(path: str) -> bool:
-    return languages.is_code(languages.language_of(path, ""))
 
 
 def _add_users(leads: Leads, files: Sequence[ChangedFile], uses: Sequence[Edge]) -> None:

@@ -120,7 +120,7 @@ def summary(file: ChangedFile, most: int = 4) -> str:
     old, new, _ = file.pair
     path, old = (name if not name or name.isprintable() else ascii(name) for name in (file.path, old))
     state = "deleted" if not new else "new" if not old else f"renamed from {old}" if old != path else ""
-    label = ", ".join(filter(None, [state, file.minor]))
+    label = ", ".join(filter(None, [state, file.minor, "not parsed" * file.unparsed]))
     changes = file.changes if file.minor == COSMETIC else [] if file.minor else _outer(file)
     changes = [change for change in changes if most and change.symbol.kind != "file"]
     names = list(dict.fromkeys(_named(c) if old and new and not file.minor else title(c.symbol) for c in changes))

@@ -6,7 +6,6 @@ revision. A change is called cosmetic only if the syntax trees agree.
 
 import difflib
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,10 +14,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from ...indexer import languages, syntax
-from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
+from ...indexer.facts import CALLABLE_KINDS, NO_FACTS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
 from ...indexer.roles import role_of, says_generated
 from ..quote import lines_of
 from ..request import Request
+from .code import opening, tokens
 from .sides import Comparison, Pair
 
 COSMETIC = "comments or formatting"
@@ -27,7 +27,6 @@ _MOST_STEPS = 4_000_000  # lines before times lines after, for an exact line dif
 _MOST_PAIRS = 2500  # of a removed and an added definition, compared to find a rename
 _ALIKE = 0.7
 _VERSION = re.compile(r"\d+(\.\d+)+[\w.+-]*")
-_BODY = ("{body}", "", 0)
 
 
 class Line(NamedTuple):
@@ -58,6 +57,7 @@ class ChangedFile:
     pair: Pair
     changes: list[Change] = field(default_factory=list[Change])
     minor: str = ""  # why it gets only one line
+    unparsed: bool = False  # it is code, but was compared as text
 
     @property
     def path(self) -> str:
@@ -74,9 +74,9 @@ class ChangedFile:
 class _Side:
     """One revision of a file, cut into the lines that each definition owns. A function owns all that is inside it."""
 
-    def __init__(self, snapshot: Snapshot, path: str | None) -> None:
+    def __init__(self, snapshot: Snapshot, path: str | None, plain: bool) -> None:
         self.path, self._snapshot = path or "", snapshot
-        self.lines, facts = lines_of(snapshot, self.path), snapshot.facts(self.path)
+        self.lines, facts = lines_of(snapshot, self.path), NO_FACTS if plain else snapshot.facts(self.path)
         self.language = facts.language if languages.is_code(facts.language) else ""
         self.top = file_symbol(self.path)._replace(end=len(self.lines))
         units = {-1: self.top}
@@ -97,39 +97,12 @@ class _Side:
         return [word for word in re.findall(r"\w+|[^\w\s(){},;:]", whole) if word != symbol.name]
 
     @cached_property
-    def _root(self) -> Node:
+    def root(self) -> Node:
         return syntax.parse(self._snapshot.text(self.path), languages.rules(self.language))[1]
 
-    def tokens(self, numbers: Sequence[int]) -> list[tuple[str, str, int]]:
-        """The code on these lines, each token with its place in the tree, which is what indentation can change."""
-        found: list[tuple[str, str, int]] = []
-        stack = [(self._root, "", 0, False)]
-        while stack:
-            node, around, depth, is_body = stack.pop()
-            at = bisect_left(numbers, node.start_point[0] + 1)
-            if at == len(numbers) or numbers[at] > node.end_point[0] + 1 or "comment" in node.type:
-                continue
-            found += [_BODY] * (is_body and numbers[at] == node.start_point[0] + 1)
-            if node.child_count and not ("string" in node.type or "literal" in node.type):
-                body = node.child_by_field_name("body")
-                stack += ((child, node.type, depth + 1, child == body) for child in reversed(node.children))
-            elif not _is_layout(node, text := (node.text or b"").decode(errors="replace"), around):
-                found.append((re.sub(r"^'(.*)'$", r'"\1"', text), f"{node.type} {around}", depth))
-        return found
 
-    def signature(self, symbol: Symbol) -> list[str]:
-        texts = [token[0] for token in self.tokens(range(symbol.start, symbol.head + 1))]
-        named = texts.index(symbol.name) if symbol.name in texts else 0
-        return texts[: texts.index(_BODY[0], named)] if _BODY[0] in texts[named:] else texts
-
-
-def _is_layout(node: Node, text: str, around: str) -> bool:
-    """A semicolon that ends a statement, a trailing comma, or a docstring."""
-    if text == ",":
-        return around != "subscript" and (not node.next_sibling or node.next_sibling.type in (")", "]", "}", ">"))
-    if text == ";":
-        return not around.startswith("for")
-    return text.lstrip("r").startswith(('"""', "'''")) and around in ("expression_statement", "block", "module")
+def is_code(path: str) -> bool:
+    return languages.is_code(languages.language_of(path, ""))
 
 
 def is_comment(line: str) -> bool:
@@ -153,9 +126,12 @@ def _read(request: Request, sides: Comparison, pair: Pair) -> ChangedFile:
         note = "vendored" if role_of(pair.path) == "vendored" else "lock file" if "lock" in pair.path else "generated"
     if note or (texts[0] == texts[1] and pair.old == pair.new):
         return ChangedFile(pair, minor=note or "line ends, encoding or a masked value")
-    old, new = _Side(sides.old, pair.old), _Side(sides.new, pair.new)
+    # Definitions on one side only would all seem added or removed.
+    both = (sides.old, pair.old or ""), (sides.new, pair.new or "")
+    plain = any(is_code(path) and side.text(path) and not side.facts(path).language for side, path in both)
+    old, new = (_Side(side, path, plain) for side, path in both)
     changes = [change for before, after in _paired(old, new) if (change := _compare(old, new, before, after))]
-    file = ChangedFile(pair, changes)
+    file = ChangedFile(pair, changes, unparsed=plain)
     if pair.old == pair.new and not file.real:
         file.minor = COSMETIC if changes else "definitions reordered"
     elif _is_version_stamp(file):
@@ -233,9 +209,9 @@ def _compare(old: _Side, new: _Side, before: Symbol | None, after: Symbol | None
     elif not (old.language and new.language):
         filled = [[line.rstrip() for line in text if line.strip()] for text in texts]
         what = COSMETIC if filled[0] == filled[1] else what
-    elif old.tokens(numbers[0]) == new.tokens(numbers[1]):
+    elif tokens(old.root, numbers[0]) == tokens(new.root, numbers[1]):
         what = COSMETIC
-    elif after.kind in CALLABLE_KINDS | TYPE_KINDS - {"type"} and old.signature(before) != new.signature(after):
+    elif after.kind in CALLABLE_KINDS | TYPE_KINDS - {"type"} and opening(old.root, before) != opening(new.root, after):
         what = "signature"
     return Change(what, before if old.path else None, after if new.path else None, lines)
 
