@@ -123,7 +123,7 @@ def test_text_is_found_exactly_then_in_any_case(shop):
 
 def test_a_folder_is_a_map_with_the_most_used_first(shop):
     lines = shop.explore(".").split("\n")
-    assert lines[0] == ".: 5 files" and lines[2].startswith("shop/router.py: Router") and "tests/ (1)" in lines
+    assert lines[0] == ".: 5 files" and lines[2].startswith("shop/router.py: Router, .match") and "tests/ (1)" in lines
 
 
 def test_an_ambiguous_name_lists_targets_and_a_misspelt_one_near_names(shop):
@@ -288,3 +288,52 @@ def test_an_override_is_listed_by_its_body_and_not_its_prototype_too(make_projec
     project = make_project({"disk.h": header, "disk.cc": '#include "disk.h"\nint Real::Stat() { return 1; }\n'})
     head, only = project.explore("Disk::Stat", show="implementations").split("\n")
     assert head.endswith(": 1 implementation") and only.startswith("disk.cc:2 Real.Stat")
+
+
+def test_a_module_s_name_means_its_file_or_folder(make_project):
+    project = make_project(
+        {
+            "shop/text.py": "def cut(): ...\nclass Knife:\n    def cut(self): ...\n",
+            "shop/reply.py": "class Reply:\n    text = ''\n",
+            "crates/my-client/src/history.rs": "struct Row { history: u8 }\n",
+            "src/main/java/com/acme/pool/Pool.java": "class Pool<T> { int pool; class Keeper {} }\n",
+            "src/test/java/com/acme/pool/PoolTest.java": "class PoolTest {}\n",
+            "internal/feed/refresh.go": "package feed\nfunc Refresh() {}\n",
+            "app/bookmark/Store.php": "<?php\nnamespace Acme\\Bookmark;\nclass Store { static $ALL; }\n",
+        }
+    )
+    for target, meant in {
+        "shop.text": "shop/text.py",
+        "text.cut": "shop/text.py:1",
+        "reply.text": "Reply.text",
+        "my_client::history": "crates/my-client/src/history.rs",
+        "com.acme.pool": "src/main/java/com/acme/pool",
+        "Pool$Keeper": "Keeper",
+        "Pool<T>": "Pool",
+        "<Knife />": "Knife",
+        "example.com/app/internal/feed": "internal/feed",
+        "example.com/app/internal/feed.Refresh": "Refresh",
+        "Acme\\Bookmark\\Store::$ALL": "Store.ALL",
+    }.items():
+        assert project.explore(target) == project.explore(meant), target
+    assert project.explore("Reply.cut").startswith("No definition")
+    assert project.explore("Acme.Bookmar").count("php:") == 0
+
+
+def test_a_keyword_tells_a_type_from_its_namesake(make_project):
+    project = make_project({"a.c": "struct stat { int n; };\nint stat(void) {}\n"})
+    assert project.explore("struct stat") == "a.c:1 stat\nstruct stat { int n; };"
+
+
+def test_callers_point_to_what_is_spelt_alike_and_has_no_edge(make_project):
+    mine = "def dumps(): ...\ndumps()\n"
+    project = make_project({"a.py": mine, "b.py": "import json\njson.dumps(1)\n# dumps()\nx = 'dumps()'\n"})
+    for show in ("callers", "references"):
+        assert project.explore("dumps", show=show).endswith("\nPerhaps also (spelt alike, not bound): b.py:2")
+    project.write({"c.py": mine})
+    assert "spelt alike" not in project.explore("a.py:dumps", show="callers")
+
+
+def test_the_callers_of_a_file_start_with_those_outside_it(make_project):
+    project = make_project({"a.py": "def f(): ...\nf()\n", "b.py": "from a import f\nf()\n"})
+    assert project.explore("a.py", show="callers").split("\n")[1:] == ["b.py:2: f()", "a.py:2: f()"]

@@ -51,5 +51,10 @@ def _code(request: Request, paths: Sequence[str]) -> list[str]:
 
 
 def _names(symbols: Sequence[Symbol]) -> str:
-    names = list(dict.fromkeys(map(title, symbols)))
-    return ", ".join(names[:_NAMES]) + f", +{len(names) - _NAMES}" * (len(names) > _NAMES)
+    """A member that follows its type or a sibling is written `.name`."""
+    names, shown, owners = list(dict.fromkeys(map(title, symbols))), list[str](), list[str]()
+    for name in names[:_NAMES]:
+        owner, dot, last = name.rpartition(".")
+        shown.append(dot + last if owner in owners else name)
+        owners = [owner or name]
+    return ", ".join(shown) + f", +{len(names) - _NAMES}" * (len(names) > _NAMES)

@@ -1,20 +1,23 @@
 """What is tied to a definition: callers, callees, references, implementations, impact and call paths."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from ...indexer.facts import Symbol
 from ...indexer.graph import Edge
 from ...indexer.languages import is_code, rules
-from ...indexer.roles import is_template
+from ...indexer.roles import is_template, role_of
 from ..pack import Draft, Form, Item, listing, plural
-from ..quote import locate, signature, site, title
+from ..quote import lines_of, locate, signature, site, title
 from ..request import Request
 from .targets import is_product
 
 _POSSIBLE = "possible (receiver type unknown):"
 _IMPACT_STEPS, _IMPACT_BREADTH = 4, 150
 _PATH_STEPS = 12
+_RARE_NAME, _FEW_PLACES = 100, 3  # files that mention it; places that are named
+_NO_CODE = re.compile(r""""[^"]*+"|'[^']*+'|`[^`]*+`|(?://|/\*|#\s|^\s*+(?:\*|--)\s).*""")
 
 
 def name_of(symbols: Sequence[Symbol]) -> str:
@@ -38,16 +41,45 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
             if others
             else "It may still be called by a framework, by reflection or from outside."
         )
-    note = _elsewhere(request, symbols[0], "template", is_template)
-    return listing(head, edges, offset, note, partial(_site, request))
+    notes = [_untied(request, symbols, edges, r" ?\("), _elsewhere(request, symbols[0], "template", is_template)]
+    return listing(head, edges, offset, "\n".join(filter(None, notes)), partial(_site, request))
 
 
 def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.references, symbols)
     counts = [plural(sum(edge.certain for edge in edges), "reference"), _possible(edges)]
     head = f"{name_of(symbols)}: {', '.join(filter(None, counts))}{request.where}"
-    note = _elsewhere(request, symbols[0], "non-code file", lambda path: not is_code(request.view.files[path].language))
-    return listing(head, edges, offset, note, partial(_site, request))
+    notes = [
+        _untied(request, symbols, edges, r"(?!\w)" if symbols[0].kind == "constant" or not edges else r" ?\("),
+        _elsewhere(request, symbols[0], "non-code file", lambda path: not is_code(request.view.files[path].language)),
+    ]
+    return listing(head, edges, offset, "\n".join(filter(None, notes)), partial(_site, request))
+
+
+def _untied(request: Request, symbols: Sequence[Symbol], edges: Sequence[Edge], after: str) -> str:
+    """Points to the code that spells a name and has no edge to it: a library's namesake, or a use that binding missed.
+
+    Only for a name with no other meaning in the project, and in few files, since any other has many such lines.
+    """
+    view, first = request.view, symbols[0]
+    paths = view.mentioning(first.name) if first.kind != "file" else ()
+    if not 0 < len(paths) <= _RARE_NAME:
+        return ""
+    namesakes = [s for path in view.defining(first.name) for s in view.facts(path).symbols if s.name == first.name]
+    if any(not (s in symbols or s.abstract or s.kind in ("impl", "constructor")) for s in namesakes):
+        return ""
+    known = {(edge.origin.path, edge.line) for edge in edges} | {(s.path, s.line) for s in namesakes}
+    family = rules(view.files[first.path].language).namespace("")
+    spelt = re.compile(rf"(?<![\w$]){re.escape(first.name)}{after}")
+    places = [
+        f"{path}:{number}"
+        for path in sorted(filter(request.covers, paths), key=lambda path: (role_of(path) != "source", path))
+        if is_code(language := view.files[path].language) and rules(language).namespace("") == family
+        for number, line in enumerate(lines_of(view, path), 1)
+        if first.name in line and (path, number) not in known and spelt.search(_NO_CODE.sub("", line))
+    ]
+    more = f" and {len(places) - _FEW_PLACES} more: text:{first.name}" * (len(places) > _FEW_PLACES)
+    return f"Perhaps also (spelt alike, not bound): {', '.join(places[:_FEW_PLACES])}{more}" if places else ""
 
 
 def _elsewhere(request: Request, symbol: Symbol, noun: str, counts: Callable[[str], bool]) -> str:
@@ -163,10 +195,15 @@ def _constructors(request: Request, owner: Symbol) -> list[Symbol]:
     return [symbol for symbol in symbols if symbol.parent == owner.number and symbol.kind == "constructor"]
 
 
-def _gather(request: Request, find: Callable[[Symbol], list[Edge]], symbols: Iterable[Symbol]) -> list[Edge]:
-    """One edge for each line: the certain first, and among them the product's own code before its tests."""
+def _gather(request: Request, find: Callable[[Symbol], list[Edge]], symbols: Sequence[Symbol]) -> list[Edge]:
+    """One edge for each line: the certain first, and among them the product's own code before its tests.
+
+    What a file or folder does with its own definitions comes last.
+    """
+    whole = {symbol.path for symbol in symbols if symbol.kind == "file"}
     edges = [edge for symbol in symbols for edge in find(symbol) if request.covers(edge.origin.path)]
-    edges.sort(key=lambda e: (not e.certain, not e.via, _heading(e), not is_product(e.origin), e.origin.path, e.line))
+    edges.sort(key=lambda e: (e.origin.path in whole, not is_product(e.origin), e.origin.path, e.line))
+    edges.sort(key=lambda e: (not e.certain, not e.via, _heading(e)))
     first: dict[tuple[str, int], Edge] = {}
     for edge in edges:
         first.setdefault((edge.origin.path, edge.line), edge)

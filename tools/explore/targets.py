@@ -16,11 +16,13 @@ from ..request import Request, is_under
 
 FORMS = "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, text:WORDS or route:GET /path"
 _LINES = re.compile(r"L?(\d{1,9})(?:-L?(\d{1,9})|:\d+)?(?::?\s.*|:)?", re.S)
-_QUALIFIER = re.compile(r"::|->|[.\\]|(?<=\w)#")
-# What is written around a name: `struct window`, `self.match`, `request(_:method:)`, `(*Engine).Run`
+_QUALIFIER = re.compile(r"::\$?|->|[.\\]|(?<=\w)#")
+_TYPE_WORD = r"^(?:class|struct|enum|interface|trait|type) +"
+# What is written around a name: `struct window`, `self.match`, `request(_:method:)`, `(*Engine).Run`, `Bag<T>`, `<A />`
 _AROUND_NAME = re.compile(
-    r"^(?:class|struct|enum|interface|type|def|fn|func|function) +|^(?:self|this)\.|\([^()]*\)$|[()*]"
+    rf"{_TYPE_WORD}|^(?:def|fn|func|function) +|^(?:self|this)\.|\([^()]*\)$|[()*]|(?<=\w)<\w+>|^<(?=\w)| ?/>$"
 )
+_INDEX_KEY = re.compile(r"^[a-z]+:|([.:<]|\(\))$")  # among the index's names, but no definition's: see `parse._keys`
 _MENTIONED = 8  # with more namesakes than this, the one that is spelt in full is only the first of a list
 _OUTLINE_KINDS = ("section", "key")
 
@@ -60,19 +62,63 @@ def resolve(request: Request, text: str) -> Target:
             return _within(request, text, place, rest) if rest else place
         if files := _ending_with(request, text[: colon.start()]):
             return _within(request, text, Target(text, files=files), rest)
-    if symbols := find_symbols(request, text):
-        return Target(text, symbols)
-    if files := _ending_with(request, text):
-        return Target(text, files=files)
+    if found := _as_name(request, text):
+        return found
     if re.match(r"[a-z]+:(?!:)", text):
         raise DaypackError(f"Cannot read the target {echo(text)!r}: no such file or form. Give {FORMS}.")
     return Target(text, note=_not_found(request, text))
 
 
+def _as_name(request: Request, text: str) -> Target | None:
+    """The closest reading wins: `shop.text` is the function or module of `shop` before any method `text` in it."""
+    symbols, parts = find_symbols(request, text), _parts(text)
+    if re.match(_TYPE_WORD, text):
+        symbols = [symbol for symbol in symbols if symbol.kind in TYPE_KINDS] or symbols
+    if direct := [symbol for symbol in symbols if _is_direct(symbol, parts[:-1])]:
+        return Target(text, direct)
+    if not symbols and (files := _ending_with(request, text)):
+        return Target(text, files=files)
+    steps = [step for part in parts for step in re.split(r"/|(?<=\w)\$", part) if step]
+    if not symbols and len(steps) > 1:  # the start of an import path or a namespace need not be a folder
+        direct = [s for s in find_symbols(request, ".".join(steps[-2:])) if _is_direct(s, steps[-2:-1])]
+    module = None if direct else _as_module(request, text, steps)
+    return module or (Target(text, direct or symbols) if direct or symbols else None)
+
+
+def _parts(name: str) -> list[str]:
+    return [part for part in _QUALIFIER.split(_AROUND_NAME.sub("", name)) if part] or [name]
+
+
+def _is_direct(symbol: Symbol, owners: Sequence[str]) -> bool:
+    """Whether no owner is left out between these and the name."""
+    return (
+        not owners or symbol.qualified == symbol.name or f".{symbol.qualified}".endswith(f".{owners[-1]}.{symbol.name}")
+    )
+
+
+def _as_module(request: Request, text: str, steps: Sequence[str]) -> Target | None:
+    """The code file or folder whose path ends with the most of these steps: with two at least, if there are two."""
+    wanted = _steps("/".join(steps))
+    found: dict[str, int] = {}
+    for path, file in request.view.files.items() if wanted else ():
+        if wanted[-1] in path.lower().replace("-", "_") and languages.is_code(file.language) and request.covers(path):
+            for place, stem in (path, posixpath.splitext(path)[0]), (posixpath.dirname(path),) * 2:
+                found[place] = len(posixpath.commonprefix([_steps(stem)[::-1], wanted[::-1]]))
+    most = max(found.values(), default=0)
+    if most < min(2, len(wanted) or 1):
+        return None
+    best = sorted((place for place in found if found[place] == most), key=lambda p: (role_of(p + "/") != "source", p))
+    files = [place for place in best if place in request.view.paths]
+    return Target(text, files=files) if files else Target(text, folder=best[0])
+
+
+def _steps(path: str) -> list[str]:
+    return [step for step in re.split(r"[/.]", path.lower().replace("-", "_")) if step not in ("", "src", "crate")]
+
+
 def find_symbols(request: Request, name: str, paths: Iterable[str] | None = None) -> list[Symbol]:
     """The definitions that `name`, `Type.name` or `module.Type.name` can mean."""
-    view = request.view
-    parts = [part for part in _QUALIFIER.split(_AROUND_NAME.sub("", name)) if part] or [name]
+    view, parts = request.view, _parts(name)
     if paths is None:
         everywhere = {*view.defining(name), *view.defining(parts[-1])}
         paths = sorted(filter(request.covers, everywhere)) or sorted(everywhere)
@@ -197,5 +243,5 @@ def near_names(word: str, names: Iterable[str]) -> list[str]:
             alike.setdefault(lower, name)
         elif len(word) > 3 and word in lower:
             holding.append(name)
-    close = [alike[lower] for lower in difflib.get_close_matches(word, alike, 5, 0.7)]
-    return [*close, *sorted(holding, key=len)][:5]
+    close = [alike[lower] for lower in difflib.get_close_matches(word, alike, 10, 0.7)]
+    return [name for name in [*close, *sorted(holding, key=len)] if not _INDEX_KEY.search(name)][:5]
