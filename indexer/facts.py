@@ -1,7 +1,7 @@
 """What is known about one file, and the view of a whole tree that binding and the tools work on."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
@@ -38,11 +38,11 @@ class Facts(NamedTuple):
 
     language: str  # "" for plain text
     symbols: list[Symbol]  # by position, an enclosing one before those inside it
-    binding: Any  # imports, calls, scopes and declared types: plain tuples that only name binding reads
+    binding: tuple[bytes, ...]  # imports, declarations and calls, marshalled apart: a question needs few of them
     keys: tuple[str, ...] = ()  # further names under which `Snapshot.defining` finds this file
 
 
-NO_FACTS = Facts("", [], None)
+NO_FACTS = Facts("", [], ())
 
 
 class Snapshot(Protocol):

@@ -6,6 +6,7 @@ parameter lists are kept as short text, which binding reads only when asked. doc
 
 from __future__ import annotations
 
+import marshal
 import re
 from bisect import bisect_left
 from functools import cached_property
@@ -43,24 +44,24 @@ def extract(path: str, text: str, language: str) -> Facts:
         return NO_FACTS
     rules = languages.rules(language)
     if isinstance(rules, Outline):
-        return Facts(language, _outline(path, text, rules), None)
+        return Facts(language, _outline(path, text, rules), ())
     source, root = syntax.parse(text, rules)
     found = _by_role(rules.refine(syntax.matches(root, rules)))
     reader = _Reader(source, rules, found)
     symbols, scopes = reader.definitions(path, text.split("\n"))
     if not languages.is_code(language):
-        return Facts(language, symbols, None)
+        return Facts(language, symbols, ())
     package = rules.package(path, "".join(reader.text(captures["package"][0]) for captures in found["package"][:1]))
     imports = [
         (item.local, item.module, item.name, item.node.start_byte, item.node.start_point[0] + 1, item.visible)
         for captures in found["import"]
         for item in rules.imports(captures["import"][0])
     ]
-    binding = (package, scopes, reader.blocks(), reader.locals(), reader.calls(), imports)
+    binding = (package, imports), (scopes, *reader.blocks(), reader.locals()), reader.calls()
     keys = _keys(rules, package, symbols, scopes)
     for role in ("embeds", "extends") if rules.structural else ():
         keys |= {type_name(reader.declared(captures, role)) + "<" for captures in found[role]}
-    return Facts(language, symbols, binding, tuple(sorted(keys)))
+    return Facts(language, symbols, tuple(map(marshal.dumps, binding)), tuple(sorted(keys)))
 
 
 def _outline(path: str, text: str, rules: Outline) -> list[Symbol]:

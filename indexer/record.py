@@ -63,8 +63,7 @@ def build_record(root: Path, job: Job) -> Record | None:
     bulk = _why_bulk(path, text, language)
     text = "" if bulk else mask(path, text)
     facts, note = (NO_FACTS, bulk + _PATH_ONLY) if bulk else facts_of(path, text, language)
-    blanked = blank_punctuation(text)
-    chunks, rows = _search_rows(path, text, blanked, facts.symbols)
+    chunks, rows, mentions = _search_rows(path, text, facts.symbols)
     return Record(
         path,
         stamp,
@@ -75,10 +74,10 @@ def build_record(root: Path, job: Job) -> Record | None:
         bool(bulk) or MASK in text,
         len(facts.symbols),
         sorted(names_of(facts)),
-        zlib.compress(marshal.dumps(([s[2:] for s in facts.symbols], facts.binding, tuple(facts.keys))), 1),
+        zlib.compress(marshal.dumps(([*map(tuple, facts.symbols)], facts.binding, facts.keys)), 1),
         chunks,
         rows,
-        b" ".join(set(blanked.split())),
+        b" ".join(mentions),
     )
 
 
@@ -97,9 +96,9 @@ def facts_of(path: str, text: str, language: str | None) -> tuple[Facts, str]:
         return NO_FACTS, f"searchable as text only: parsing failed with {type(error).__name__}: {error}"
 
 
-def load_facts(path: str, language: str, blob: bytes) -> Facts:
+def load_facts(language: str, blob: bytes) -> Facts:
     rows, binding, keys = marshal.loads(zlib.decompress(blob))
-    return Facts(language, [Symbol(path, number, *row) for number, row in enumerate(rows)], binding, keys)
+    return Facts(language, [*map(Symbol._make, rows)], binding, keys)
 
 
 def names_of(facts: Facts) -> set[str]:
@@ -120,17 +119,23 @@ def _why_bulk(path: str, text: str, language: str) -> str:
 
 
 def _search_rows(
-    path: str, text: str, blanked: bytes, symbols: Sequence[Symbol]
-) -> tuple[bytes, list[tuple[bytes, bytes]]]:
-    lines = blanked.split(b"\n")
-    rows = [(index_words(blank_punctuation(path)), b"")]
+    path: str, text: str, symbols: Sequence[Symbol]
+) -> tuple[bytes, list[tuple[bytes, bytes]], set[bytes]]:
+    """The table of chunks, their words, and every identifier."""
+    lines, mentions = blank_punctuation(text).split(b"\n"), set[bytes]()
+    rows = [(_name_words(path), b"")]
     table = array("i", (0, 0, -1, 0))
     for start, end, owner in cut(text.split("\n"), symbols):
         if len(rows) == 2**CHUNK_BITS - 1:  # the last row takes the rest
             end, owner = len(lines), -1
-        if body := index_words(b" ".join(lines[start - 1 : end])):
-            rows.append((index_words(blank_punctuation(symbols[owner].name)) if owner >= 0 else b"", body))
+        mentions.update(identifiers := b" ".join(lines[start - 1 : end]).split())
+        if body := index_words(identifiers):
+            rows.append((_name_words(symbols[owner].name) if owner >= 0 else b"", body))
             table.extend((start, end, owner, body.count(b" ")))
         if end == len(lines):
             break
-    return table.tobytes(), rows
+    return table.tobytes(), rows, mentions
+
+
+def _name_words(name: str) -> bytes:
+    return index_words(blank_punctuation(name).split())

@@ -178,7 +178,7 @@ class Store:
     def _delete(self, path: str) -> None:
         for file, language, chunks in self.run("DELETE FROM files WHERE path = ? RETURNING id, language, chunks", path):
             for (blob,) in self.run("DELETE FROM facts WHERE file = ? RETURNING data", file):
-                names = names_of(load_facts(path, language, blob))
+                names = names_of(load_facts(language, blob))
                 self._db.executemany("DELETE FROM names WHERE name = ? AND file = ?", ((name, file) for name in names))
                 self.run("DELETE FROM chunks WHERE file = ?", file)
                 self.run("DELETE FROM mentions WHERE rowid = ?", file)

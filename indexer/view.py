@@ -107,7 +107,7 @@ class View:
 
     @per_file
     def _facts(self, path: str) -> Facts:
-        return load_facts(path, self.files[path].language, self._blob("facts", path))
+        return load_facts(self.files[path].language, self._blob("facts", path))
 
     @property
     def load(self) -> int:

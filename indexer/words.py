@@ -6,6 +6,7 @@
 import functools
 import itertools
 import re
+from collections.abc import Iterable
 
 import apsw
 
@@ -54,9 +55,9 @@ class _Expansions(dict[bytes, bytes]):
 _expand = _Expansions().__getitem__
 
 
-def index_words(blanked: bytes) -> bytes:
+def index_words(identifiers: Iterable[bytes]) -> bytes:
     """What FTS5 is given: each word followed by one space."""
-    return b"".join(map(_expand, blanked.split()))
+    return b"".join(map(_expand, identifiers))
 
 
 def terms(text: str) -> list[str]:

@@ -5,7 +5,6 @@ line and lists every call edge of that line; lines without one are not checked. 
 just the qualified name if it is unique; `?` after it means possible, and `=> nothing` that no edge may exist.
 """
 
-import marshal
 import re
 import textwrap
 
@@ -22,8 +21,7 @@ class MemorySnapshot:
         self.loaded = set()
         self.parsed, self.definers, self.mentions = {}, {}, {}
         for path, text in sorted(texts.items()):
-            facts = parse.extract(path, text, languages.language_of(path, text))
-            self.parsed[path] = facts._replace(binding=marshal.loads(marshal.dumps(facts.binding)))
+            facts = self.parsed[path] = parse.extract(path, text, languages.language_of(path, text))
             for name in {*facts.keys, *(symbol.name for symbol in facts.symbols)}:
                 self.definers.setdefault(name, []).append(path)
             for name in {*re.findall(r"\w+", text), *re.findall(r"[\w$]+[?!]?", text)}:

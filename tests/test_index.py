@@ -1,5 +1,6 @@
 """The index is fresh, equals a fresh build, and mends itself."""
 
+import marshal
 import mmap
 import os
 import shutil
@@ -30,6 +31,11 @@ SHOP = {"cart.py": "def total(): return 1\n"}
 TOTAL = "cart.py:1 total\ndef total(): return 1"
 
 
+def unpacked(facts):
+    """Equal rows need not be marshalled to equal bytes."""
+    return facts._replace(binding=[*map(marshal.loads, facts.binding)])
+
+
 def contents(session):
     """All that the index holds and says, with paths in place of row ids."""
 
@@ -38,7 +44,7 @@ def contents(session):
         paths = dict(run("SELECT id, path FROM files"))
         return {
             "files": sorted((path, *rest) for path, _, _, *rest in run("SELECT * FROM files")),
-            "facts": {paths[file]: view.facts(paths[file]) for (file,) in run("SELECT file FROM facts")},
+            "facts": {paths[file]: unpacked(view.facts(paths[file])) for (file,) in run("SELECT file FROM facts")},
             "chunks": {paths[file]: data for file, data in run("SELECT * FROM chunks")},
             "names": sorted((name, paths[file]) for name, file in run("SELECT * FROM names")),
             "postings": sorted(
@@ -115,6 +121,38 @@ def test_every_kind_of_change_is_seen_at_once(make_project, monkeypatch, watch):
         assert "app/use.py:2" in project.explore("total", show="callers")
         project.write({"app/use.py": None})
         assert "use.py" not in project.explore("total", show="callers")
+
+
+def test_an_answer_begun_before_the_look_at_the_disk_is_dropped_if_that_finds_a_change(make_project, monkeypatch):
+    project, answers = make_project(SHOP), []
+    monkeypatch.setattr("watchfiles.watch", lambda *_, **__: iter(()))
+    with Session(project.root, watch=True) as session:
+        session.index()
+        project.write({"tax.py": ""})
+        asked, discover = threading.Event(), scan.discover
+        monkeypatch.setattr(scan, "discover", lambda *arguments: asked.wait(60) and discover(*arguments))
+
+        def question(state):
+            answers.append(sorted(state.view.paths))
+            asked.set()
+            return answers[-1]
+
+        assert session.open().ask(question) == ["cart.py", "tax.py"]
+    assert answers[0] == ["cart.py"]
+
+
+def test_what_is_kept_about_files_outlives_other_files_changes_but_not_the_limit(make_project, monkeypatch):
+    project = make_project(SHOP)
+    time.sleep(0.1)
+
+    def facts():
+        return project.session.open().ask(lambda state: state.view.facts("cart.py"))
+
+    first = facts()
+    project.write({"tax.py": ""})
+    assert facts() is first
+    monkeypatch.setattr(index, "_KEPT_WORDS", 0)
+    assert facts() is not first and facts() == first
 
 
 def test_a_write_that_leaves_the_stamp_alone_is_seen_when_the_file_is_quoted(make_project):

@@ -69,7 +69,7 @@ def speed(trees: Sequence[Path], tools: Sequence[str], measures: Sequence[str], 
         raise DaypackError(f"The work folder is inside {inside}, which is copied. Pass --work a folder outside it.")
     records = work / "records" / "speed.jsonl"
     records.parent.mkdir(parents=True, exist_ok=True)
-    versions = {tool: ADAPTERS[tool].version(work) for tool in tools}
+    versions = {tool: ADAPTERS[tool].version(work) for tool in (tools if trees else ["daypack"])}
     machine = f"{platform.system()} on {platform.machine()}, {_cores()} cores, Python {platform.python_version()}"
     click.echo(f"{machine}. {', '.join(f'{tool} {version}' for tool, version in versions.items())}.")
     for tree, scaled in [*((tree, False) for tree in trees), *([(scale, True)] if scale else [])]:

@@ -5,6 +5,7 @@ Invariant: nothing here looks at another file.
 
 from __future__ import annotations
 
+import marshal
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator
@@ -21,6 +22,7 @@ BASES = ("extends", "implements", "embeds")
 _ENDLESS = 1 << 60
 Key = TypeVar("Key")
 Item = TypeVar("Item")
+Row = tuple[Any, ...]
 
 
 class Call(NamedTuple):
@@ -60,10 +62,17 @@ class Variable(NamedTuple):
     steps: tuple[Step, ...]
 
 
+class _Declarations(NamedTuple):
+    scopes: list[Row]
+    blocks: list[int]  # offsets, a start and an end for each
+    branches: list[int]
+    locals: list[Row]
+
+
 class Scope:
     """A file, definition, anonymous function, object literal or block."""
 
-    def __init__(self, file: File, row: tuple[Any, ...], symbol: Symbol | None = None) -> None:
+    def __init__(self, file: File, row: Row, symbol: Symbol | None = None) -> None:
         self.file, self.symbol = file, symbol
         self.start: int = row[0]
         self.end: int = row[1]
@@ -196,7 +205,8 @@ class File:
 
     def __init__(self, path: str, facts: Facts) -> None:
         self.path, self.rules, self._symbols = path, languages.rules(facts.language), facts.symbols
-        package, self._rows, (self._blocks, self._branches), self._locals, self._calls, imports = facts.binding
+        head, self._packed_declarations, self._packed_calls = facts.binding
+        package, imports = marshal.loads(head)
         self.package: str | None = package
         self.imports = [Imported(*row) for row in imports]
 
@@ -207,18 +217,26 @@ class File:
                 self._build()
             return object.__getattribute__(self, name)
 
+    @cached_property
+    def _declarations(self) -> _Declarations:
+        return _Declarations(*marshal.loads(self._packed_declarations))
+
+    @cached_property
+    def _calls(self) -> list[Row]:
+        return marshal.loads(self._packed_calls)
+
     def _build(self) -> None:
-        rows, blocks = self._rows, self._blocks
+        rows, blocks, _, locals_ = self._declarations
         self.root = Scope(self, _block(-1, _ENDLESS, "file"))
         self.definitions = [Scope(self, row, symbol) for row, symbol in zip(rows, self._symbols, strict=False)]
         self.literals = {f"¶{row[0]}": Scope(self, row) for row in rows[len(self._symbols) :]}
-        declarations = sorted([*(row[0] for row in (*rows, *self._locals)), *(i.start for i in self.imports), _ENDLESS])
+        declarations = sorted([*(row[0] for row in (*rows, *locals_)), *(i.start for i in self.imports), _ENDLESS])
         spans = zip(blocks[::2], blocks[1::2], strict=True)
         # Most blocks declare nothing, and so need be no scope.
         plain = [Scope(self, _block(a, b, "block")) for a, b in spans if declarations[bisect_left(declarations, a)] < b]
         self._edges, self._inner, self.assigned, self.holders = [-1], [self.root], {}, {}
         self._nest([*self.definitions, *self.literals.values(), *plain])
-        for row in sorted(self._locals):
+        for row in sorted(locals_):
             self._place(Local(*row))
         for item in self.imports:
             self.home_of(item).imports.append(item)
@@ -290,7 +308,8 @@ class File:
 
     @cached_property
     def _sorted_branches(self) -> tuple[list[int], list[int]]:
-        pairs = sorted(zip(self._branches[::2], self._branches[1::2], strict=True))
+        branches = self._declarations.branches
+        pairs = sorted(zip(branches[::2], branches[1::2], strict=True))
         return [start for start, _ in pairs], [end for _, end in pairs]
 
     @cached_property
@@ -313,16 +332,16 @@ class File:
     @cached_property
     def explained(self) -> set[int]:
         """The offsets of the names that are defined, called or imported."""
-        defined = {row[3] for row in self._rows if row[2] != "impl"}
+        defined = {row[3] for row in self._declarations.scopes if row[2] != "impl"}
         return defined | {row[0] for row in self._calls} | {item.start for item in self.imports if item.name}
 
     def renamings(self, name: str) -> Iterator[tuple[str, str, int, bool]]:
         """The variables whose value is written as this name: each with the value, its offset and if others see it."""
         endings = ("." + name, "::" + name)
-        for row, symbol in zip(self._rows, self._symbols, strict=False):
+        for row, symbol in zip(self._declarations.scopes, self._symbols, strict=False):
             if symbol.name != name and (row[6] == name or row[6].endswith(endings)):
                 yield symbol.name, row[6], row[0], True
-        for start, role, pattern, _, _, value, _ in self._locals:
+        for start, role, pattern, _, _, value, _ in self._declarations.locals:
             if (value == name or value.endswith(endings)) and pattern.isidentifier():
                 yield pattern, value, start, role == "attribute"
             elif name in pattern and pattern.startswith("{"):  # `{ name: other } = value`
@@ -350,7 +369,7 @@ def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     return found
 
 
-def _block(start: int, end: int, kind: str) -> tuple[Any, ...]:
+def _block(start: int, end: int, kind: str) -> Row:
     return (start, end, kind, start, None, "", "", "", "", ())
 
 
