@@ -240,6 +240,7 @@ def test_qt_s_signals_and_slots():
             void clicked(int times);
         private slots:
             void press() {
+                Q_UNUSED(down)
                 emit clicked(1); // => Button.clicked
                 Q_EMIT clicked(2); // => Button.clicked
             }
@@ -247,3 +248,22 @@ def test_qt_s_signals_and_slots():
             void hit() { press(); } // => Button.press
         };
     """)
+
+
+def test_an_opaque_struct_is_used_outside_its_source_file_and_a_namesake_stays_apart():
+    written = """
+        # file: queue.h
+        struct queue;
+        # file: queue.c
+        #include "queue.h"
+        struct queue { int size; };
+        # file: app.c
+        #include "queue.h"
+        void run(struct queue *q) {}
+        # file: other.c
+        struct queue { int size; };
+        int count(struct queue *q) { return q->size; }
+    """
+    check_edges(written, "references", "queue.c:queue", ["uses queue.h?", "uses run?"])
+    check_edges(written, "references", "other.c:queue.size", ["uses count"])
+    check_edges(written, "references", "queue.c:queue.size", [])

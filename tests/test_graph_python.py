@@ -192,3 +192,16 @@ def test_uses_and_imports():
     check_edges(SHAPES, "importers", "api/__init__.py", ["imports use.py"])
     expected = ["imports SIDES", "imports Square", "imports api/__init__.py", "imports Circle", "imports Shape"]
     check_edges(SHAPES, "imports", "use.py", expected)
+
+
+def test_each_name_of_a_chained_assignment_is_a_definition():
+    check_calls("""
+        # file: a.py
+        class Log:
+            def warn(self): ...
+        log = logger = Log()
+        # file: b.py
+        from a import log, logger
+        log.warn() # => Log.warn
+        logger.warn() # => Log.warn
+    """)

@@ -75,6 +75,8 @@ class C(Lenient):
 
     def private(self, scope: Scope) -> bool:
         linked = scope.kind in ("function", "variable", "constant", "module") and not scope.marks
+        # In C a header may declare a struct that one source file completes.
+        linked = linked or (scope.kind == "struct" and not self.overloads)
         return not linked and scope.file.path.lower().endswith(_SOURCES)
 
     def visible(self, project: Project, path: str, scopes: list[Scope]) -> list[Scope]:

@@ -206,7 +206,9 @@ def _file(project: Project, base: str) -> str | None:
 
 @remembered
 def _is_script(project: Project, path: str) -> bool:
-    return not re.search(r"(?m)(?:^|[;}>])\s*+(?:import|export)\b|\brequire\(|\bexports\b", project.snapshot.text(path))
+    return not re.search(
+        r"(?m)(?:^|[;}>])[ \t]*+(?:import|export)\b|\brequire\(|\bexports\b", project.snapshot.text(path)
+    )
 
 
 @remembered

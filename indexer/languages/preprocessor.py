@@ -46,7 +46,8 @@ _MACROS = [
 ]
 _LOOP = re.compile(rb"(?<=[ \t])(?=\w*?(?:FOR_?EACH|for_?each))\w++ ?%b(?=\s++[{\w])\n?[ \t]" % _PARTS["ARGS"].encode())
 _QT_WORDS = re.compile(
-    rb"^[ \t]*+(?:signals|Q_SIGNALS) ?:(?!:)| (?:slots|Q_SLOTS)(?= ?:\s)|\b(?:emit|Q_EMIT)(?= \w)", re.M
+    rb"^[ \t]*+(?:signals|Q_SIGNALS) ?:(?!:)| (?:slots|Q_SLOTS)(?= ?:\s)|\b(?:emit|Q_EMIT)(?= \w)|Q_UNUSED\(\w++\)$",
+    re.MULTILINE,
 )
 _ENUM = re.compile(rb"\benum\b[\w :]*+\s*+\{[^{};]*+\}")
 

@@ -2,6 +2,8 @@
 (class_definition superclasses: (argument_list [(identifier) (attribute) (subscript) (call)] @extends))
 (function_definition name: (_) @name parameters: (_) @params return_type: (_)? @type body: (_) @body) @def.function
 (type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)]) right: (_) @type) @def.type
+; In `a = b = 1`, `b` is no part of `a`.
+(assignment left: (identifier) @name @def.variable right: (assignment right: (_) @value))
 (assignment left: (identifier) @name type: (_)? @type right: (_)? @value) @def.variable
 (decorator) @decorator
 (function_definition type_parameters: (_) @generics)
