@@ -27,11 +27,11 @@ class Java(Language):
         written = next((child for child in node.named_children if "identifier" in child.type), node)
         parts = re.findall(r"[\w$]+", text_of(written))
         star = any(child.type == "asterisk" for child in node.children)
-        # By custom a package's name ends where the first capital begins.
-        types = next((place for place, part in enumerate(parts) if not part[0].islower()), len(parts) - (not star))
-        if types > 0:
-            last = written.child_by_field_name("name") or written
-            yield Import("*" if star else parts[-1], ".".join(parts[:types]), ".".join(parts[types:]), last)
+        found = dotted_import(
+            parts, "*" if star else "".join(parts[-1:]), written.child_by_field_name("name") or written
+        )
+        if found.module:
+            yield found
 
     def package(self, path: str, declared: str) -> str:
         return "".join(declared.split())
@@ -45,3 +45,9 @@ class Java(Language):
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
         return [symbol.name for symbol in project.snapshot.facts(path).symbols if symbol.parent < 0]
+
+
+def dotted_import(parts: list[str], local: str, node: Node) -> Import:
+    """By custom a package's name ends where the first capital begins."""
+    types = next((place for place, part in enumerate(parts) if part[0].isupper()), len(parts) - (local != "*"))
+    return Import(local, ".".join(parts[:types]), ".".join(parts[types:]), node)

@@ -11,7 +11,7 @@ from ..binding.project import Project
 from ..repair import blank
 from .base import Import, text_of
 from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
-from .java import Java
+from .java import Java, dotted_import
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -42,12 +42,6 @@ class _Jvm(Lenient):
         return self.locate(project, path, name) or super().undeclared(project, path, name)
 
 
-def _import(parts: list[str], local: str, node: Node) -> Import:
-    """By custom a package's name ends where the first capital begins."""
-    types = next((place for place, part in enumerate(parts) if part[0].isupper()), len(parts) - (local != "*"))
-    return Import(local, ".".join(parts[:types]), ".".join(parts[types:]), node)
-
-
 class Kotlin(_Jvm):
     grammar = "kotlin"
     rewordings = ((r"\bvararg\s", "... "), (r"!!|^\w+ ?=(?!=)", ""), (r"\?:", "??"), (r"\bas\?", "as"), FUNCTION_TYPE)
@@ -66,7 +60,7 @@ class Kotlin(_Jvm):
         if written := child(node, "identifier"):
             last, alias = written.named_children[-1], child(child(node, "import_alias"), "type_identifier")
             local = "*" if child(node, "wildcard_import") else text_of(alias or last)
-            yield _import(re.findall(r"\w+", text_of(written)), local, last)
+            yield dotted_import(re.findall(r"\w+", text_of(written)), local, last)
 
     def private(self, scope: Scope) -> bool:
         return "private" in scope.marks
@@ -102,5 +96,5 @@ class Scala(_Jvm):
                     star = text_of(name) in ("_", "*", "given")
                     local = "*" if star else text_of(item.child_by_field_name("alias") or name)
                     if parts := [text_of(outer) for outer in (*path, name)[: len(path) + (not star)] if outer.text]:
-                        yield _import(parts, local, name)
+                        yield dotted_import(parts, local, name)
                 path = []

@@ -5,6 +5,8 @@ Invariant: only spaces are written, so every offset and line end stays where it 
 
 import re
 
+from ..repair import blank
+
 _NO_CODE = re.compile(
     rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|\bR"(\w*)\(.*?(?:\)\1"|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
     re.DOTALL,
@@ -15,7 +17,6 @@ _DIRECTIVE = re.compile(
 )
 _STRINGS = re.compile(rb'(?:[ \t]*+"(?:\\.|[^"\\\n])*+")++')
 _IN_LIST = re.compile(rb"(?:[,(]|(?:\benum\b[\w :]*|=)\s*\{)\Z")
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 _PARTS = {
     "MACRO": r"\b(?:_*[A-Z][A-Z0-9_]{2,}+|__[a-z]++)\b",
@@ -53,7 +54,7 @@ _ENUM = re.compile(rb"\benum\b[\w :]*+\s*+\{[^{};]*+\}")
 
 
 def _blanked(found: re.Match[bytes]) -> bytes:
-    return b"\\\n".join(part.translate(_BLANKS) for part in found[0].split(b"\\\n"))
+    return b"\\\n".join(map(blank, found[0].split(b"\\\n")))
 
 
 def hide(pattern: bytes, source: bytes) -> bytes:
@@ -63,7 +64,7 @@ def hide(pattern: bytes, source: bytes) -> bytes:
 
 def _blank(start: int, end: int, *buffers: bytearray) -> None:
     for buffer in buffers:
-        buffer[start:end] = buffer[start:end].translate(_BLANKS)
+        buffer[start:end] = blank(buffer[start:end])
 
 
 def preprocess(source: bytes, macros: bool = False) -> bytes:

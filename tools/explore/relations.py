@@ -1,7 +1,7 @@
 """What is tied to a definition: callers, callees, references, implementations, impact and call paths."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from ...indexer.facts import Symbol
@@ -31,9 +31,8 @@ def name_of(symbols: Sequence[Symbol]) -> str:
 
 def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.callers, symbols)
-    certain, through = sum(edge.certain for edge in edges), sum(edge.via is not None for edge in edges)
-    counts = [plural(certain, "caller"), f"{through} through an interface" * bool(through)]
-    head = f"{name_of(symbols)}: {', '.join(filter(None, [*counts, _possible(edges)]))}{request.where}"
+    through = sum(edge.via is not None for edge in edges)
+    head = _counted(symbols, edges, "caller", f"{through} through an interface" * bool(through)) + request.where
     if not edges:
         others = len(_gather(request, request.graph.references, symbols))
         head = f"{name_of(symbols)}: no calls found{request.where}. " + (
@@ -47,8 +46,7 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
 
 def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.references, symbols)
-    counts = [plural(sum(edge.certain for edge in edges), "reference"), _possible(edges)]
-    head = f"{name_of(symbols)}: {', '.join(filter(None, counts))}{request.where}"
+    head = _counted(symbols, edges, "reference") + request.where
     notes = [
         _untied(request, symbols, edges, r"(?!\w)" if symbols[0].kind == "constant" or not edges else r" ?\("),
         _elsewhere(request, symbols[0], "non-code file", lambda path: not is_code(request.view.files[path].language)),
@@ -95,21 +93,17 @@ def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     for edge in sorted(edges, key=lambda edge: (not edge.certain, not edge.via, _heading(edge))):
         first.setdefault(edge.target, edge)
     items = [_definition(request, edge.target, edge) for edge in first.values()]
-    counts = [plural(sum(edge.certain for edge in first.values()), "callee"), _possible(first.values())]
-    return listing(
-        f"{name_of(symbols)}: {', '.join(filter(None, counts))}{request.where or ' in the project'}", items, offset
-    )
+    return listing(_counted(symbols, first.values(), "callee") + (request.where or " in the project"), items, offset)
 
 
 def implementations(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     edges = _gather(request, request.graph.implementations, symbols)
     bodies = {edge.origin.qualified for edge in edges if not edge.origin.abstract}
     edges = [edge for edge in edges if not (_is_prototype(request, edge.origin) and edge.origin.qualified in bodies)]
-    counts = [plural(sum(edge.certain for edge in edges), "implementation"), _possible(edges)]
     bases = sorted({edge.target for symbol in symbols for edge in request.graph.bases(symbol)})
     note = f"It implements: {'; '.join(map(locate, bases))}" if bases else ""
     items = [_definition(request, edge.origin, edge) for edge in edges]
-    return listing(f"{name_of(symbols)}: {', '.join(filter(None, counts))}{request.where}", items, offset, note)
+    return listing(_counted(symbols, edges, "implementation") + request.where, items, offset, note)
 
 
 def _is_prototype(request: Request, symbol: Symbol) -> bool:
@@ -216,9 +210,10 @@ def _heading(edge: Edge) -> str:
     return "" if edge.certain else _POSSIBLE if edge.kind == "calls" else "possible:"
 
 
-def _possible(edges: Iterable[Edge]) -> str:
-    count = sum(not edge.certain and not edge.via for edge in edges)
-    return f"{count} possible" if count else ""
+def _counted(symbols: Sequence[Symbol], edges: Collection[Edge], noun: str, between: str = "") -> str:
+    possible = sum(not edge.certain and not edge.via for edge in edges)
+    counts = [plural(sum(edge.certain for edge in edges), noun), between, f"{possible} possible" * bool(possible)]
+    return f"{name_of(symbols)}: {', '.join(filter(None, counts))}"
 
 
 def _site(request: Request, edge: Edge) -> Item:

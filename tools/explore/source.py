@@ -115,6 +115,4 @@ def show_outline(
             for path in target.files
             if not view.facts(path).symbols
         )
-    return listing(
-        "\n".join(filter(None, heads)) or "" if items or any(heads) else "No definitions there.", items, offset
-    )
+    return listing("\n".join(filter(None, heads)) or "No definitions there." * (not items), items, offset)
