@@ -167,7 +167,7 @@ class Revision:
 
     def _keep(self, path: str, data: bytes | None) -> None:
         try:
-            if data is None or data.startswith(_LFS):
+            if data is None or len(data) > MAX_FILE_BYTES or data.startswith(_LFS):
                 raise Skipped("large file")
             self._texts[path] = to_text(path, data)
         except Skipped as reason:

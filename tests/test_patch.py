@@ -61,6 +61,12 @@ def test_a_diff_as_people_pass_it_on(diff):
     assert before_and_after(parse(diff), "other\n") is None
 
 
+def test_a_hunk_is_sought_as_far_off_as_the_one_before():
+    patches = parse("--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+A\n@@ -3 +3 @@\n-b\n+B\n")
+    assert before_and_after(patches, text_of("xxxabbb")) == (text_of("xxxabbb"), text_of("xxxAbBb"), False)
+    assert before_and_after(patches, text_of("xxxabbb"), in_time=lambda: False) is None
+
+
 def test_a_series_of_patches_to_one_file():
     patches = parse(DIFF + DIFF.replace("+2", "+II").replace("-two", "-2"))
     assert before_and_after(patches, "one\nII\n\n") == (OLD, "one\nII\n\n", True)

@@ -20,14 +20,14 @@ def tokens(root: Node, numbers: Sequence[int]) -> list[tuple[str, str, int]]:
     stack = [(root, "", 0, False)]
     while stack:
         node, around, depth, is_body = stack.pop()
-        at = bisect_left(numbers, node.start_point[0] + 1)
-        if at == len(numbers) or numbers[at] > node.end_point[0] + 1 or "comment" in node.type:
+        at = bisect_left(numbers, _first_line(node))
+        if at == len(numbers) or numbers[at] > _last_line(node) or "comment" in node.type:
             continue
-        found += [_BODY] * (is_body and numbers[at] == node.start_point[0] + 1)
+        found += [_BODY] * (is_body and numbers[at] == _first_line(node))
         if node.child_count and not ("string" in node.type or "literal" in node.type):
             children, body = node.children, node.child_by_field_name("body")
-            first = bisect_left(children, numbers[at] - 1, key=lambda child: child.end_point[0])
-            end = bisect_right(children, numbers[-1] - 1, key=lambda child: child.start_point[0])
+            first = bisect_left(children, numbers[at], key=_last_line)
+            end = bisect_right(children, numbers[-1], key=_first_line)
             stack += (
                 (children[n], node.type, depth + 1, children[n] == body)
                 for n in reversed(range(first, end))
@@ -43,6 +43,14 @@ def opening(root: Node, symbol: Symbol) -> list[str]:
     texts = [token[0] for token in tokens(root, range(symbol.start, symbol.head + 1))]
     named = texts.index(symbol.name) if symbol.name in texts else 0
     return texts[: texts.index(_BODY[0], named)] if _BODY[0] in texts[named:] else texts
+
+
+def _first_line(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def _last_line(node: Node) -> int:
+    return node.end_point[0] + 1
 
 
 def _is_trailing_comma(parent: Node, node: Node, following: Node | None = None) -> bool:

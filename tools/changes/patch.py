@@ -5,7 +5,7 @@ Invariant: nothing here touches a file. Text that is no diff is refused with the
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -112,30 +112,37 @@ def _hunk(lines: Sequence[str], at: int) -> tuple[Hunk, int]:
     return Hunk((int(header[1]) - bool(counts[0]), int(header[3]) - bool(counts[1])), (old, new)), at
 
 
-def before_and_after(patches: Sequence[Patch], text: str) -> tuple[str, str, bool] | None:
-    """Both sides of a file that now has `text`, and whether the patches are applied. None if neither side fits."""
+def before_and_after(
+    patches: Sequence[Patch], text: str, in_time: Callable[[], bool] = lambda: True
+) -> tuple[str, str, bool] | None:
+    """Both sides of a file that now has `text`, and whether the patches are applied. None if neither fits in time."""
     lines = text.removesuffix("\n").split("\n") if text else []
-    forward, backward = _apply(patches, lines, 0), _apply(patches[::-1], lines, 1)
+    forward, backward = _apply(patches, lines, 0, in_time), _apply(patches[::-1], lines, 1, in_time)
+    if not in_time():
+        return None
     # Where both fit, one side is a part of the other, and the longer match tells.
     if forward and (not backward or forward[1] >= backward[1]):
         return text, forward[0], False
     return (backward[0], text, True) if backward else None
 
 
-def _apply(patches: Sequence[Patch], lines: list[str], side: int) -> tuple[str, tuple[int, int]] | None:
+def _apply(
+    patches: Sequence[Patch], lines: list[str], side: int, in_time: Callable[[], bool]
+) -> tuple[str, tuple[int, int]] | None:
     """Replaces one side of each hunk by the other. With the text comes how well it fitted."""
     matched = moved = 0
-    for patch in patches:
-        bare, done = [line.rstrip() for line in lines], 0
+    for patch in (patch for patch in patches if patch.hunks):
+        bare, done, shift = [line.rstrip() for line in lines], 0, 0
         result: list[str] = []
         for hunk in patch.hunks:
-            wanted, start = [line.rstrip() for line in hunk.sides[side]], hunk.starts[side]
-            at = start if start >= done and bare[start : start + len(wanted)] == wanted else None
-            at = _nearest(bare, wanted, done, start) if at is None else at
-            if at is None:
+            # As `patch` does, a hunk is sought as far off as the one before it was found.
+            wanted, start = [line.rstrip() for line in hunk.sides[side]], max(done, hunk.starts[side] + shift)
+            at = start if bare[start : start + len(wanted)] == wanted else _nearest(bare, wanted, done, start)
+            if at is None or not in_time():
                 return None
             result += lines[done:at] + hunk.sides[1 - side]
-            done, matched, moved = at + len(wanted), matched + len(wanted), moved + abs(at - start)
+            done, shift = at + len(wanted), at - hunk.starts[side]
+            matched, moved = matched + len(wanted), moved + abs(shift)
         lines = result + lines[done:]
     return "".join(line + "\n" for line in lines), (matched, -moved)
 

@@ -158,7 +158,9 @@ def _of_diff(request: Request, patches: Iterable[Patch]) -> Comparison:
     files: dict[str, list[Patch]] = {}  # a series of commits may change a file several times
     for patch in patches:
         patch.old, patch.new = _paths(patch, view.paths, prefix)
-        files[patch.new or patch.old or ""] = [*files.pop(patch.old or "", []), patch] if not patch.copied else [patch]
+        series = [] if patch.copied else files.pop(patch.old or "", [])
+        series.append(patch)
+        files[patch.new or patch.old or ""] = series
     before: dict[str, Source] = {}
     after: dict[str, Source] = {}
     pairs: list[Pair] = []
@@ -172,7 +174,8 @@ def _of_diff(request: Request, patches: Iterable[Patch]) -> Comparison:
             sources, name, text = (before, pair.old, sides[0]) if sides[2] else (after, pair.new, sides[1])
             sources |= dict.fromkeys(filter(None, pair[:2])) | ({name: text.encode(errors="replace")} if name else {})
         if pair.path:
-            pairs.append(pair if sides else pair._replace(note=note or "the diff does not fit this file"))
+            unfit = "not read in time" if view.timed_out else "the diff does not fit this file"
+            pairs.append(pair if sides else pair._replace(note=note or unfit))
     old, new = _revision(request, before), _revision(request, after)
     label = "diff, not applied; lines as after it" if after else "diff, applied" if before else "diff"
     return Comparison(label, old, new, Graph(new) if after else request.graph, pairs)
@@ -186,7 +189,7 @@ def _fit(request: Request, pair: Pair, series: list[Patch]) -> tuple[str, str, b
         return None
     if not any(patch.hunks for patch in series):
         return text, text, here == pair.new
-    sides = before_and_after(series, text)
+    sides = before_and_after(series, text, view.check_deadline)
     return sides if sides and (pair.old or not sides[0]) and (pair.new or not sides[1]) else None
 
 
