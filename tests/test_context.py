@@ -6,7 +6,7 @@ from daypack.indexer.errors import DaypackError
 from daypack.tools.context.frames import Frame, find_frames
 from daypack.tools.pack import Draft, Form, Item, pack
 from daypack.tools.tokens import count_tokens
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 SHOP = {
@@ -214,35 +214,49 @@ def test_ranking_on_daypack_s_own_source(make_project):
     assert len(missed) <= 2, missed
 
 
-WORDS = [
-    "How ",
-    "reserve ",
-    "stock",
-    "place_order",
-    '"',
-    "'",
-    "\n",
-    'File "shop/stock.py", line ',
-    "3",
-    ":",
-    "at ",
-    "fix(",
-    ")",
-    "?",
+WORDS = """How |reserve |stock|place_order|"|'|`|\n|\0|3|:|at |fix(|)|?|tests for |still on the shelf """.split("|")  # noqa: SIM905
+TRACEBACKS = [
+    'Traceback (most recent call last):\n  File "/srv/shop/checkout.py", line 8, in place_order\n    reserve(a, b)\n'
+    '  File "C:\\srv\\shop\\stock.py", line 4, in reserve\nValueError: Only 3 of tea are still on the shelf today',
+    "____ test_reserve_lowers_stock ____\ntests/test_stock.py:2: in test_reserve_lowers_stock\nE   KeyError: 'tea'",
+    "TypeError: no cart\n    at async Cart.add [as put] (file:///app/dist/cart.js:2:11)\n ❯ src/cart.ts:1:1",
+    "panic: no cart\n\ngoroutine 1 [running]:\nexample.com/m.(*Cart).Add.func1(0x0)\n\t/u/m@v1.2/cart.go:3 +0x1d",
+    "thread 'main' panicked at src/cart.rs:1:9:\n   3: shop::cart::add::{{closure}}\n         at ./src/cart.rs:2:5",
+    "java.lang.IllegalStateException: no cart\n\tat app//com.shop.Cart$1.<init>(Cart.java:2)\n\t... 7 more",
 ]
+CARTS = {
+    "src/cart.ts": "export class Cart {\n  add() { throw new TypeError('no cart') }\n}\n",
+    "cart.go": 'package m\n\nfunc (c *Cart) Add() { panic("no cart") }\n',
+    "src/cart.rs": "fn add() {\n    panic!()\n}\n",
+    "com/shop/Cart.java": "class Cart {\n  Cart() { add(); }\n}\n",
+    "shop/empty.py": "",
+}
+NOISE = st.sampled_from([*WORDS, "0", "9" * 30, "٣", "/", "\\", "..", "(", "\r", "empty"]) | st.text(max_size=4)
 
 
-def test_fuzz_any_query_stays_within_its_budget_and_quotes_the_disk(shop):
-    @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=4), min_size=1, max_size=12), st.integers(100, 300))
-    def check(words, budget):
-        if "".join(words).strip("\0 \t\n\r\x0b\x0c\x1c\x1d\x1e\x1f\x85\xa0").strip():
-            reply = shop.session.call("context", query="".join(words), budget=budget)
-            assert 0 < count_tokens(reply.text) == reply.tokens <= budget
-            for path, start, end, _ in reply.spans:
-                assert (
-                    "\n".join((shop.root / path).read_text("utf-8").split("\n")[start - 1 : end]).strip("\n")
-                    in reply.text
-                )
+@st.composite
+def damaged_tracebacks(draw):
+    text = "\n".join(draw(st.lists(st.sampled_from(TRACEBACKS), min_size=1, max_size=3)))
+    for _ in range(draw(st.integers(0, 5))):
+        at = draw(st.integers(0, len(text)))
+        text = text[:at] + draw(NOISE) * draw(st.sampled_from([0, 1, 1, 500])) + text[at + draw(st.integers(0, 30)) :]
+    return text
+
+
+@pytest.mark.parametrize(
+    "queries", [st.lists(NOISE, max_size=12).map("".join), damaged_tracebacks()], ids=["words", "tracebacks"]
+)
+def test_fuzz_any_query_stays_within_its_budget_and_quotes_the_disk(shop, queries):
+    shop.write(CARTS)
+
+    @given(queries, st.sampled_from(["", "", "implement", "debug"]), st.integers(100, 300))
+    def check(query, mode, budget):
+        assume(query.strip())
+        reply = shop.session.call("context", query=query, mode=mode, budget=budget)
+        assert 0 < count_tokens(reply.text) == reply.tokens <= budget
+        for path, start, end, _ in reply.spans:
+            lines = (shop.root / path).read_text("utf-8").split("\n")
+            assert 1 <= start <= end <= len(lines) and "\n".join(lines[start - 1 : end]).strip("\n") in reply.text
 
     check()
 
