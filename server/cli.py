@@ -86,6 +86,7 @@ def main() -> None:
         os._exit(0)
     except Exception as error:  # noqa: BLE001 - never a traceback
         status = _fail(one_line(error))
+    gc.freeze()  # the collections that Python makes as it ends would be a seventh of a look-up's time
     sys.exit(status if isinstance(status, int) else 0)
 
 
