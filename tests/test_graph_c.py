@@ -267,3 +267,31 @@ def test_an_opaque_struct_is_used_outside_its_source_file_and_a_namesake_stays_a
     check_edges(written, "references", "queue.c:queue", ["uses queue.h?", "uses run?"])
     check_edges(written, "references", "other.c:queue.size", ["uses count"])
     check_edges(written, "references", "queue.c:queue.size", [])
+
+
+CONSTANTS = """
+    # file: a.h
+    enum side { LEFT };
+    struct pane {
+        int flags;
+    #define DEAD 0x1
+    };
+    class Tool { public: enum Type { ARROW }; enum class Mode { FAST }; int kind() { return ARROW; } };
+    # file: b.c
+    #include "a.h"
+    int test(void) { return LEFT | DEAD; }
+    # file: c.cpp
+    #include "a.h"
+    int pick() { return Tool::ARROW; }
+    int full() { return Tool::Type::ARROW; }
+    int wrong() { return Tool::FAST; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("constant", "users"),
+    [("side.LEFT", "test"), ("pane.DEAD", "test"), ("Tool.Type.ARROW", "Tool.kind pick full?"), ("Tool.Mode.FAST", "")],
+)
+def test_a_plain_enum_s_constants_are_names_of_the_scope_around_it(constant, users):
+    """`full` should be certain, but of `A::B::C` only `B` is taken for the receiver."""
+    check_edges(CONSTANTS, "references", constant, [f"uses {user}" for user in users.split()])

@@ -115,3 +115,8 @@ def test_property_tests_are_definitions():
         use proptest::prelude::*;
     """
     check_outline("a.rs", text, "function fits 3-7; function packs 8-9")
+
+
+def test_an_inner_module_s_import_from_its_file_is_a_reference():
+    written = "# file: src/lib.rs\nstruct Cell;\nmod tests {\n    use super::Cell;\n}"
+    check_edges(written, "references", "Cell", ["imports tests"])

@@ -101,10 +101,16 @@ class Scope:
         """The innermost definition around this scope, or itself."""
         return next((scope.symbol for scope in self.outwards() if scope.symbol), file_symbol(self.file.path))
 
+    @property
+    def home(self) -> Scope | None:
+        """The outermost scope in which its bare name holds."""
+        return self.parent.parent if self.parent and self.file.rules.spills(self) else self.parent
+
     @cached_property
     def definitions(self) -> dict[str, list[Scope]]:
         found: dict[str, list[Scope]] = {}
-        for child in self.children:
+        spilt = [inner for child in self.children for inner in child.children if self.file.rules.spills(inner)]
+        for child in (*self.children, *spilt):
             if child.name and child.kind not in ("impl", "test") and not child.owner:
                 found.setdefault(child.name, []).append(child)
         return found

@@ -180,7 +180,7 @@ class Names(Memo, ABC):
         file = scope.file
         found = self._here(scope, name, want, [i for i in scope.imported.get(name, ()) if i.visible and i != skip])
         namespaces = self._namespaces(scope)
-        if namespaces and isinstance(found, Named) and found.scopes[0].parent is scope:
+        if namespaces and isinstance(found, Named) and found.scopes[0].home is scope:
             whole = not file.rules.overloads and not all(inner.origin.abstract for inner in found.scopes)
             if whole or any(map(file.rules.private, found.scopes)):
                 return found
@@ -261,7 +261,8 @@ class Names(Memo, ABC):
             first = path.pop(0) if path else ""
             value = self.lookup(first, file.home_of(item), 1 << 59, "type" if path else want, item)
         for place, name in enumerate(path, 1):
-            if isinstance(value, Module) and value.place == file.path and name == item.local:
+            own = isinstance(value, Module) and value.place == file.path and file.home_of(item) is file.root
+            if isinstance(value, Module) and own and name == item.local:
                 # `from . import tools` in a package's own file means the submodule, not itself.
                 value = self._submodule(value, name)
             else:
@@ -305,7 +306,7 @@ class Names(Memo, ABC):
             scope
             for file in self.defining(key, name)
             for scope in file.by_name.get(name, ())
-            if scope.parent and not scope.owner and self._namespaces(scope.parent)[:1] == [key]
+            if scope.home and not scope.owner and self._namespaces(scope.home)[:1] == [key]
             if not file.rules.private(scope)
         ]
         # A body written outside its namespace, as `void store::flush() {}`.

@@ -135,6 +135,10 @@ class Language:
         """Whether a top-level definition is kept from the other files of its package."""
         return False
 
+    def spills(self, scope: Scope) -> bool:
+        """Whether a member is also a name of the scope around its type."""
+        return False
+
     def reopens(self, scope: Scope) -> bool:
         """Whether a type is one with the other types of its full name."""
         return False

@@ -75,9 +75,15 @@ class C(Lenient):
 
     def private(self, scope: Scope) -> bool:
         linked = scope.kind in ("function", "variable", "constant", "module") and not scope.marks
+        linked = linked and not self.spills(scope)
         # In C a header may declare a struct that one source file completes.
         linked = linked or (scope.kind == "struct" and not self.overloads)
         return not linked and scope.file.path.lower().endswith(_SOURCES)
+
+    def spills(self, scope: Scope) -> bool:
+        """The constants of a plain `enum`, and a `#define` among the fields of a struct."""
+        holder = scope.parent
+        return bool(holder and holder.kind in TYPE_KINDS and scope.kind in ("constant", "macro") and not holder.marks)
 
     def visible(self, project: Project, path: str, scopes: list[Scope]) -> list[Scope]:
         """What is declared in the files that it includes, and then also the bodies in source files."""

@@ -6,6 +6,7 @@
 ((expression_statement (call_expression function: (identifier) @_test arguments: (_ . (string_literal) @name))) @def.test
   . (compound_statement) @body @def.test (#any-of? @_test "TEST_CASE" "SCENARIO"))
 (base_class_clause [(type_identifier) (template_type) (qualified_identifier)] @extends)
+(enum_specifier ["class" "struct"] @decorator)
 (template_parameter_list) @generics
 ; Like `static`, an unnamed namespace keeps a function to its file.
 (namespace_definition !name body: (_ (function_definition type: (_) @decorator)))
