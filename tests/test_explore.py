@@ -161,6 +161,10 @@ def test_a_long_class_gives_its_outline_and_a_long_function_continues(make_proje
     assert seen == [str(n) for n in range(300)]
 
 
+def test_an_offset_past_the_last_namesake_says_so(shop):
+    assert shop.explore("match", offset=2) == "Nothing at offset 2: the list has 2 items."
+
+
 def test_offset_continues_an_outline_that_stood_for_the_source(make_project):
     project = make_project({"b.py": "class Big:\n" + "".join(f"    def m{n}(self): pass\n" for n in range(500))})
     first = project.explore("Big", budget=200)

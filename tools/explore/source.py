@@ -19,6 +19,8 @@ def show_source(request: Request, targets: Sequence[Target], offset: int, notes:
     """One thing that does not fit gives its outline or its beginning. Several give as many as fit, whole."""
     view = request.view
     spans = list(dict.fromkeys(span for target in targets for span in _spans(request, target)))
+    if 1 < len(spans) <= offset:
+        return listing(notes, spans, offset)
     if len(spans) != 1:
         items = [Item([quote(view, span, width=_WIDTH)], path=span.path) for span in spans[offset:]]
 
