@@ -205,3 +205,19 @@ def test_each_name_of_a_chained_assignment_is_a_definition():
         log.warn() # => Log.warn
         logger.warn() # => Log.warn
     """)
+
+
+def test_a_mixin_may_call_what_the_other_bases_of_its_subclasses_define():
+    check_calls("""
+        # file: a.py
+        class Retrying:
+            def retry(self):
+                self.fetch()  # => Client.fetch?
+        class Stranger:
+            def fetch(self): ...
+        # file: b.py
+        from a import Retrying
+        class Client:
+            def fetch(self): ...
+        class Api(Retrying, Client): ...
+    """)

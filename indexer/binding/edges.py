@@ -6,6 +6,7 @@ Invariant: an edge is certain only if declarations lead to its target and to no 
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -56,6 +57,7 @@ _MOST_GUESSED_FILES = 12
 class Edges(Hierarchy):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot)
+        self._mixing: dict[Scope, list[Scope]] = {}
         self.source = lru_cache(maxsize=16)(self._source)
         self.tree = lru_cache(maxsize=16)(self._tree)
 
@@ -146,7 +148,19 @@ class Edges(Hierarchy):
             return False
         if call and not rules.admits(target, call, file.scope_at(at)):
             return False
-        return value.below is None or self.is_subtype(self.owner_scope(target), value.below)
+        owner = self.owner_scope(target) if value.below else None
+        if value.below is None or self.is_subtype(owner, value.below):
+            return True
+        # A mixin counts on what the other bases of its subclasses define.
+        return bool(owner) and any(self.is_subtype(subtype, owner) for subtype in self.mixing(value.below))
+
+    @abstractmethod
+    def subtypes(self, type_: Scope) -> dict[Scope, Edge]: ...
+
+    def mixing(self, type_: Scope) -> list[Scope]:
+        if type_ not in self._mixing:
+            self._mixing[type_] = [*self.subtypes(type_)]
+        return self._mixing[type_]
 
     def guesses(self, value: Value, file: File, at: int, call: Call | None = None) -> Targets:
         if not isinstance(value, Unbound) or len(self.snapshot.defining(value.name)) > _MOST_GUESSED_FILES:
