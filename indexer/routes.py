@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from . import languages, syntax
@@ -16,7 +16,7 @@ from .binding.edges import Edge, Edges
 from .binding.expressions import takes_receiver
 from .binding.model import File
 from .binding.origins import DEEPEST, UNKNOWN, Origins, Place, holds_function
-from .facts import CALLABLE_KINDS, Symbol
+from .facts import CALLABLE_KINDS, Snapshot, Symbol
 from .frameworks import FRAMEWORKS, Framework
 from .languages.base import text_of
 from .roles import role_of
@@ -50,7 +50,8 @@ class _Mark(NamedTuple):
 class Routes:
     def __init__(self, binder: Edges, callers: Callable[[Symbol], list[Edge]]) -> None:
         self._binder, self._snapshot, self._callers, self._origins = binder, binder.snapshot, callers, Origins(binder)
-        self._marks, self._is_used = cache(self._read_marks), cache(self._find_use)
+        self._is_used = cache(partial(_is_used, binder.snapshot))
+        self._marked: dict[File, dict[str, dict[Node, _Mark]]] = {}
         self._prefixes: dict[Place, list[str]] = {}
 
     def all(self) -> list[Route]:
@@ -72,8 +73,8 @@ class Routes:
         routes = [route for path in paths for route in self.registered_in(path, handlers.keys())]
         return [route._replace(methods=handlers[route.handler] or route.methods) for route in routes if route.handler]
 
-    def registered_in(self, path: str, handlers: Collection[Symbol] = ()) -> list[Route]:
-        """Those of one file; with `handlers`, only theirs."""
+    def registered_in(self, path: str, handlers: Collection[Symbol] = (), lines: Collection[int] = ()) -> list[Route]:
+        """Those of one file. With `handlers`, only theirs and those on `lines`: a prefix is dear to work out."""
         found: list[Route] = []
         if file := self._file(path):
             for node, mark in self._marks(file)["route"].items():
@@ -83,13 +84,10 @@ class Routes:
                     else None
                 )
                 handler = scope.symbol if scope else None
-                if "handler" in mark.captures and (not handlers or handler in handlers):
+                wanted = not handlers or handler in handlers or any(line in _lines(node) for line in lines)
+                if "handler" in mark.captures and wanted:
                     found += self._routes(Place(file, node), mark, handler)
         return sorted(dict.fromkeys(found), key=lambda route: route.start)
-
-    def _find_use(self, framework: Framework) -> bool:
-        paths = (path for word in framework.packages.split() for path in self._snapshot.mentioning(word))
-        return any(languages.language_of(path, "") in framework.languages.split() for path in paths)
 
     def _frameworks(self, path: str) -> list[Framework]:
         language = languages.language_of(path, "")
@@ -106,9 +104,11 @@ class Routes:
         words = {word for known in FRAMEWORKS if self._is_used(known) for word in known.words.split()}
         return [*filter(None, map(self._file, sorted({path for w in words for path in self._snapshot.mentioning(w)})))]
 
-    def _read_marks(self, file: File) -> dict[str, dict[Node, _Mark]]:
+    def _marks(self, file: File) -> dict[str, dict[Node, _Mark]]:
         """By role. `@perhaps` is a route that needs evidence, and `@more` only adds captures to a route."""
-        marks: dict[str, dict[Node, _Mark]] = {role: {} for role in ("route", "group", "mount", "module", "exported")}
+        if file in self._marked:
+            return self._marked[file]
+        marks = self._marked[file] = {role: {} for role in ("route", "group", "mount", "module", "exported")}
         queries = tuple(framework.query for framework in self._frameworks(file.path))
         matches = syntax.framework_matches(self._origins.top(file).node, file.rules, queries) if queries else []
         for settings, captures in sorted(matches, key=lambda match: "more" in match[1]):
@@ -129,9 +129,8 @@ class Routes:
             return []
         written = text_of(mark.captures.get("method")).upper()
         methods = [method for method in METHODS if method in written] or filter(None, [mark.settings.get("method")])
-        # A call in a chain starts where the whole chain does, so its own line is that of its arguments.
-        start = (place.node.child_by_field_name("arguments") or place.node).start_point[0] + 1
-        route = Route(tuple(methods), "", place.file.path, start, place.node.end_point[0] + 1, handler)
+        lines = _lines(place.node)
+        route = Route(tuple(methods), "", place.file.path, lines[0], lines[-1], handler)
         return [route._replace(url=url or "/") for url in _joined(self._prefixes_of(router), paths)]
 
     def _is_evident(self, place: Place, mark: _Mark, router: Place, paths: list[str]) -> bool:
@@ -219,6 +218,16 @@ class Routes:
                         yield from (
                             self._router(listed.to(n)) for n in file.rules.arguments(listed.node)[position:][:1]
                         )
+
+
+def _lines(node: Node) -> range:
+    """A call in a chain starts where the whole chain does, so its own line is that of its arguments."""
+    return range((node.child_by_field_name("arguments") or node).start_point[0] + 1, node.end_point[0] + 2)
+
+
+def _is_used(snapshot: Snapshot, framework: Framework) -> bool:
+    paths = (path for word in framework.packages.split() for path in snapshot.mentioning(word))
+    return any(languages.language_of(path, "") in framework.languages.split() for path in paths)
 
 
 def _counts_for(path: str, router: Place) -> bool:
