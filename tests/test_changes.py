@@ -176,6 +176,16 @@ def test_what_was_probably_forgotten(make_project):
     assert [commit.paths for commit in recent_commits(project.root / "docs")] == []
 
 
+def test_a_test_that_only_a_message_or_one_commit_leads_to(shop):
+    tool = 'def main(n):\n    print(f"Skipped {n}x, too few items left")\n'
+    shop.write({"tests/test_output.py": 'def test_it(run):\n    assert "2x, too few items left" in run()\n'}).commit()
+    shop.write({"tool.py": tool, "tests/test_other.py": SHOP["tests/test_other.py"] + "\n"}).commit()
+    assert shop.write({"tool.py": tool.replace("few", "many")}).changes().split("\n")[-2:] == [
+        "tests/test_other.py (has changed with it)",
+        'tests/test_output.py (has "too few items left")',
+    ]
+
+
 def test_routes_reached(shop):
     web = """
         from flask import Flask

@@ -19,15 +19,16 @@ from .quote import title
 from .request import Request, is_under
 
 SEARCHED = "calls up to 4 steps away, imports, file names and commit history"
-_STEPS, _MOST_USERS = 4, 25
+_STEPS, _MOST_USERS, _MOST_QUOTING = 4, 25, 4
 # In the order in which reasons are given.
 _WEIGHTS = {
     "itself": 3.0,
     "calls": 1.0,
     "reaches": 0.5,
     "name": 1.1,
+    "message": 1.0,  # it holds words that stand in a string on a changed line
     "imports": 0.2,
-    "user": 0.6,  # it is named like the definition, or a file that uses it
+    "user": 1.1,  # it is named like the definition, or a file that uses it
     "history": 1.9,
     "possible": 0.5,
     "words": 1.0,
@@ -44,11 +45,11 @@ def find_tests(
     steps: Sequence[Sequence[Edge]],
     paths: Sequence[str],
     words: Iterable[str] = (),
+    messages: Iterable[str] = (),
 ) -> list[Lead]:
     """The tests of files, given the `steps` of a walk from the definitions in question."""
-    inline = {
-        path for path in paths if any(s.test for s in snapshot.facts(path).symbols)
-    }  # source files with tests of their own
+    # Source files may have tests of their own.
+    inline = {path for path in paths if any(s.test for s in snapshot.facts(path).symbols)}
     leads = Leads(snapshot, lambda path: role_of(path) == "test" or path in inline)
 
     for step, edges in enumerate(steps):
@@ -81,6 +82,17 @@ def find_tests(
     leads.add_names("user", named, candidates)
     leads.add_history(commits, set(sources))
     leads.add_words(words)
+    for message in messages:
+        holders = [path for path in snapshot.mentioning(message) if role_of(path) == "test"]
+        holders = [path for path in holders if len(holders) <= _MOST_USERS and message in snapshot.text(path)]
+        for path in holders if len(holders) <= _MOST_QUOTING else ():
+            leads.add(path, "message", Signal(len(holders) ** -0.5, f'has "{echo(message, 40)}"'))
+    for lead in leads.found.values():
+        # A file with a short history has no count worth giving, and may have no other lead.
+        if (history := lead.signals.get("history")) and not lead.reasons(1):
+            lead.signals["history"] = history._replace(
+                reason=f"has changed with {'one of them' if sources[1:] else 'it'}"
+            )
     tied = {"itself", "calls", "possible", "reaches", "imports"}
     found = (lead for lead in leads.ranked(_WEIGHTS) if tied & lead.signals.keys() or lead.score >= _ENOUGH)
     return [lead for lead in found if holds_tests(snapshot, lead.path)]

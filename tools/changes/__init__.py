@@ -8,15 +8,16 @@ from typing import Any
 
 from ...indexer.errors import DaypackError
 from ...indexer.graph import Edge
-from ...indexer.history import recent_commits
+from ...indexer.history import Commit, recent_commits
 from ...indexer.roles import role_of
 from ...indexer.words import terms
+from ..leads import Lead
 from ..pack import Draft, Reply
 from ..request import Request
 from ..tests import find_tests, holds_tests, is_test, walk
 from ..tokens import count_tokens
 from .broken import Break, find_breaks
-from .related import changed_words, find_related, find_routes
+from .related import changed_messages, changed_words, find_related, find_routes
 from .report import Review, report
 from .sides import Comparison, Pair, compare, compare_commit
 from .symbols import COSMETIC, ChangedFile, read_files
@@ -40,7 +41,7 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
     comments = [file for file in own if file.minor == COSMETIC][:5]
     commits, steps = recent_commits(request.view.root, sides.history), _walk(sides, focus, shown, 200)
     related = find_related(sides, focus or comments, commits, steps[0])[: None if focus else 2]
-    tests = find_tests(sides.new, sides.graph, commits, steps, [file.path for file in focus], changed_words(focus))
+    tests = _tests(sides, focus, commits, steps)
     if not own:
         related, tests = ([lead for lead in leads if request.covers(lead.path)] for leads in (related, tests))
     routes = find_routes(sides, focus, steps)
@@ -56,8 +57,7 @@ def list_tests(request: Request, arguments: Mapping[str, Any], lacking: str) -> 
     files = [file for file in files if request.covers(file.path)]
     focus, commits = _focus(files), recent_commits(request.view.root, sides.history)
     steps = _walk(sides, focus, find_breaks(sides, files), 2000)
-    found = find_tests(sides.new, sides.graph, commits, steps, [file.path for file in focus], changed_words(focus))
-    paths = [lead.path for lead in found]
+    paths = [lead.path for lead in _tests(sides, focus, commits, steps)]
     if unread or request.view.timed_out or _beyond_focus(files):
         paths += sorted(path for path in sides.new.paths if role_of(path) == "test" and holds_tests(sides.new, path))
     text = "\n".join(dict.fromkeys(paths))
@@ -131,3 +131,10 @@ def _walk(sides: Comparison, files: Sequence[ChangedFile], breaks: Sequence[Brea
     # What is gone has no users in the new revision, but its tests are the ones that will fail.
     steps[0] += [broken.edge for broken in breaks if is_test(broken.edge.origin) and broken.edge not in steps[0]]
     return steps
+
+
+def _tests(
+    sides: Comparison, files: Sequence[ChangedFile], commits: Sequence[Commit], steps: Sequence[Sequence[Edge]]
+) -> list[Lead]:
+    paths = [file.path for file in files]
+    return find_tests(sides.new, sides.graph, commits, steps, paths, changed_words(files), changed_messages(files))

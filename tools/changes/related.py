@@ -42,6 +42,8 @@ _URGENCY = {"signature": 1.0, "renamed": 1.0, "added": 0.8}  # for a user of the
 _ENOUGH, _MOST_HINTS = 0.5, 4  # for files that do not use a changed definition
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]")
+_STRING = re.compile(r"""(["'`])(.{0,300}?)\1""")
+_HOLE = re.compile(r"\w*[$#]?\{[^}]*\}\w*|%\w+|\\.")  # a placeholder with the word that it is part of, or an escape
 _UNREAD_URL = re.compile(r"(/?\{\*\w*\})+")
 _DIARY = re.compile(r"change|history|news|release|migrat|upgrad", re.I)
 _MOST_FILES, _MOST_WORDS, _MOST_LINES = 20, 60, 20  # that hints are sought for
@@ -104,9 +106,21 @@ def changed_words(files: Sequence[ChangedFile]) -> list[str]:
     return [*sorted(old ^ new, key=_longest), *sorted(old & new, key=_longest)][:_MOST_WORDS]
 
 
+def changed_messages(files: Sequence[ChangedFile]) -> list[str]:
+    """The phrases in strings on changed lines of source, which a test may expect."""
+    code = [
+        _code(file, sign) for file in files if role_of(file.path) == "source" and is_code(file.path) for sign in "-+"
+    ]
+    parts = {part.strip(" ,.:") for text in code for _, string in _STRING.findall(text) for part in _HOLE.split(string)}
+    return sorted((part for part in parts if len(part) >= 10 and " " in part), key=_longest)[:_MOST_LINES]
+
+
 def _words(file: ChangedFile, sign: str) -> Collection[str]:
-    code = [line.text for line in file.lines(sign) if not is_comment(line.text)]
-    return [word for word in _IDENTIFIER.findall("\n".join(code)) if _COMPOUND.search(word)]
+    return [word for word in _IDENTIFIER.findall(_code(file, sign)) if _COMPOUND.search(word)]
+
+
+def _code(file: ChangedFile, sign: str) -> str:
+    return "\n".join(line.text for line in file.lines(sign) if not is_comment(line.text))
 
 
 def _longest(word: str) -> tuple[int, str]:
