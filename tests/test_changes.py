@@ -186,6 +186,30 @@ def test_a_test_that_only_a_message_or_one_commit_leads_to(shop):
     ]
 
 
+def test_what_only_looks_like_a_lead_is_left_out(shop):
+    files = {
+        "a/util.ts": "import { b } from './b'\nexport const f = () => b\n",
+        "a/b.ts": "export const b = 1\n",
+        "c/util.ts": "export const g = () => 1\n",
+        "c/util.test.ts": "it('works', () => {})\n",
+        "tests/test_other.py": "def test_other(tmp_path): ...\n",
+    }
+    shop.write(files).commit()
+    for count in "123":
+        shop.write({"CHANGES.md": count, "schema.sql": count}).commit()
+    near = "\n\ndef both(items):\n    first = 1\n    return total(items) + first\n"
+    edits = {
+        "a/util.ts": files["a/util.ts"].replace("{ b }", "{ b as c }").replace("=> b", "=> 2"),
+        "CHANGES.md": "4",
+        "tests/test_price.py": SHOP["tests/test_price.py"].replace("():", "(tmp_path):"),
+        "price.py": EDITED + near.replace("1", "2"),
+    }
+    shop.write({"price.py": PRICE + near}).commit()
+    reply = shop.write(edits).changes()
+    assert "cart.py:5 checkout" in reply and "tests/test_flow.py" in reply
+    assert not re.findall(r"now imports|schema.sql|c/util.test.ts|test_other|both: return", reply)
+
+
 def test_routes_reached(shop):
     web = """
         from flask import Flask

@@ -34,7 +34,9 @@ _WEIGHTS = {
     "words": 1.0,
 }
 _ENOUGH = 0.45  # for a file that no edge leads to
+_FEW_COMMITS = 0.3  # the strength of one shared commit among about ten
 _MAYBE_TEST = re.compile("test|spec|e2e", re.I)
+_MARK = re.compile(r"[._-](test|spec)(?=\.\w+$)")
 _TEST_FILE = re.compile(r"[._-](test|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$|(^|/)test_[^/]*\.py$")
 
 
@@ -62,9 +64,9 @@ def find_tests(
                 leads.add(path, "reaches", Signal(many / step, f"reaches it through {title(first.target)}"))
             elif sure:
                 verb = "calls" if first.kind == "calls" else "uses"
-                leads.add(path, "calls", Signal(many, f"{verb} {first.target.name}"), sure)
+                leads.add(path, "calls", Signal(many, f"{verb} {_called(first.target)}"), sure)
             else:
-                leads.add(path, "possible", Signal(many, f"possibly calls {first.target.name}"))
+                leads.add(path, "possible", Signal(many, f"possibly calls {_called(first.target)}"))
     for path in paths:
         leads.add(path, "itself", Signal(1.0 if role_of(path) == "test" else 0.3, "holds tests itself"))
         for edge in graph.importers(path) if snapshot.check_deadline() else ():
@@ -74,7 +76,11 @@ def find_tests(
                 leads.add(other, "imports", Signal(1.0, "lies below conftest.py"))
     sources = [path for path in paths if role_of(path) != "test"]
     candidates = [path for path in snapshot.paths if _MAYBE_TEST.search(path)]
-    leads.add_names("name", {path: f"named like {it(path, sources)}" for path in sources}, candidates)
+    # `utils.test.ts` beside another `utils.ts` is that one's.
+    free = [
+        path for path in candidates if (own := _MARK.sub("", path)) in (path, *sources) or own not in snapshot.paths
+    ]
+    leads.add_names("name", {path: f"named like {it(path, sources)}" for path in sources}, free)
     users = by_file(e for e in steps[0] if e.certain and not is_test(e.origin) and e.origin.path not in paths)
     named = {path: f"named like {posixpath.basename(path)}, which uses it" for path in users}
     named = named if len(named) <= _MOST_USERS else {}
@@ -89,7 +95,7 @@ def find_tests(
             leads.add(path, "message", Signal(len(holders) ** -0.5, f'has "{echo(message, 40)}"'))
     for lead in leads.found.values():
         # A file with a short history has no count worth giving, and may have no other lead.
-        if (history := lead.signals.get("history")) and not lead.reasons(1):
+        if (history := lead.signals.get("history")) and history.strength >= _FEW_COMMITS and not lead.reasons(1):
             lead.signals["history"] = history._replace(
                 reason=f"has changed with {'one of them' if sources[1:] else 'it'}"
             )

@@ -113,6 +113,8 @@ def _read(request: Request, sides: Comparison, query: str) -> tuple[list[Changed
 def _focus(files: Sequence[ChangedFile]) -> list[ChangedFile]:
     """The files with only their weightiest changes, as many as can be followed up."""
     files = [file for file in files if not file.minor]
+    # A changelog changes with everything, so beside code it leads nowhere.
+    files = [file for file in files if role_of(file.path) != "docs"] or files
     changes = [(place, change) for file in files for place, change in enumerate(file.real)]
     changes.sort(key=lambda pair: (is_test(pair[1].symbol), pair[1].what == "added", pair[0]))
     kept = {change.symbol for _, change in changes[:MOST_SYMBOLS]}
@@ -136,5 +138,5 @@ def _walk(sides: Comparison, files: Sequence[ChangedFile], breaks: Sequence[Brea
 def _tests(
     sides: Comparison, files: Sequence[ChangedFile], commits: Sequence[Commit], steps: Sequence[Sequence[Edge]]
 ) -> list[Lead]:
-    paths = [file.path for file in files]
-    return find_tests(sides.new, sides.graph, commits, steps, paths, changed_words(files), changed_messages(files))
+    paths, tested = [file.path for file in files], [file for file in files if role_of(file.path) != "test"]
+    return find_tests(sides.new, sides.graph, commits, steps, paths, changed_words(tested), changed_messages(tested))

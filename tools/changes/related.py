@@ -107,10 +107,8 @@ def changed_words(files: Sequence[ChangedFile]) -> list[str]:
 
 
 def changed_messages(files: Sequence[ChangedFile]) -> list[str]:
-    """The phrases in strings on changed lines of source, which a test may expect."""
-    code = [
-        _code(file, sign) for file in files if role_of(file.path) == "source" and is_code(file.path) for sign in "-+"
-    ]
+    """The phrases in strings on changed lines of code, which a test may expect."""
+    code = [_code(file, sign) for file in files if is_code(file.path) for sign in "-+"]
     parts = {part.strip(" ,.:") for text in code for _, string in _STRING.findall(text) for part in _HOLE.split(string)}
     return sorted((part for part in parts if len(part) >= 10 and " " in part), key=_longest)[:_MOST_LINES]
 
@@ -150,11 +148,13 @@ def _add_neighbours(leads: Leads, sides: Comparison, file: ChangedFile, name: st
     )
     inside = {line.number for c in file.real if c.symbol.kind in CALLABLE_KINDS for line in c.lines}
     # `codec.Fresh` cannot be bound before `Fresh` is written, but tells where it would be.
-    modules = set(re.findall(r"\b(\w+)(?:\.|::)\w", "\n".join(line.text for line in file.lines("+"))))
+    members = {*re.findall(r"\b(\w+)(?:\.|::)(?=(\w+))", _code(file, "+"))}
+    modules = {module for module, member in sorted(members)[:200] if not new.defining(member)}
+    known = cache(lambda: {edge.target.path for edge in sides.old_graph.edges(file.pair.old)} if file.pair.old else ())
     for edge in (edge for edge in sides.graph.edges(file.path) if edge.certain):
         target, path = edge.target, edge.target.path
         if edge.line in added and target.kind == "file":
-            leads.add(path, "used", Signal(0.8, f"{name} now imports this"))
+            leads.add(path, "used", Signal(0.0, "") if path in known() else Signal(0.8, f"{name} now imports this"))
         elif edge.line in added and target.name not in replaced and target.kind != "field":
             leads.add(
                 path,

@@ -25,6 +25,7 @@ from .symbols import COSMETIC, Change, ChangedFile, Line, is_comment
 # What is kept when the budget is short. Within a list, each item is worth less than the one before.
 _FILE, _BROKEN, _TEST, _RELATED, _POSSIBLE, _ROUTE, _LINES, _MINOR = 100, 90, 40, 36, 30, 25, 20, 15
 _MOST_ITEMS = 600
+_CONTEXT = 3  # lines that a diff shows around a change
 _IMPORT = re.compile(r'\s*((import|from|use|using|\} from) .*|(\w+ )?"[\w./-]+"|\w+,|[)}];?|)')
 _RELATED_HEADING = "\nrelated, likeliest to need an edit first:"
 
@@ -191,9 +192,10 @@ def _excerpt(symbol: Symbol, lines: Sequence[Line], most: int, context: int, val
 
 
 def _related(new: Snapshot, review: Review, most: int) -> Iterator[Item]:
-    """A file that uses a changed definition is shown by those lines, unless the pack has them already."""
+    """A file that uses a changed definition is shown by those lines, unless the pack or the diff has them already."""
     told = {(broken.path, broken.line) for broken in review.breaks}
-    told |= {(file.path, line.number) for file in review.files for line in file.lines("+")}
+    added = [(file.path, line.number) for file in review.files for line in file.lines("+")]
+    told |= {(path, near) for path, number in added for near in range(number - _CONTEXT, number + _CONTEXT + 1)}
     broken = {broken.path for broken in review.breaks}
     for at, lead in enumerate(review.related):
         value = _RELATED / (1 + at / 3)
