@@ -181,8 +181,8 @@ def test_a_test_that_only_a_message_or_one_commit_leads_to(shop):
     shop.write({"tests/test_output.py": 'def test_it(run):\n    assert "2x, too few items left" in run()\n'}).commit()
     shop.write({"tool.py": tool, "tests/test_other.py": SHOP["tests/test_other.py"] + "\n"}).commit()
     assert shop.write({"tool.py": tool.replace("few", "many")}).changes().split("\n")[-2:] == [
-        "tests/test_other.py (has changed with it)",
         'tests/test_output.py (has "too few items left")',
+        "tests/test_other.py (has changed with it)",
     ]
 
 
@@ -194,7 +194,8 @@ def test_what_only_looks_like_a_lead_is_left_out(shop):
         "c/util.test.ts": "it('works', () => {})\n",
         "tests/test_other.py": "def test_other(tmp_path): ...\n",
     }
-    shop.write(files).commit()
+    for name, text in files.items():
+        shop.write({name: text}).commit()
     for count in "123":
         shop.write({"CHANGES.md": count, "schema.sql": count}).commit()
     near = "\n\ndef both(items):\n    first = 1\n    return total(items) + first\n"

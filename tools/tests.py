@@ -13,13 +13,14 @@ from ..indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
 from ..indexer.graph import Edge, Graph
 from ..indexer.history import Commit, recent_commits
 from ..indexer.roles import role_of
-from .leads import COMMON, Lead, Leads, Signal, by_file, it
+from .leads import Lead, Leads, Signal, by_file, it
 from .pack import Draft, Form, Item, echo, listing, plural
 from .quote import title
 from .request import Request, is_under
+from .uses import MOST_USERS, called, is_case, is_test, walk
 
 SEARCHED = "calls up to 4 steps away, imports, file names and commit history"
-_STEPS, _MOST_USERS, _MOST_QUOTING = 4, 25, 4
+_MOST_QUOTING = 4  # files; a phrase that more tests hold picks none of them
 # In the order in which reasons are given.
 _WEIGHTS = {
     "itself": 3.0,
@@ -34,7 +35,7 @@ _WEIGHTS = {
     "words": 1.0,
 }
 _ENOUGH = 0.45  # for a file that no edge leads to
-_FEW_COMMITS = 0.3  # the strength of one shared commit among about ten
+_FEW = 3  # test files
 _MAYBE_TEST = re.compile("test|spec|e2e", re.I)
 _MARK = re.compile(r"[._-](test|spec)(?=\.\w+$)")
 _TEST_FILE = re.compile(r"[._-](test|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$|(^|/)test_[^/]*\.py$")
@@ -64,9 +65,9 @@ def find_tests(
                 leads.add(path, "reaches", Signal(many / step, f"reaches it through {title(first.target)}"))
             elif sure:
                 verb = "calls" if first.kind == "calls" else "uses"
-                leads.add(path, "calls", Signal(many, f"{verb} {_called(first.target)}"), sure)
+                leads.add(path, "calls", Signal(many, f"{verb} {called(first.target)}"), sure)
             else:
-                leads.add(path, "possible", Signal(many, f"possibly calls {_called(first.target)}"))
+                leads.add(path, "possible", Signal(many, f"possibly calls {called(first.target)}"))
     for path in paths:
         leads.add(path, "itself", Signal(1.0 if role_of(path) == "test" else 0.3, "holds tests itself"))
         for edge in graph.importers(path) if snapshot.check_deadline() else ():
@@ -83,93 +84,33 @@ def find_tests(
     leads.add_names("name", {path: f"named like {it(path, sources)}" for path in sources}, free)
     users = by_file(e for e in steps[0] if e.certain and not is_test(e.origin) and e.origin.path not in paths)
     named = {path: f"named like {posixpath.basename(path)}, which uses it" for path in users}
-    named = named if len(named) <= _MOST_USERS else {}
+    named = named if len(named) <= MOST_USERS else {}
     named |= {edge.target.name: f"named like {edge.target.name}" for edge in steps[0] if edge.target.parent < 0}
     leads.add_names("user", named, candidates)
     leads.add_history(commits, set(sources))
     leads.add_words(words)
     for message in messages:
         holders = [path for path in snapshot.mentioning(message) if role_of(path) == "test"]
-        holders = [path for path in holders if len(holders) <= _MOST_USERS and message in snapshot.text(path)]
+        holders = [path for path in holders if len(holders) <= MOST_USERS and message in snapshot.text(path)]
         for path in holders if len(holders) <= _MOST_QUOTING else ():
             leads.add(path, "message", Signal(len(holders) ** -0.5, f'has "{echo(message, 40)}"'))
-    for lead in leads.found.values():
-        # A file with a short history has no count worth giving, and may have no other lead.
-        if (history := lead.signals.get("history")) and history.strength >= _FEW_COMMITS and not lead.reasons(1):
-            lead.signals["history"] = history._replace(
-                reason=f"has changed with {'one of them' if sources[1:] else 'it'}"
-            )
     tied = {"itself", "calls", "possible", "reaches", "imports"}
     found = (lead for lead in leads.ranked(_WEIGHTS) if tied & lead.signals.keys() or lead.score >= _ENOUGH)
-    return [lead for lead in found if holds_tests(snapshot, lead.path)]
-
-
-def is_test(symbol: Symbol) -> bool:
-    return symbol.test or role_of(symbol.path) == "test"
+    tests = [lead for lead in found if holds_tests(snapshot, lead.path)]
+    # A commit or two in common is no count worth giving, and only fills a short list.
+    faint = [x for x in leads.found.values() if "history" in x.signals and x.score >= _ENOUGH and not x.reasons(1)]
+    for lead in sorted(faint, key=lambda lead: (-lead.score, lead.path)):
+        if len(tests) < _FEW and holds_tests(snapshot, lead.path):
+            lead.signals["history"] = Signal(0, f"has changed with {'one of them' if sources[1:] else 'it'}")
+            tests.append(lead)
+    return tests
 
 
 def holds_tests(snapshot: Snapshot, path: str) -> bool:
     """False for fixtures, helpers and data, which a runner cannot be given."""
     if "/testdata/" in f"/{path}" or not languages.is_code(languages.language_of(path, "")):
         return False
-    return bool(_TEST_FILE.search(path)) or any(map(_is_case, snapshot.facts(path).symbols))
-
-
-def _is_case(symbol: Symbol) -> bool:
-    return symbol.test or (symbol.kind in ("function", "method") and bool(re.match("test_|Test[A-Z]", symbol.name)))
-
-
-def uses_of(snapshot: Snapshot, graph: Graph, symbol: Symbol) -> list[Edge]:
-    """Calls and other uses, without imports. Empty for a name that is too common to bind in time."""
-    if symbol.kind in ("file", "impl", "test") or is_common(snapshot, symbol):
-        return []
-    # Calls are cheaper to find. A method that nothing calls is likely a property or a callback.
-    edges = graph.callers(symbol) if symbol.kind in ("method", "constructor") else []
-    edges = edges or graph.references(symbol)
-    edges = [
-        edge for edge in edges if edge.kind == "calls" or (edge.certain and edge.kind not in ("imports", "overrides"))
-    ]
-    return [edge for edge in edges if edge.origin != symbol]
-
-
-def is_common(snapshot: Snapshot, symbol: Symbol) -> bool:
-    return len(snapshot.mentioning(_called(symbol))) > COMMON
-
-
-def _called(symbol: Symbol) -> str:
-    return symbol.qualified.split(".")[-2:][0] if symbol.kind == "constructor" else symbol.name
-
-
-def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: int = 200) -> list[list[Edge]]:
-    """The uses of the symbols, then the uses of their users, and so on. Only the first step may be a guess.
-
-    A later step follows the rarest names, which together stand in at most `effort` files.
-    """
-    seen, level = set(symbols), symbols
-    steps: list[list[Edge]] = []
-    for step in range(_STEPS):
-        edges = [edge for symbol in level if snapshot.check_deadline() for edge in uses_of(snapshot, graph, symbol)]
-        # An interface that is called all over leads to every test, and so to none.
-        few = sum(edge.via is not None for edge in edges) <= _MOST_USERS
-        sure = [edge for edge in edges if edge.certain or (edge.via and few)]
-        steps.append(sure if step else edges)
-        users = {outermost(snapshot, edge.origin) for edge in sure} - seen
-        seen |= users
-        callables = (user for user in users if user.kind in CALLABLE_KINDS and not _is_case(user))
-        files: set[str] = set()
-        level = list[Symbol]()
-        for _, user, paths in sorted((len(p := snapshot.mentioning(_called(u))), u, p) for u in callables):
-            files.update(paths)
-            level += [user] * (len(files) <= effort and len(level) < effort // 4)
-    return steps
-
-
-def outermost(snapshot: Snapshot, symbol: Symbol) -> Symbol:
-    """A nested function runs for those who call the function around it."""
-    symbols = snapshot.facts(symbol.path).symbols
-    while symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE_KINDS:
-        symbol = symbols[symbol.parent]
-    return symbol
+    return bool(_TEST_FILE.search(path)) or any(map(is_case, snapshot.facts(path).symbols))
 
 
 def describe(lead: Lead, value: float, heading: str = "", most: int = 2) -> Item:

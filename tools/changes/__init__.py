@@ -14,8 +14,9 @@ from ...indexer.words import terms
 from ..leads import Lead
 from ..pack import Draft, Reply
 from ..request import Request
-from ..tests import find_tests, holds_tests, is_test, walk
+from ..tests import find_tests, holds_tests
 from ..tokens import count_tokens
+from ..uses import is_test, walk
 from .broken import Break, find_breaks
 from .related import changed_messages, changed_words, find_related, find_routes
 from .report import Review, report

@@ -15,7 +15,7 @@ from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_
 from ...indexer.graph import Edge, Graph
 from ...indexer.languages.base import words
 from ..quote import lines_of, owner_of, signature, title
-from ..tests import is_common
+from ..uses import is_common
 from .sides import Comparison
 from .symbols import Change, ChangedFile
 
@@ -31,8 +31,6 @@ _TYPE = re.compile(
 )
 _BARREL = re.compile(r"(^|/)(__init__|index|mod|lib)\.\w+$")  # may now export a library's definition in its place
 _UNIVERSAL = re.compile(r"__\w+__|toString|equals|hashCode|clone|valueOf|to_string|to_owned|into|from|default")
-
-
 # A project's own version of these is often removed once the language has one.
 _BUILT_IN = frozenset(dir(builtins)) | words("""append cap clear comparable copy delete panic atob btoa crypto fetch
     performance structuredClone AbortController Blob Error File FormData Headers Map Promise Request Response Set URL
@@ -182,12 +180,10 @@ class _Finder:
             return []
         text, lines = lines_of(self.old, old_path)[edge.line - 1], lines_of(self.new, path)
         holders = [s for s in self.new.facts(path).symbols if s.qualified == edge.origin.qualified]
-        numbers = {n for s in holders for n in range(s.start, s.end + 1)} if edge.origin.number >= 0 else None
-        numbers = (
-            sorted(numbers)
-            if numbers is not None
-            else [n for n, line in enumerate(lines, 1) if line == text and not owner_of(self.new, path, n)]
-        )
+        if edge.origin.number >= 0:
+            numbers = sorted({n for s in holders for n in range(s.start, s.end + 1)})
+        else:
+            numbers = [n for n, line in enumerate(lines, 1) if line == text and not owner_of(self.new, path, n)]
         added = {row.number for row in self.added.get(path, ())}
         same = [
             (path, n, n not in added and path in self.added) for n in numbers if lines[n - 1].strip() == text.strip()

@@ -16,7 +16,7 @@ from ...indexer.roles import role_of
 from ...indexer.routes import METHODS, Route
 from ..leads import Lead, Leads, Signal, by_file, it
 from ..quote import lines_of, title
-from ..tests import is_common, is_test
+from ..uses import is_common, is_test
 from .sides import Comparison
 from .symbols import COSMETIC, Change, ChangedFile, is_code, is_comment
 
@@ -40,6 +40,7 @@ _WEIGHTS = {
 }
 _URGENCY = {"signature": 1.0, "renamed": 1.0, "added": 0.8}  # for a user of the definition; any other change has 0.5
 _ENOUGH, _MOST_HINTS = 0.5, 4  # for files that do not use a changed definition
+_ASIDE = ("test", "generated", "vendored")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]")
 _STRING = re.compile(r"""(["'`])(.{0,300}?)\1""")
@@ -54,9 +55,9 @@ def find_related(
 ) -> list[Lead]:
     new, changed = sides.new, {pair.path for pair in sides.pairs}
     files = [file for file in files if role_of(file.path) != "test"]
-    leads = Leads(new, lambda path: role_of(path) not in ("test", "generated", "vendored"))
+    leads = Leads(new, lambda path: role_of(path) not in _ASIDE)
     _add_users(leads, files, uses)
-    leads.wanted = lambda path: path not in changed and role_of(path) not in ("test", "generated", "vendored")
+    leads.wanted = lambda path: path not in changed and role_of(path) not in _ASIDE
     for file in files[:_MOST_FILES]:
         if file.pair.new and new.check_deadline():
             _add_neighbours(leads, sides, file, it(file.path, changed))

@@ -17,7 +17,8 @@ from ..leads import Lead
 from ..pack import Draft, Form, Item, Shown, Span, echo, plural
 from ..quote import clip, header, owner_of, site, title
 from ..request import Request
-from ..tests import SEARCHED, describe, is_common, is_test
+from ..tests import SEARCHED, describe
+from ..uses import is_common, is_test
 from .broken import Break, cause_of
 from .sides import Comparison, Pair
 from .symbols import COSMETIC, Change, ChangedFile, Line, is_comment

@@ -16,13 +16,14 @@ from ...indexer.discover import matcher
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
 from ...indexer.graph import Graph
-from ...indexer.revision import ON_DISK, Revision, Source, Tree, commit_tree, find_commit, work_tree
+from ...indexer.overlay import Revision, Source
+from ...indexer.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
 from ...indexer.secrets import is_secret_file
 from ..pack import echo
 from ..request import Request
 from .patch import Patch, before_and_after, parse
 
-_MOST_PAIRS = 2500  # of a deleted and an added file, compared to find a rename
+MOST_PAIRS = 2500  # of a removed and an added file or definition, compared to find a rename
 
 
 class Pair(NamedTuple):
@@ -136,7 +137,7 @@ def _with_renames(pairs: list[Pair], old: Revision, new: Revision, before: Tree,
     by_entry = {before[path]: path for path in deleted}
     renames = {path: by_entry.pop(after[path]) for path in added if after[path] in by_entry}
     deleted, added = sorted({*deleted} - {*renames.values()}), sorted({*added} - renames.keys())
-    if 0 < len(deleted) * len(added) <= _MOST_PAIRS:
+    if 0 < len(deleted) * len(added) <= MOST_PAIRS:
         gone, come = _line_sets(old, deleted), _line_sets(new, added)
         likeness = [(len(a & b) / len(a | b), p, q) for p, a in come.items() for q, b in gone.items() if a and b]
         for share, path, source in sorted(likeness, reverse=True):

@@ -19,12 +19,11 @@ from ...indexer.roles import role_of, says_generated
 from ..quote import lines_of
 from ..request import Request
 from .code import opening, tokens
-from .sides import Comparison, Pair
+from .sides import MOST_PAIRS, Comparison, Pair
 
 COSMETIC = "comments or formatting"
 _GRAVITY = ("signature", "renamed", "removed", "body", "value", "added", COSMETIC)
 _MOST_STEPS = 4_000_000  # lines before times lines after, for an exact line diff
-_MOST_PAIRS = 2500  # of a removed and an added definition, compared to find a rename
 _ALIKE = 0.7
 _VERSION = re.compile(r"\d+(\.\d+)+[\w.+-]*")
 
@@ -163,7 +162,7 @@ def _paired(old: _Side, new: _Side) -> Iterator[tuple[Symbol | None, Symbol | No
     named: dict[str, list[Symbol]] = {}
     for symbol in left:
         named.setdefault(symbol.qualified, []).append(symbol)
-    few = len(left) * len(right) <= _MOST_PAIRS
+    few = len(left) * len(right) <= MOST_PAIRS
     offers: list[tuple[float, Symbol, Symbol]] = []
     for after in right:
         namesakes = named.get(after.qualified, [])
