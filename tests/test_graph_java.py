@@ -79,3 +79,19 @@ def test_overriders_include_anonymous_classes():
     check_edges(SHOP, "implementations", "Saver.save", ["overrides Cart.save", "overrides Main.run.save"])
     expected = ["calls Main.run via Saver.save", "overrides Main.run.save", "passes Main.pass"]
     check_edges(SHOP, "references", "Cart.save", expected)
+
+
+def test_a_class_may_begin_with_a_sign_and_so_may_a_package():
+    check_calls("""
+        # file: a/_impl/$Checks.java
+        package a._impl;
+        class $Checks { static void check() {} }
+        # file: b/Use.java
+        package b;
+        import static a._impl.$Checks.check;
+        class Use {
+            void run() {
+                check();  // => $Checks.check
+            }
+        }
+    """)

@@ -49,5 +49,6 @@ class Java(Language):
 
 def dotted_import(parts: list[str], local: str, node: Node) -> Import:
     """By custom a package's name ends where the first capital begins."""
-    types = next((place for place, part in enumerate(parts) if part[0].isupper()), len(parts) - (local != "*"))
+    capitals = (place for place, part in enumerate(parts) if part.lstrip("$_")[:1].isupper())
+    types = next(capitals, len(parts) - (local != "*"))
     return Import(local, ".".join(parts[:types]), ".".join(parts[types:]), node)
