@@ -3,6 +3,7 @@
 Invariant: those files are read from git's objects or given as bytes, never from the disk.
 """
 
+import functools
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -49,6 +50,7 @@ class Revision:
         self._texts: dict[str, str] = {}
         self._facts: dict[str, Facts] = {}
         self._holding: dict[str, list[str]] = {}
+        self._names = functools.cache(self._names_in)
 
     def load(self, paths: Iterable[str]) -> None:
         """Reads many files with one call of git."""
@@ -97,7 +99,7 @@ class Revision:
     def defining(self, name: str) -> Sequence[str]:
         # The last word of a name or key stands in the file's text or path; `language:` has no such word.
         word = "" if name.endswith(":") and name.islower() else "".join(re.findall(r"\w+", name)[-1:])
-        own = [path for path in self._with(word) if self.check_deadline() and name in names_of(self.facts(path))]
+        own = [path for path in self._with(word) if self.check_deadline() and name in self._names(path)]
         return self._merged(self._view.defining(name), own)
 
     def mentioning(self, name: str) -> Sequence[str]:
@@ -107,6 +109,9 @@ class Revision:
 
     def check_deadline(self) -> bool:
         return self._view.check_deadline()
+
+    def _names_in(self, path: str) -> set[str]:
+        return names_of(self.facts(path))
 
     def _with(self, word: str) -> list[str]:
         if word not in self._holding:
