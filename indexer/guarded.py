@@ -19,6 +19,7 @@ from .facts import NO_FACTS, Facts
 from .record import facts_of
 
 PATIENCE = 8.0  # seconds for one file
+_START = 2.0
 _lock = threading.Lock()
 
 
@@ -26,17 +27,21 @@ _lock = threading.Lock()
 def guarded_facts(path: str, text: str, language: str | None) -> Facts:
     """`NO_FACTS` if the parser crashes or takes too long."""
     with _lock:
-        if _child().poll() is not None:
-            _stop()
-        child = _child()
-        assert child.stdin and child.stdout
-        try:
-            pickle.dump((PATIENCE, path, text, language), child.stdin)
-            child.stdin.flush()
-            return pickle.load(child.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            _stop()
-            return NO_FACTS
+        # Only the end of a new child is the file's fault: an earlier one may have been killed or stopped.
+        for _ in range(1 + _child.cache_info().currsize):
+            child = _child()
+            assert child.stdin and child.stdout
+            timer = threading.Timer(PATIENCE + _START, child.kill)
+            timer.start()
+            try:
+                pickle.dump((PATIENCE, path, text, language), child.stdin)
+                child.stdin.flush()
+                return pickle.load(child.stdout)
+            except (EOFError, OSError, pickle.UnpicklingError):
+                _stop()
+            finally:
+                timer.cancel()
+    return NO_FACTS
 
 
 @functools.cache

@@ -95,5 +95,5 @@ class Server:
         found = []
         for child in self.process.children():
             with contextlib.suppress(psutil.Error):
-                found += [child] * ("daypack.indexer.worker" in child.cmdline())
+                found += [child] * bool({"daypack.indexer.worker", "daypack.indexer.guarded"} & {*child.cmdline()})
         return found

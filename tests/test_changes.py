@@ -5,6 +5,7 @@ import os
 import re
 import sys
 
+import psutil
 import pytest
 from daypack.indexer import guarded
 from daypack.indexer.errors import DaypackError
@@ -141,6 +142,14 @@ def test_a_revision_that_stops_the_parser_is_compared_as_text(shop, monkeypatch)
     shop.write({"slow.go": "package a\n" + "/* \n" * 500_000}).git("add", "slow.go")  # would take hours
     shop.git("commit", "-m", "slow")
     assert "slow.go (not parsed)" in listed(shop.write({"slow.go": "package a\nfunc f() {}\n"}).changes())
+
+
+@pytest.mark.parametrize("fault", ["kill", "suspend"])
+def test_a_file_is_not_blamed_for_a_parser_that_was_ended_or_stopped(shop, monkeypatch, fault):
+    monkeypatch.setattr(guarded, "PATIENCE", 4)
+    guarded.guarded_facts.cache_clear()
+    getattr(psutil.Process(guarded._child().pid), fault)()
+    assert body(shop.write({"price.py": EDITED}).changes()) == PACK
 
 
 def test_noise_never_comes_first_and_a_query_orders_the_rest(shop):

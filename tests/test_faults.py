@@ -85,9 +85,8 @@ class Faults:
 
     def _start(self, number):
         # All but the first trust their watcher, as in a large tree.
-        return Server(
-            self.root, env=self.env, pool__PATIENCE=5, index__WAIT_SECONDS=4, scan__SMALL_TREE=99 * (not number)
-        )
+        patience = {"pool__PATIENCE": 5, "guarded__PATIENCE": 3, "index__WAIT_SECONDS": 4}
+        return Server(self.root, env=self.env, scan__SMALL_TREE=99 * (not number), **patience)
 
     def _heal(self):
         self.healing.close()
