@@ -3,7 +3,6 @@
 Invariant: those files are read from git's objects or given as bytes, never from the disk.
 """
 
-import functools
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -50,7 +49,7 @@ class Revision:
         self._texts: dict[str, str] = {}
         self._facts: dict[str, Facts] = {}
         self._holding: dict[str, list[str]] = {}
-        self._names = functools.cache(self._names_in)
+        self._names: dict[str, set[str]] = {}
 
     def load(self, paths: Iterable[str]) -> None:
         """Reads many files with one call of git."""
@@ -99,7 +98,7 @@ class Revision:
     def defining(self, name: str) -> Sequence[str]:
         # The last word of a name or key stands in the file's text or path; `language:` has no such word.
         word = "" if name.endswith(":") and name.islower() else "".join(re.findall(r"\w+", name)[-1:])
-        own = [path for path in self._with(word) if self.check_deadline() and name in self._names(path)]
+        own = [path for path in self._with(word) if self.check_deadline() and name in self._names_in(path)]
         return self._merged(self._view.defining(name), own)
 
     def mentioning(self, name: str) -> Sequence[str]:
@@ -111,7 +110,9 @@ class Revision:
         return self._view.check_deadline()
 
     def _names_in(self, path: str) -> set[str]:
-        return names_of(self.facts(path))
+        if path not in self._names:
+            self._names[path] = names_of(self.facts(path))
+        return self._names[path]
 
     def _with(self, word: str) -> list[str]:
         if word not in self._holding:

@@ -52,6 +52,7 @@ class Routes:
         self._binder, self._snapshot, self._callers, self._origins = binder, binder.snapshot, callers, Origins(binder)
         self._is_used = cache(partial(_is_used, binder.snapshot))
         self._marked: dict[File, dict[str, dict[Node, _Mark]]] = {}
+        self._registrations: dict[str, list[tuple[Place, _Mark, Symbol | None]]] = {}
         self._prefixes: dict[Place, list[str]] = {}
 
     def all(self) -> list[Route]:
@@ -76,18 +77,19 @@ class Routes:
     def registered_in(self, path: str, handlers: Collection[Symbol] = (), lines: Collection[int] = ()) -> list[Route]:
         """Those of one file. With `handlers`, only theirs and those on `lines`: a prefix is dear to work out."""
         found: list[Route] = []
+        if path not in self._registrations:
+            self._registrations[path] = [*self._read_registrations(path)]
+        for place, mark, handler in self._registrations[path]:
+            if not handlers or handler in handlers or any(map(_lines(place.node).__contains__, lines)):
+                found += self._routes(place, mark, handler)
+        return sorted(dict.fromkeys(found), key=lambda route: route.start)
+
+    def _read_registrations(self, path: str) -> Iterator[tuple[Place, _Mark, Symbol | None]]:
         if file := self._file(path):
             for node, mark in self._marks(file)["route"].items():
-                scope = (
-                    self._origins.function(Place(file, mark.captures["handler"]))
-                    if "handler" in mark.captures
-                    else None
-                )
-                handler = scope.symbol if scope else None
-                wanted = not handlers or handler in handlers or any(line in _lines(node) for line in lines)
-                if "handler" in mark.captures and wanted:
-                    found += self._routes(Place(file, node), mark, handler)
-        return sorted(dict.fromkeys(found), key=lambda route: route.start)
+                if "handler" in mark.captures:
+                    scope = self._origins.function(Place(file, mark.captures["handler"]))
+                    yield Place(file, node), mark, scope.symbol if scope else None
 
     def _frameworks(self, path: str) -> list[Framework]:
         language = languages.language_of(path, "")

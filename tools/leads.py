@@ -135,7 +135,7 @@ def _name_words(path: str) -> set[str]:
     *folders, name = path.split("/")
     stem = name.partition(".")[0]
     if stem in _NAMED_BY_FOLDER:
-        stem = next((folder for folder in reversed(folders) if folder not in _NAMED_BY_FOLDER), stem)
+        stem = next((folder for folder in reversed(folders) if folder not in {*_NAMED_BY_FOLDER, "src"}), stem)
     return {word for part in re.findall(r"[A-Z]*[^\W_A-Z]+|[A-Z]+", stem) for word in terms(part)[-1:]} - _TEST_WORDS
 
 

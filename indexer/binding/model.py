@@ -23,6 +23,7 @@ _ENDLESS = 1 << 60
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 Row = tuple[Any, ...]
+Renaming = tuple[str, str, int, bool]
 
 
 class Call(NamedTuple):
@@ -341,18 +342,23 @@ class File:
         defined = {row[3] for row in self._declarations.scopes if row[2] != "impl"}
         return defined | {row[0] for row in self._calls} | {item.start for item in self.imports if item.name}
 
-    def renamings(self, name: str) -> Iterator[tuple[str, str, int, bool]]:
+    def renamings(self, name: str) -> list[Renaming]:
         """The variables whose value is written as this name: each with the value, its offset and if others see it."""
-        endings = ("." + name, "::" + name)
+        return self._renamings.get(name, [])
+
+    @cached_property
+    def _renamings(self) -> dict[str, list[Renaming]]:
+        found: list[tuple[str, Renaming]] = []
         for row, symbol in zip(self._declarations.scopes, self._symbols, strict=False):
-            if symbol.name != name and (row[6] == name or row[6].endswith(endings)):
-                yield symbol.name, row[6], row[0], True
+            if row[6] and symbol.name != (name := _last_name(row[6])):
+                found.append((name, (symbol.name, row[6], row[0], True)))
         for start, role, pattern, _, _, value, _ in self._declarations.locals:
-            if (value == name or value.endswith(endings)) and pattern.isidentifier():
-                yield pattern, value, start, role == "attribute"
-            elif name in pattern and pattern.startswith("{"):  # `{ name: other } = value`
-                found = bindings(self.tokens(pattern))
-                yield from ((other, f"{value}.{name}", start, False) for other, steps in found if steps == (name,))
+            if pattern.startswith("{"):  # `{ name: other } = value`
+                names = ((other, str(steps[0])) for other, steps in bindings(self.tokens(pattern)) if len(steps) == 1)
+                found += ((name, (other, f"{value}.{name}", start, False)) for other, name in names)
+            elif value and value[-1] not in ")]}" and pattern.isidentifier():
+                found.append((_last_name(value), (pattern, value, start, role == "attribute")))
+        return _grouped(found)
 
     def deriving(self, names: Iterable[str]) -> list[Scope]:
         """The types and objects whose bases, as written, hold one of these names."""
@@ -373,6 +379,10 @@ def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
     for key, item in pairs:
         found.setdefault(key, []).append(item)
     return found
+
+
+def _last_name(expression: str) -> str:
+    return expression.rpartition(".")[2].rpartition("::")[2]
 
 
 def _block(start: int, end: int, kind: str) -> Row:

@@ -91,12 +91,10 @@ def find_routes(sides: Comparison, files: Sequence[ChangedFile], steps: Sequence
     for symbol, line in places:
         lines.setdefault(symbol, []).append(line)
     found: list[Route] = []
-    in_file = cache(routes.registered_in)
     for symbol in (symbol for symbol in lines if role_of(symbol.path) == "source" and not symbol.test):
         # The walk leads from a handler to the line that registers it, but not from a view's `get` to its class.
         found += routes.handled_by(symbol) if symbol.name.upper() in METHODS else []
-        for route in in_file(symbol.path):
-            found += [route] * (route.handler == symbol or any(route.start <= n <= route.end for n in lines[symbol]))
+        found += routes.registered_in(symbol.path, [symbol], lines[symbol])
     # A route of which no part can be read is a wrapper that registers other people's.
     return [r for r in dict.fromkeys(found) if role_of(r.path) == "source" and not _UNREAD_URL.fullmatch(r.url)]
 
