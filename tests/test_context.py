@@ -67,6 +67,11 @@ def test_a_question_gets_its_flow_in_call_order(shop):
     assert reply.startswith("flow: place_order → reserve\n") and "LEVELS[sku] = left" in reply
 
 
+def test_the_likeliest_place_leads_its_file(make_project):
+    project = make_project({"a.py": "def open_gate(): pass\ndef paint_gate(): pass\ndef lock_gate(): turn_key()\n"})
+    assert re.findall(r"def (\w+)", project.context("fix: the gate's key")) == ["lock_gate", "open_gate", "paint_gate"]
+
+
 def test_a_task_gets_the_helpers_that_its_place_calls(shop):
     assert "def round_cents(amount):" in shop.context("add a discount to place_order")
 

@@ -42,7 +42,7 @@ def places(request: Request, evidence: Evidence, ranking: Ranking, explain: bool
         item = items.setdefault(span_of(symbol), Item([], path=symbol.path))
         opening = quote(view, span_of(symbol), signature_lines(symbol), _SIGNATURE_VALUE)
         item.forms = [*explained([opening], "the best place uses it" * explain), *item.forms]
-    return by_file(items, ranking.files)
+    return by_file(items, ranking.files, first=[*items][:1])
 
 
 def _code(request: Request, evidence: Evidence, chunk: Chunk) -> list[int]:
