@@ -101,6 +101,7 @@ class Index:
                         view = View(self.root, Store.empty(), {})
                         return question(Project(view, Graph(view), self.updater.scanner.config, _INDEXING.format(0)))
                 except apsw.Error as error:
+                    self._store.close()  # the cause may pass, while the connection would keep it
                     raise unusable(self.path, error) from None
         raise DaypackError("Files are changing faster than they can be read. Ask again when the changes have settled.")
 

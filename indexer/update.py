@@ -151,7 +151,8 @@ class Updater:
             cache.claim(self._store.path, self._root)
             self._claimed = time.monotonic()
         if not self._damaged:
-            with contextlib.suppress(*DAMAGE, apsw.IOError):
+            # What SQLite once opened read-only stays so, for every connection of the process. A new file does not.
+            with contextlib.suppress(*DAMAGE, apsw.IOError, apsw.ReadOnlyError):
                 return self._catch_up()
         cache.claim(self._store.path, self._root)
         with writer_lock(self._store.path, self._rebuild_is_needed) as held:

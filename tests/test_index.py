@@ -25,7 +25,7 @@ from daypack.tools.export import json_lines
 from daypack.tools.request import Request
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from servers import command
+from servers import Server, command
 
 SHOP = {"cart.py": "def total(): return 1\n"}
 TOTAL = "cart.py:1 total\ndef total(): return 1"
@@ -219,6 +219,20 @@ def test_a_damaged_index_is_rebuilt_unasked(make_project, damage):
         earlier.index()
     DAMAGES[damage](earlier.open().path)
     assert project.explore("total") == TOTAL
+
+
+@pytest.mark.parametrize("suffix", ["", "-shm", "-wal"])
+def test_a_database_that_was_read_only_when_it_was_opened_is_written_later(make_project, suffix):
+    project = make_project(SHOP)
+    time.sleep(0.1)
+    project.paths()
+    file = Path(f"{project.session.open().path}{suffix}")
+    file.chmod(0o400)
+    with Server(project.root) as server:
+        assert server.call("explore", target="total") == TOTAL
+        file.chmod(0o600)
+        project.write({"tax.py": "def tax(): pass\n"})
+        assert "def tax" in server.call("explore", target="tax")
 
 
 def test_readers_answer_while_a_writer_works_and_a_dead_writer_holds_nothing(make_project):
