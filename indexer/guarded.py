@@ -19,7 +19,8 @@ from .facts import NO_FACTS, Facts
 from .record import facts_of
 
 PATIENCE = 8.0  # seconds for one file
-_START = 2.0
+_START = 2.0  # seconds more, after which a child that was stopped is killed
+_TRIES, _KILLED = 3, -9
 _lock = threading.Lock()
 
 
@@ -27,8 +28,9 @@ _lock = threading.Lock()
 def guarded_facts(path: str, text: str, language: str | None) -> Facts:
     """`NO_FACTS` if the parser crashes or takes too long."""
     with _lock:
-        # Only the end of a new child is the file's fault: an earlier one may have been killed or stopped.
-        for _ in range(1 + _child.cache_info().currsize):
+        if _child().poll() is not None:
+            _stop()
+        for _ in range(_TRIES):
             child = _child()
             assert child.stdin and child.stdout
             timer = threading.Timer(PATIENCE + _START, child.kill)
@@ -38,7 +40,10 @@ def guarded_facts(path: str, text: str, language: str | None) -> Facts:
                 child.stdin.flush()
                 return pickle.load(child.stdout)
             except (EOFError, OSError, pickle.UnpicklingError):
+                status = child.wait()
                 _stop()
+                if status != _KILLED:  # a crash or its own timer, and so the file's fault
+                    break
             finally:
                 timer.cancel()
     return NO_FACTS

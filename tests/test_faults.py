@@ -222,7 +222,7 @@ def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_p
                 elif at < len(racing):  # asked while the tree changed, so there is no one right answer
                     outcomes["racing"] += 1
                 else:
-                    assert text == fresh.run(tool, arguments).text, (tool, arguments, injected)
+                    assert text == fresh.run(tool, arguments).text, text
                     outcomes["right"] += 1
 
     try:
