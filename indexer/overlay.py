@@ -102,8 +102,7 @@ class Revision:
         return self._merged(self._view.defining(name), own)
 
     def mentioning(self, name: str) -> Sequence[str]:
-        whole = re.compile(rf"{re.escape(name)}(?!\w)")
-        own = [path for path in self._with(name) if whole.search(self._texts[path])]
+        own = [path for path in self._with(name) if name in self._texts[path]]
         return self._merged(self._view.mentioning(name), own)
 
     def check_deadline(self) -> bool:
@@ -115,9 +114,11 @@ class Revision:
         return self._names[path]
 
     def _with(self, word: str) -> list[str]:
+        """The files laid over the index whose path or text has a word that ends so."""
         if word not in self._holding:
             self.load(() if self._holding else self._own)
-            self._holding[word] = [path for path in self._own if word in self._texts[path] or word in path]
+            holds = re.compile(rf"{re.escape(word)}(?!\w)").search
+            self._holding[word] = [path for path in self._own if holds(self._texts[path]) or holds(path)]
         return self._holding[word]
 
     def _merged(self, indexed: Sequence[str], own: list[str]) -> list[str]:

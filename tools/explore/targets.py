@@ -4,6 +4,8 @@ import difflib
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from ...indexer import languages
@@ -103,7 +105,7 @@ def _as_module(request: Request, text: str, steps: Sequence[str]) -> Target | No
     for path, file in request.view.files.items() if wanted else ():
         if wanted[-1] in path.lower().replace("-", "_") and languages.is_code(file.language) and request.covers(path):
             for place, stem in (path, posixpath.splitext(path)[0]), (posixpath.dirname(path),) * 2:
-                found[place] = len(posixpath.commonprefix([_steps(stem)[::-1], wanted[::-1]]))
+                found[place] = sum(takewhile(bool, map(eq, reversed(_steps(stem)), reversed(wanted))))
     most = max(found.values(), default=0)
     if most < min(2, len(wanted) or 1):
         return None
