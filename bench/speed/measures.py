@@ -164,7 +164,9 @@ def find_definitions(trial: Trial) -> Figures:
             asked = {"explore": f"{path}:{found.name}"} | ({"context": found.name} if uses[found.name] == 1 else {})
             for kind, words in asked.items():
                 text = trial.ask(client, kind, words)
+                rows = re.findall(rf"^(\d+) (?:\S+\.)?{re.escape(found.name)}$", text, re.M)  # under its file's name
                 shown = found.line[:80] in text or re.search(rf"{re.escape(path)}:{found.start}\b", text) is not None
+                shown = shown or any(found.start <= int(line) <= found.end for line in rows)
                 hits[kind].append(shown and named_files(text, known)[:1] == [path])
                 if not hits[kind][-1]:
                     trial.notes.append(f"{kind} missed {path}:{found.start} {found.name}")
