@@ -22,6 +22,7 @@ from .record import Job, Record
 PATIENCE = 30.0  # seconds for one file
 _MAX_WORKERS = 8  # the one writer cannot keep up with more
 _BATCH = 16
+_AHEAD = 192  # jobs for each worker; nobody hands out more while the caller commits
 _SMALL_TREE = 1000
 
 _Results = queue.Queue[tuple["_Worker", Record | EOFError | None]]
@@ -59,7 +60,7 @@ class Pool:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._workers: list[_Worker] = []
-        self._results: _Results = queue.Queue(maxsize=64)
+        self._results: _Results = queue.Queue(maxsize=4 * _AHEAD)
 
     def warm_up(self) -> None:
         if not self._workers:
@@ -79,9 +80,10 @@ class Pool:
             while waiting or any(worker.jobs for worker in self._workers):
                 while len(self._workers) < wanted:
                     self._workers.append(_Worker(self._root, self._results))
+                ahead = _BATCH if small else min(_AHEAD, _BATCH + len(waiting) // (8 * wanted))  # all end together
                 for number, worker in enumerate(self._workers):
                     take = waiting.pop if small and number % 2 else waiting.popleft
-                    if waiting and len(worker.jobs) < _BATCH:
+                    if waiting and len(worker.jobs) < ahead:
                         worker.send([take() for _ in range(min(_BATCH, len(waiting)))])
                     elif worker.jobs and time.monotonic() - worker.heard > PATIENCE and self._results.empty():
                         worker.process.kill()

@@ -4,7 +4,7 @@ Invariant: masking replaces literal values only, never a name or an expression, 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 MASK = "<masked>"
 
@@ -24,27 +24,13 @@ _KEY_BLOCK = re.compile(
 # Unlike a long name in the code that follows a bare header, a line of a key has digits, `+` or `/`.
 _KEY_DATA = re.compile(r"(?:(?<![\\A-Za-z0-9+/])|(?<=\\n))(?=[A-Za-z]*+[0-9+/]|\w{64})[A-Za-z0-9+/]{40,}+=*")
 _KEY_TAIL = re.compile(rf"""({MASK}(?:\\[rn]|[\s"'+,])++)[A-Za-z0-9+/]++=*(?=(?:\\[rn]|[\s"'+,])*+$)""")
-# Searching for these with `str.find` is many times faster than any pattern; only their lines are looked at.
-_HINTS = (
-    "passw",
-    "passphrase",
-    "pwd",
-    "secret",
-    "token",
-    "_key",
-    "-key",
-    "ikey",
-    "skey",
-    "ekey",
-    "hkey",
-    "gkey",
-    "nkey",
-)
+# Only the lines with one of these are looked at. Each opens with a literal, which is many times faster to search for.
+_HINTS = [*map(re.compile, ("pass(?:w|phrase)", "pwd", "secret", "token", "key(?<=[-_isehgn]key)"))]
 _SIGN = re.compile(r"""[denty]["']?\]? *[:=]""")  # how every key of `_ASSIGNMENT` ends
-_PREFIXES = (
-    *("AKIA", "ASIA", "ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-"),
-    *("xox", "sk-", "k_live_", "AIza", "eyJ"),
-)
+_PREFIXES = [
+    *map(re.compile, ("A(?:KIA|SIA|Iza)", "g(?:h[opsu]_|ithub_pat_|lpat-)", "xox", "k(?:(?<=sk)-|_live_)", "yJ"))
+]
+_BEARER, _URL = re.compile("bearer "), re.compile("://")
 _KNOWN_SHAPE = re.compile(
     r"""\b( (AKIA|ASIA)[0-9A-Z]{16}\b | gh[opsu]_\w{30,} | github_pat_\w{30,} | glpat-[\w-]{20,} | xox[abprs]-[\w-]{10,}
     | sk-(?=[\w-]{0,60}\d)[\w-]{24,} | [sr]k_live_\w{16,} | AIza[\w-]{35}
@@ -85,9 +71,9 @@ def mask(path: str, text: str) -> str:
     lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     pieces: list[str] = []
     done = 0
-    shaped = {*_lines_with(text, _PREFIXES), *_lines_with(lower, ("bearer ",))}
+    shaped = {*_lines_with(text, _PREFIXES), *_lines_with(lower, [_BEARER])}
     named = set(_lines_with(lower, _HINTS))
-    linked = _lines_with(text, ("://",)) if "@" in text else ()
+    linked = _lines_with(text, [_URL]) if "@" in text else ()
     for start, end in sorted({*shaped, *named, *linked}):
         line = _KNOWN_SHAPE.sub(MASK, text[start:end]) if (start, end) in shaped else text[start:end]
         for pattern, sign in (_URL_PASSWORD, "@"), (_ELEMENT, "</"), (_CONNECTION, ";"):
@@ -99,12 +85,12 @@ def mask(path: str, text: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _lines_with(text: str, needles: tuple[str, ...]) -> Iterator[tuple[int, int]]:
+def _lines_with(text: str, needles: Iterable[re.Pattern[str]]) -> Iterator[tuple[int, int]]:
     for needle in needles:
         end = 0
-        while (at := text.find(needle, end)) >= 0:
-            end = text.find("\n", at) % (len(text) + 1)
-            yield text.rfind("\n", 0, at) + 1, end
+        while found := needle.search(text, end):
+            end = text.find("\n", found.start()) % (len(text) + 1)
+            yield text.rfind("\n", 0, found.start()) + 1, end
 
 
 def _mask_key(block: re.Match[str]) -> str:

@@ -31,8 +31,8 @@ CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
 CREATE VIRTUAL TABLE mentions USING fts5(
     names, content='', contentless_delete=1, detail=none, tokenize='{WHOLE_TOKENIZER}');
-INSERT INTO search(search, rank) VALUES('hashsize', 16000000);
-INSERT INTO mentions(mentions, rank) VALUES('hashsize', 16000000);
+INSERT INTO search(search, rank) VALUES('hashsize', 16000000), ('automerge', 12);
+INSERT INTO mentions(mentions, rank) VALUES('hashsize', 16000000), ('automerge', 12);
 """
 
 
