@@ -24,7 +24,7 @@ from .view import Stale, View
 
 WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
-_KEPT_WORDS = 2_000_000  # of the files whose facts and bindings stay in memory, at some 80 bytes a word
+_KEPT_WORDS = 3_000_000  # of the files whose facts and bindings stay in memory, at some 80 bytes a word
 _ATTEMPTS = 30
 _WAITS = 6  # after these attempts, a file that keeps changing is left out
 _INDEXING = "indexing, {}% done; ask again soon"

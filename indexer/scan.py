@@ -73,7 +73,7 @@ class Scanner:
                 self._git_files = {os.path.join(self._root, os.fsdecode(name)): 0 for name in names}
         except GitError:
             folders, self._trusted = self.listing.folders, False
-        self._watcher = Watcher(self._root, folders, self._on_change, step_ms=10 if self._trusted else 100)
+        self._watcher = Watcher(self._root, folders, self._on_change, step_ms=14 if self._trusted else 100)
         return self._trusted
 
     def close(self) -> None:

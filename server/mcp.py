@@ -111,6 +111,8 @@ def serve(root: Path) -> NoReturn:
             server = build_server(root)
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    # The look at the disk runs beside the answer, and would wait 5 ms for the interpreter after each system call.
+    sys.setswitchinterval(0.0005)
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda _number, _frame: os._exit(0))
     try:

@@ -1,5 +1,6 @@
 """Turn evidence into an order. Every function here is pure, and every signal is scaled to 0–1 before it is weighted."""
 
+import functools
 import math
 import re
 from collections import Counter, defaultdict
@@ -158,6 +159,7 @@ def _best_by_path(values: Iterable[tuple[Chunk, float]]) -> dict[str, float]:
     }
 
 
+@functools.lru_cache(maxsize=20_000)
 def parts_of(name: str) -> list[str]:
     """A name's terms, without the one that joins them all."""
     words = terms(name)
@@ -173,6 +175,7 @@ def _share(words: Sequence[str], among: Sequence[str]) -> float:
     return sum(word in among for word in words) / max(1, len(words))
 
 
+@functools.lru_cache(maxsize=2000)
 def _stem(path: str) -> str:
     """As one identifier. A file that only opens its folder goes by the folder's name."""
     *folders, name = path.split("/")
