@@ -139,6 +139,25 @@ def test_an_optional_parameter_does_not_hide_shifted_arguments(check):
     check(files, ("a.py", "(n, ", "(n, unit, "))
 
 
+def test_a_call_whose_arguments_cannot_be_checked_may_lack_a_new_parameter(check):
+    check({"a.py": "@wrapped\ndef f(n): ...\nf(1)  # MAYBE\n"}, ("a.py", "(n)", "(n, unit)"))
+
+
+def test_a_call_that_may_spread_a_result_may_lack_a_new_parameter(check):
+    code = "package a\nfunc f(n int) {}\nfunc one() int { return 1 }\nfunc g() { f(one()) } // MAYBE\n"
+    check({"a.go": code}, ("a.go", "(n int)", "(n int, unit int)"))
+
+
+def test_a_function_inside_another_is_followed_too(check):
+    code = "def run():\n    def step(n):\n        return n\n    return step(1)  # {}\n"
+    check({"a.py": code.format("BROKEN")}, ("a.py", "(n)", "(n, unit)"))
+    check({"a.py": code.format("MAYBE")}, ("a.py", "    def step(n):\n        return n\n", ""))
+    check(
+        {"a.py": code.format("")},
+        ("a.py", "def run():\n    def step(n):\n        return n", "def step(n): ...\ndef run():"),
+    )
+
+
 def test_an_overload_does_not_hide_a_break(check):
     price = "class Price {\n  int total(int n) { return n; }\n  int total() { return 0; }\n}\n"
     cart = "class Cart {\n  void pay(Price p) {\n    p.total();\n    p.total(1); // BROKEN\n  }\n}\n"

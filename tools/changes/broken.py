@@ -6,6 +6,7 @@ signature that refuses it, and nothing in sight could explain it. Any doubt make
 
 import builtins
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -63,7 +64,7 @@ class _Finder:
 
     def of_file(self, file: ChangedFile) -> Iterator[Break]:
         old, new = file.pair.old, file.pair.new
-        for change in file.real:
+        for change in (*file.real, *(inner for outer in file.real for inner in self.inside(outer))):
             if not self.new.check_deadline() or change.symbol.kind in ("file", "impl", "test", "module"):
                 continue
             if change.old and change.what in ("removed", "renamed"):
@@ -78,6 +79,16 @@ class _Finder:
             ]
             for symbol in [file_symbol(old), *(tops if new else ())]:
                 yield from self.dangling(symbol, what, new)
+
+    def inside(self, change: Change) -> Iterator[Change]:
+        """What became of the functions inside a changed one, which are otherwise only lines of its body."""
+        if change.old and change.new and change.what != "renamed" and change.new.kind in CALLABLE_KINDS:
+            now = _inner(self.new, change.new)
+            for name, was in _inner(self.old, change.old).items():
+                if name not in now:
+                    yield Change("removed", was, None, [])
+                elif signature(self.old, was, 999) != signature(self.new, now[name], 999):
+                    yield Change("signature", was, now[name], [])
 
     def dangling(self, gone: Symbol, what: str, home: str | None) -> Iterator[Break]:
         """Uses of a name that no longer means anything."""
@@ -126,8 +137,11 @@ class _Finder:
                 yield Break(symbol, what, path, edge.line, closed and not self.expected(path, edge.line), edge)
         was, now = _required(self.old, change.old), _required(self.new, symbol)
         if not overloads and len(now) > len(was) and sum(now) > sum(was):
-            # An optional parameter further on can hide that the arguments of an untouched call have shifted.
-            for edge in (edge for edge in self.graph.callers(symbol) if edge.certain and self.graph.fits(edge)):
+            # An untouched call cannot give the new parameter, though a decorator, a spread or a shift may hide that.
+            # A decorator that came with it may well supply it.
+            same = _decorators(self.old, change.old) == _decorators(self.new, symbol)
+            unrefused = (True, None) if same else (True,)
+            for edge in (e for e in self.graph.callers(symbol) if e.certain and self.graph.fits(e) in unrefused):
                 path, user = edge.origin.path, edge.origin
                 near = range(user.start, user.end + 1) if user.kind != "file" else range(edge.line, edge.line + 20)
                 if path in self.old.paths and not any(row.number in near for row in self.added.get(path, ())):
@@ -248,6 +262,19 @@ def _owner_has(snapshot: Snapshot, graph: Graph, type_: Symbol, name: str) -> bo
     wanted = {f"{owner.name}.{name}" for owner in [type_, *(edge.target for edge in graph.bases(type_))]}
     members = (s for path in snapshot.defining(name) for s in snapshot.facts(path).symbols if not s.abstract)
     return any(".".join(s.qualified.split(".")[-2:]) in wanted for s in members)
+
+
+def _decorators(snapshot: Snapshot, function: Symbol) -> Sequence[str]:
+    return lines_of(snapshot, function.path)[function.start - 1 : function.line - 1]
+
+
+def _inner(snapshot: Snapshot, outer: Symbol) -> dict[str, Symbol]:
+    """The functions inside one, unless several have the same name."""
+    symbols = [
+        s for s in snapshot.facts(outer.path).symbols if s.kind == "function" and outer.line < s.line <= outer.end
+    ]
+    counts = Counter(symbol.qualified for symbol in symbols)
+    return {symbol.qualified: symbol for symbol in symbols if counts[symbol.qualified] == 1}
 
 
 def _required(snapshot: Snapshot, function: Symbol) -> list[bool]:
