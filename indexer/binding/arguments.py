@@ -12,7 +12,8 @@ from ..facts import TYPE_KINDS, VALUE_KINDS
 from ..languages.base import text_of
 from .edges import Edges
 from .expressions import takes_receiver
-from .model import Call, File, Foreign, Instance, Named, Scope
+from .meanings import Foreign, Instance, Named
+from .model import Call, File, Scope
 from .names import marked
 from .tokens import Parameter
 

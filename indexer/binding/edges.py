@@ -15,21 +15,8 @@ from .. import syntax
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_symbol
 from .expressions import is_accessor
 from .hierarchy import Hierarchy
-from .model import (
-    BASES,
-    TYPES,
-    Call,
-    File,
-    Foreign,
-    Imported,
-    Instance,
-    Module,
-    Named,
-    Scope,
-    Unbound,
-    Value,
-    options,
-)
+from .meanings import Foreign, Instance, Module, Named, Unbound, Value, options
+from .model import BASES, TYPES, Call, File, Imported, Scope
 from .names import suitable
 from .occurrences import Occurrence, occurrences, places
 from .overloads import choose, takes

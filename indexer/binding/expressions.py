@@ -8,26 +8,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from ..facts import CALLABLE_KINDS, VALUE_KINDS
 from ..languages.base import words
 from . import library
+from .meanings import NULL, Bound, Either, Foreign, Instance, Module, Named, Signature, Unbound, Value, either, options
 from .memo import settled
-from .model import (
-    FUNCTIONS,
-    NULL,
-    TYPES,
-    Bound,
-    Call,
-    Either,
-    File,
-    Foreign,
-    Instance,
-    Module,
-    Named,
-    Scope,
-    Signature,
-    Unbound,
-    Value,
-    either,
-    options,
-)
+from .model import FUNCTIONS, TYPES, Call, File, Scope
 from .names import Want, marked
 from .overloads import choose
 from .tokens import Group, Step, Token, Tokens, cut, is_group, is_name, is_string, split

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ..facts import CALLABLE_KINDS, VALUE_KINDS
+from .meanings import Foreign, Instance, Named
 from .memo import settled
-from .model import Foreign, Instance, Named, Scope, same_shape
+from .model import Scope, same_shape
 from .values import Binder
 
 

@@ -3,7 +3,7 @@
 import re
 
 from ..languages.base import words
-from .model import Foreign, Value, either
+from .meanings import Foreign, Value, either
 
 STRING = Foreign("String")
 UNKNOWN_TYPES = words("Any any object Object unknown never var auto dynamic _ TypeVar")

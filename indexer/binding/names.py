@@ -11,23 +11,9 @@ from typing import Literal
 
 from ..facts import CALLABLE_KINDS, VALUE_KINDS, Snapshot
 from ..languages.base import LIBRARY
+from .meanings import Bound, Foreign, Instance, Module, Named, Unbound, Value, either
 from .memo import Memo, settled
-from .model import (
-    FUNCTIONS,
-    TYPES,
-    Bound,
-    File,
-    Foreign,
-    Imported,
-    Instance,
-    Module,
-    Named,
-    Scope,
-    Unbound,
-    Value,
-    Variable,
-    either,
-)
+from .model import FUNCTIONS, TYPES, File, Imported, Scope, Variable
 from .project import Project, closest
 from .tokens import Tokens
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..facts import CALLABLE_KINDS
 from ..languages.base import text_of
 from .edges import Edges
-from .model import File, Foreign, Module, Named, Scope, Value
+from .meanings import Foreign, Module, Named, Value
+from .model import File, Scope
 
 if TYPE_CHECKING:
     from tree_sitter import Node

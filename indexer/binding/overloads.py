@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ..languages.base import words
 from . import library
-from .model import NULL, Foreign, Instance, Named, Scope, Value
+from .meanings import NULL, Foreign, Instance, Named, Value
+from .model import Scope
 from .types import Types
 
 # Library types that no other kind of value converts to, by kind.

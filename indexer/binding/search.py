@@ -11,7 +11,8 @@ from ..facts import VALUE_KINDS
 from ..languages.base import Language
 from .edges import Edge, Edges, without_repeats
 from .expressions import is_accessor
-from .model import TYPES, File, Instance, Named, Scope, options
+from .meanings import Instance, Named, options
+from .model import TYPES, File, Scope
 from .overloads import choose
 from .project import shared_folders
 

@@ -9,28 +9,9 @@ from collections.abc import Iterator
 from ..facts import CALLABLE_KINDS, VALUE_KINDS
 from ..languages.base import words
 from . import library
+from .meanings import NULL, Bound, Either, Foreign, Instance, Module, Named, Shape, Signature, Unbound, Value, either
 from .memo import settled
-from .model import (
-    BASES,
-    NULL,
-    TYPES,
-    Bound,
-    Either,
-    File,
-    Foreign,
-    Instance,
-    Local,
-    Module,
-    Named,
-    Scope,
-    Shape,
-    Signature,
-    Unbound,
-    Value,
-    Variable,
-    either,
-    same_shape,
-)
+from .model import BASES, TYPES, File, Local, Scope, Variable, same_shape
 from .names import Names, Want, suitable
 from .tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, parameters, split
 

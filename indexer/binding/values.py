@@ -4,20 +4,9 @@ from collections.abc import Iterator
 
 from . import library
 from .expressions import Expressions, takes_receiver
+from .meanings import NULL, Foreign, Instance, Named, Signature, Value, either
 from .memo import settled
-from .model import (
-    FUNCTIONS,
-    NULL,
-    File,
-    Foreign,
-    Instance,
-    Named,
-    Scope,
-    Signature,
-    Value,
-    Variable,
-    either,
-)
+from .model import FUNCTIONS, File, Scope, Variable
 from .names import marked
 from .tokens import cut
 
