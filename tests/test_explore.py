@@ -161,6 +161,12 @@ def test_a_long_class_gives_its_outline_and_a_long_function_continues(make_proje
     assert seen == [str(n) for n in range(300)]
 
 
+def test_references_of_a_table_point_to_the_code_that_names_it(make_project):
+    project = make_project({"a.sql": "CREATE TABLE orders(id int);\n", "a.py": "run('SELECT 1 FROM orders')\n"})
+    reply = project.explore("orders", show="references")
+    assert "1 other file" in reply and "text:orders" in reply
+
+
 def test_an_offset_past_the_last_namesake_says_so(shop):
     assert shop.explore("match", offset=2) == "Nothing at offset 2: the list has 2 items."
 

@@ -51,6 +51,8 @@ def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
         _untied(request, symbols, edges, r"(?!\w)" if symbols[0].kind == "constant" or not edges else r" ?\("),
         _elsewhere(request, symbols[0], "non-code file", lambda path: not is_code(request.view.files[path].language)),
     ]
+    if not is_code(request.view.files[symbols[0].path].language):  # nothing is bound to a key, table or message
+        notes = [_elsewhere(request, symbols[0], "other file", lambda _: True)]
     return listing(head, edges, offset, "\n".join(filter(None, notes)), partial(_site, request))
 
 
