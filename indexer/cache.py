@@ -1,15 +1,13 @@
 """The folders that hold indexes: one for each work tree, removed when it is gone or long unused."""
 
 import contextlib
-import functools
 import hashlib
 import os
 import shutil
-import sys
 import time
-import zlib
 from pathlib import Path
 
+from .format_version import format_version
 from .home import cache_folder, make_private
 
 _KEEP_SECONDS = 30 * 24 * 3600
@@ -18,7 +16,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 def index_path(root: Path, repository: Path | None) -> Path:
     """Work trees of one repository share the first half of their folder's name."""
     family, own = (hashlib.sha256(os.fsencode(path)).hexdigest()[:12] for path in (repository or root, root))
-    return cache_folder() / "indexes" / f"{family}-{own}" / f"index-{_format_version()}.db"
+    return cache_folder() / "indexes" / f"{family}-{own}" / f"index-{format_version()}.db"
 
 
 def claim(path: Path, root: Path) -> None:
@@ -59,15 +57,3 @@ def _size(file: Path) -> int:
 
 def _is_old(file: Path) -> bool:
     return time.time() - file.stat().st_mtime > _KEEP_SECONDS
-
-
-@functools.cache
-def _format_version() -> str:
-    """A checksum of the code that writes the index, so that no change to a schema or a query can be forgotten."""
-    here = Path(__file__).parent
-    checksum = zlib.crc32(f"{sys.version_info[:2]}".encode())
-    for folder in here, here / "languages":
-        for name in sorted(os.listdir(folder)):
-            if name.endswith((".py", ".scm")):
-                checksum = zlib.crc32((folder / name).read_bytes(), checksum)
-    return f"{checksum:08x}"
