@@ -7,10 +7,10 @@ from typing import Any
 
 import apsw
 
-from ..indexer.decode import decode
 from ..indexer.git import git, split_paths
-from ..tools.tokens import count_tokens
-from .paths import is_code, is_source, is_test, similar_paths
+from ..indexer.text.decode import decode
+from ..tools.packing.tokens import count_tokens
+from .paths import has_code_extension, is_source, is_test, similar_paths
 
 WINDOW = 30
 DEFAULT_BUDGET = 2000
@@ -23,7 +23,7 @@ def index_windows(root: Path) -> Any:
     db: Any = apsw.Connection(":memory:")  # apsw's stubs are incomplete before Python 3.12
     db.execute("CREATE VIRTUAL TABLE windows USING fts5(path, body, scale UNINDEXED, text UNINDEXED, tokenize=porter)")
     with db:
-        for path in filter(is_code, _files(root)):
+        for path in filter(has_code_extension, _files(root)):
             lines = [line.strip() for line in (decode((root / path).read_bytes()) or "").split("\n")]
             for start in range(0, len(lines), WINDOW):
                 window = lines[start : start + WINDOW]

@@ -10,9 +10,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..indexer.decode import decode
 from ..indexer.errors import DaypackError
 from ..indexer.git import git, split_paths
+from ..indexer.text.decode import decode
 
 _SETTINGS = ("user.name=bench", "user.email=bench@example.com", "commit.gpgSign=false", "core.autocrlf=false")
 _QUIET = (f"core.hooksPath={os.devnull}", "gc.auto=0", "maintenance.auto=false")

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
-from ..indexer.decode import decode
 from ..indexer.errors import DaypackError
 from ..indexer.home import cache_folder
+from ..indexer.text.decode import decode
 
 Task = TypeVar("Task")
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)

@@ -15,17 +15,17 @@ _ASIDE = re.compile(r"(^|/)(docs?|examples?|samples?|bench|benches|benchmarks?|w
 _WORD = re.compile(r"[\w.@+/-]+")
 
 
-def is_code(path: str) -> bool:
+def has_code_extension(path: str) -> bool:
     return bool(_SOURCE.search(path))
 
 
 def is_test(path: str) -> bool:
-    return is_code(path) and bool(_TEST.search(path))
+    return has_code_extension(path) and bool(_TEST.search(path))
 
 
 def is_source(path: str) -> bool:
     """Code that is no test, example, benchmark or documentation."""
-    return is_code(path) and not _TEST.search(path) and not _ASIDE.search(path)
+    return has_code_extension(path) and not _TEST.search(path) and not _ASIDE.search(path)
 
 
 def named_files(text: str, paths: Set[str]) -> list[str]:
@@ -53,4 +53,6 @@ def similar_paths(changed: str, paths: Set[str]) -> list[str]:
         return 2 * name + folders
 
     own = parts(changed)
-    return sorted((path for path in paths if is_code(path) and path != changed), key=lambda p: (-likeness(p), p))
+    return sorted(
+        (path for path in paths if has_code_extension(path) and path != changed), key=lambda p: (-likeness(p), p)
+    )

@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 
 from ..indexer.errors import DaypackError
-from ..tools.tokens import count_tokens
+from ..tools.packing.tokens import count_tokens
 from .adapters import ADAPTERS, Ask, Request
 from .checkouts import Snapshot, checkout, copy_tree
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from . import languages
-from .decode import decode
 from .errors import DaypackError
-from .read import Skipped, read_bytes
+from .text.decode import decode
+from .text.read import Skipped, read_bytes
 
 MIN_BUDGET, MAX_BUDGET = 100, 10_000
 # A pyproject.toml that says nothing to daypack is not parsed, so its faults stop nothing.

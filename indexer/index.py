@@ -13,14 +13,14 @@ from typing import NamedTuple, TypeVar
 
 import apsw
 
-from . import cache
 from .config import Config
 from .errors import DaypackError
 from .git import locate
-from .graph import Graph
-from .store import DAMAGE, Store, Table
-from .update import Progress, Updater, unusable
-from .view import Stale, View
+from .graph.graph import Graph
+from .storage import cache
+from .storage.store import DAMAGE, FileTable, Store
+from .storage.view import Stale, View
+from .sync.update import Progress, Updater, unusable
 
 WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
@@ -32,7 +32,7 @@ _INDEXING = "indexing, {}% done; ask again soon"
 T = TypeVar("T")
 
 
-class Project(NamedTuple):
+class IndexState(NamedTuple):
     """What a question is asked of."""
 
     view: View
@@ -51,11 +51,11 @@ class Index:
         self._patient = not watch
         self._store = Store(self.path)
         self._reading = threading.Lock()
-        self._table: Table | None = None
+        self._table: FileTable | None = None
         self._view: View | None = None
         self._graph: tuple[object, Graph] | None = None  # with the state that it binds
 
-    def ask(self, question: Callable[[Project], T], report: Progress | None = None, work: float = WORK_SECONDS) -> T:
+    def ask(self, question: Callable[[IndexState], T], report: Progress | None = None, work: float = WORK_SECONDS) -> T:
         """The question may be asked again, if a file changes under it or the database turns out to be damaged."""
         idle, ticket = self.updater.is_idle, self.updater.begin()
         early = self._answer_early(question, work) if idle and not self._patient else None
@@ -99,7 +99,7 @@ class Index:
                     self._table = self._view = self._graph = None
                     if not fresh:
                         view = View(self.root, Store.empty(), {})
-                        return question(Project(view, Graph(view), self.updater.scanner.config, _INDEXING.format(0)))
+                        return question(IndexState(view, Graph(view), self.updater.scanner.config, _INDEXING.format(0)))
                 except apsw.Error as error:
                     self._store.close()  # the cause may pass, while the connection would keep it
                     raise unusable(self.path, error) from None
@@ -110,7 +110,7 @@ class Index:
         with self._reading:
             self._store.close()
 
-    def _answer_early(self, question: Callable[[Project], T], work: float) -> tuple[object, T] | None:
+    def _answer_early(self, question: Callable[[IndexState], T], work: float) -> tuple[object, T] | None:
         """An answer worked out while the disk is being looked at, with the state that the look must confirm."""
         finish = time.monotonic() + work
         # A failure may come from a change that is not known yet. Any other will happen again.
@@ -124,7 +124,7 @@ class Index:
         return None
 
     def _answer(
-        self, question: Callable[[Project], T], table: Table, lacking: str, changing: set[str], finish: float
+        self, question: Callable[[IndexState], T], table: FileTable, lacking: str, changing: set[str], finish: float
     ) -> T:
         if self._view and self._view.load > _KEPT_WORDS:
             self._view = self._graph = None
@@ -137,7 +137,7 @@ class Index:
             graph = Graph(view)
         self._graph = None  # a question that is cut short may leave half-made entries in the graph
         view.begin(finish)
-        answer = question(Project(view, graph, self.updater.scanner.config, lacking))
+        answer = question(IndexState(view, graph, self.updater.scanner.config, lacking))
         if not view.timed_out:
             self._graph = state, graph
         return answer

@@ -12,11 +12,11 @@ from typing import Any, Self
 from ..indexer.config import Config
 from ..indexer.errors import DaypackError, one_line
 from ..indexer.git import is_top, locate
-from ..indexer.index import Index, Project
-from ..indexer.update import Progress
+from ..indexer.index import Index, IndexState
+from ..indexer.sync.update import Progress
 from ..tools.answer import answer
-from ..tools.pack import Reply
-from ..tools.tokens import count_tokens
+from ..tools.packing.pack import Reply
+from ..tools.packing.tokens import count_tokens
 from . import log
 from .schema import check_arguments
 
@@ -47,7 +47,7 @@ class Session:
                 self._indexes[root] = Index(root, watch=self._watch)
             return self._indexes[root]
 
-    def index(self, report: Progress | None = None) -> Project:
+    def index(self, report: Progress | None = None) -> IndexState:
         return self.open().ask(lambda project: project, report)
 
     def call(self, tool: str, **arguments: Any) -> Reply:
@@ -81,7 +81,7 @@ class Session:
             budget = checked.get("budget", budget)
             index, scope = self.place(checked.get("path", ""))
 
-            def question(project: Project) -> Reply:
+            def question(project: IndexState) -> Reply:
                 return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
 
             reply = index.ask(question, report)

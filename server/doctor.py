@@ -23,12 +23,12 @@ from mcp.client.stdio import stdio_client
 from mcp.types import TextContent
 
 from ..indexer.config import load_config
-from ..indexer.discover import all_folders, discover
 from ..indexer.errors import DaypackError
 from ..indexer.git import GitError, git
 from ..indexer.home import make_private
 from ..indexer.languages import NAMES
-from ..indexer.parse import extract
+from ..indexer.parsing.parse import extract
+from ..indexer.sync.discover import all_folders, discover
 from .install import jsonc
 from .install.clients import SCOPES, Client, clients, command_of, is_this_program, open_settings, path_of, this_program
 from .install.settings import BYTE_ORDER_MARK, Settings, lookup

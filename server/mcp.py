@@ -44,7 +44,7 @@ def build_server(root: Path) -> Server[Any]:
         return Session(root, watch=True)
 
     def warm_up() -> None:
-        from ..tools.tokens import whole_encoding
+        from ..tools.packing.tokens import whole_encoding
 
         # An agent that starts in the home folder, or above it, has seldom come to ask about all that is there.
         if not Path(os.path.expanduser("~")).resolve().is_relative_to(root):

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..indexer.index import Project
-from .pack import Draft, Reply, pack
+from ..indexer.index import IndexState
+from .packing.pack import Draft, Reply, pack
 from .request import Request
 
 
-def answer(project: Project, tool: str, budget: int, scope: str, arguments: Mapping[str, Any]) -> Reply:
+def answer(project: IndexState, tool: str, budget: int, scope: str, arguments: Mapping[str, Any]) -> Reply:
     request = Request(project.view, project.graph, project.config, budget, scope)
     if arguments.get("tests_only"):
         from .changes import list_tests

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ..indexer.errors import DaypackError
 from ..indexer.facts import Symbol
 from .explore import symbols_of
-from .explore.targets import resolve, split_targets
-from .quote import title
+from .lookup.targets import resolve, split_targets
+from .packing.quote import title
 from .request import Request
 
 _MAX_ARROWS = 200  # Mermaid refuses to draw many more

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..indexer.config import Config
-from ..indexer.graph import Graph
-from ..indexer.view import View
+from ..indexer.graph.graph import Graph
+from ..indexer.storage.view import View
 
 
 @dataclass(frozen=True)

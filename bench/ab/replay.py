@@ -19,7 +19,7 @@ from ...server.commands.cost import prices_option
 from ...server.cost.document import dollars
 from ...server.cost.prices import DEFAULT_MODEL, MILLION, Price, load_prices
 from ...server.cost.report import tool_list_tokens
-from ...tools.tokens import count_tokens
+from ...tools.packing.tokens import count_tokens
 from ..checkouts import Snapshot, find_clone
 from ..options import FILE, read_tasks, repos_option, tool_option, work_option
 from ..records import Case, Record, load, run

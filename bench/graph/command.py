@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ...indexer.decode import decode
+from ...indexer.text.decode import decode
 from ..options import FILE, FOLDER, tool_option
 from ..peers import locate
 from ..stats import table

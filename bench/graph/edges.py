@@ -9,9 +9,9 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from ...indexer.decode import decode
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, split_paths
+from ...indexer.text.decode import decode
 from ..checkouts import copy_tree
 from ..peers import PEERS, environment, run_peer
 from .score import Edge

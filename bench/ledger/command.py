@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import click
 
 from ...indexer.errors import DaypackError
-from ...tools.tokens import count_tokens
+from ...tools.packing.tokens import count_tokens
 from ..chart import draw_curves
 from ..checkouts import checkout, copy_tree
 from ..options import FILE, read_tasks, repos_option, work_option

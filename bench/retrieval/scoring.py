@@ -5,7 +5,7 @@ import math
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 
-from ...tools.tokens import count_tokens
+from ...tools.packing.tokens import count_tokens
 from ..paths import named_files
 
 BUDGET = 2000

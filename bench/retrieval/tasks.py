@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...tools.tokens import count_tokens
+from ...tools.packing.tokens import count_tokens
 from ..adapters import Request
 from ..checkouts import Snapshot, find_clone, resolve
 from ..paths import named_files

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Call, Scope
-    from ..binding.project import Project
-    from ..syntax import Match
+    from ..graph.binding.model import Call, Scope
+    from ..graph.binding.project import Project
+    from ..parsing.syntax import Match
 
 # A *place* is where a module is: a file's path, a folder's path, or a key made by `Language.namespace`.
 LIBRARY = ""  # the place of all that is outside the project

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project, folder_of, join, remembered
 from ..facts import TYPE_KINDS
+from ..graph.binding.project import Project, folder_of, join, remembered
 from .base import LIBRARY, Import, Language, text_of, words
 from .common import Captures, Lenient, alike, child, ending_with, parents, pieces
 from .preprocessor import preprocess
@@ -15,8 +15,8 @@ from .preprocessor import preprocess
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Scope
-    from ..syntax import Match
+    from ..graph.binding.model import Scope
+    from ..parsing.syntax import Match
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
 

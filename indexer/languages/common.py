@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, cast
 
-from ..binding.project import Project, closest, remembered
+from ..graph.binding.project import Project, closest, remembered
 from .base import LIBRARY, Language
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from ..syntax import Match
+    from ..parsing.syntax import Match
 
 Captures = dict[str, list["Node"]]
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project, folder_of, remembered, upwards
+from ..graph.binding.project import Project, folder_of, remembered, upwards
 from .base import Import, text_of, words
 from .common import Lenient, child, parents
 from .preprocessor import preprocess
@@ -14,7 +14,7 @@ from .preprocessor import preprocess
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Call, Scope
+    from ..graph.binding.model import Call, Scope
 
 _GLOBAL_USING = re.compile(r'^\s*global using ([\w.]+);|<Using Include="([\w.]+)"', re.MULTILINE)
 

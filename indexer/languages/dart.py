@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project, closest, folder_of, join, remembered
+from ..graph.binding.project import Project, closest, folder_of, join, remembered
 from .base import LIBRARY, Import, text_of
 from .common import Captures, Lenient, child
 

@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.overloads import takes
-from ..binding.project import Project
+from ..graph.binding.overloads import takes
+from ..graph.binding.project import Project
 from .base import Import, text_of, words
 from .common import Captures, Lenient, child
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Call, Scope
-    from ..syntax import Match
+    from ..graph.binding.model import Call, Scope
+    from ..parsing.syntax import Match
 
 
 class Elixir(Lenient):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project
+from ..graph.binding.project import Project
 from .base import LIBRARY, Import, Language, text_of, words
 
 if TYPE_CHECKING:

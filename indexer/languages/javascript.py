@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..binding.project import Project, closest, folder_of, join, remembered, strings, table
+from ..graph.binding.project import Project, closest, folder_of, join, remembered, strings, table
 from .base import LIBRARY, Import, Language, longest_word, text_of, words
 
 if TYPE_CHECKING:

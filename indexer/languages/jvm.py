@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project
-from ..repair import blank
+from ..graph.binding.project import Project
+from ..text.repair import blank
 from .base import Import, text_of
 from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .java import Java, dotted_import
@@ -16,7 +16,7 @@ from .java import Java, dotted_import
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Scope
+    from ..graph.binding.model import Scope
 
 _DEEPEST = 200
 # After several annotations the grammar takes `private fun a() {…}` or `class A {…}` for an infix call.

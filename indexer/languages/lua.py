@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project
+from ..graph.binding.project import Project
 from .base import LIBRARY, Import, text_of, words
 from .common import Lenient, child, ending_with
 from .preprocessor import hide
@@ -14,8 +14,8 @@ from .preprocessor import hide
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Scope
-    from ..syntax import Match
+    from ..graph.binding.model import Scope
+    from ..parsing.syntax import Match
 
 
 class Lua(Lenient):

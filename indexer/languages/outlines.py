@@ -6,7 +6,7 @@ Invariant: the time taken is linear in the text, whatever it holds.
 import re
 from collections.abc import Iterator
 
-from ..roles import role_of
+from ..text.roles import role_of
 from .base import Heading, Language, Outline
 
 MOST_KEYS = 200

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project, folder_of, join
+from ..graph.binding.project import Project, folder_of, join
 from .base import LIBRARY, Import, text_of, words
 from .common import Lenient, child
 

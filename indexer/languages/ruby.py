@@ -7,15 +7,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.project import Project, folder_of, join
+from ..graph.binding.project import Project, folder_of, join
 from .base import Import, text_of, words
 from .common import Captures, Lenient, ending_with, pieces
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Call, Scope
-    from ..syntax import Match
+    from ..graph.binding.model import Call, Scope
+    from ..parsing.syntax import Match
 
 
 class Ruby(Lenient):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..binding.project import Project, closest, folder_of, join, remembered, table, upwards
+from ..graph.binding.project import Project, closest, folder_of, join, remembered, table, upwards
 from .base import LIBRARY, Import, Language, text_of, words
 from .preprocessor import hide
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..binding.tokens import cut, is_group, split
+from ..graph.binding.tokens import cut, is_group, split
 from .base import Import, text_of, words
 from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .preprocessor import hide, preprocess
@@ -14,7 +14,7 @@ from .preprocessor import hide, preprocess
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..binding.model import Call, Scope
+    from ..graph.binding.model import Call, Scope
 
 _UNKNOWN_SYNTAX = (
     rb"#(?:warning|error)\(.*|(?<=throws)\([\w. ]++\)"

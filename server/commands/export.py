@@ -6,7 +6,7 @@ import click
 
 from ...indexer.errors import DaypackError
 from ...indexer.git import find_root
-from ...indexer.index import Project
+from ...indexer.index import IndexState
 from ...tools.export import json_lines, mermaid
 from ...tools.request import Request
 from ..calls import Session
@@ -26,7 +26,7 @@ def export(target: str | None, form: str, path: str, root: str | None) -> None:
     with Session(find_root(root)) as session, progress_bar() as report:
         index, scope = session.place(path)
 
-        def render(project: Project) -> tuple[list[str], str]:
+        def render(project: IndexState) -> tuple[list[str], str]:
             request = Request(project.view, project.graph, project.config, 0, scope)
             return list(mermaid(request, target) if target else json_lines(request)), project.lacking
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from ...indexer import cache
 from ...indexer.git import find_root, locate
-from ...indexer.index import Project
+from ...indexer.index import IndexState
+from ...indexer.storage import cache
 from ..calls import Session
 from ..log import log_path
 from .options import json_option, root_option
@@ -36,7 +36,7 @@ def status(root: str | None, as_json: bool) -> None:
     with Session(find_root(root)) as session, progress_bar() as report:
         index = session.open()
 
-        def describe(project: Project) -> dict[str, Any]:
+        def describe(project: IndexState) -> dict[str, Any]:
             skipped = index.updater.scanner.listing.skipped | project.view.notes | dict(project.graph.problems())
             return {
                 "root": str(index.root),

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from ...indexer.update import Progress
+from ...indexer.sync.update import Progress
 
 if TYPE_CHECKING:
     import rich.progress

@@ -71,7 +71,7 @@ def detect_changes(root: str | None, as_json: bool, diff: str | None, tests_only
 
 
 def _read_diff(name: str) -> str:
-    from ...indexer.decode import decode
+    from ...indexer.text.decode import decode
 
     with click.open_file(name, "rb") as file:
         data: bytes = file.read(64 * 2**20)  # far past the limit on a diff, so the tool will refuse it

@@ -10,8 +10,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...indexer.decode import decode
 from ...indexer.errors import DaypackError
+from ...indexer.text.decode import decode
 
 DEFAULT_MODEL = "claude-opus-5-6"  # Claude Code's
 MILLION = 1_000_000

@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ...tools.tokens import count_tokens
+from ...tools.packing.tokens import count_tokens
 from ..log import VERSION
 from .prices import Usage
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...tools.tokens import count_tokens
+from ...tools.packing.tokens import count_tokens
 from ..log import log_path
 from ..schema import INSTRUCTIONS, TOOLS
 from .carry import TOOL_LIST, Item, assumed_items, measured_items

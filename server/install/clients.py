@@ -13,7 +13,7 @@ import platformdirs
 
 from ...indexer.errors import DaypackError
 from .jsonc import COMMENTS, LAST_COMMAS
-from .settings import BYTE_ORDER_MARK, Settings, Table, lookup, read
+from .settings import BYTE_ORDER_MARK, Settings, SettingsTable, lookup, read
 
 SCOPES = ("project", "user")
 
@@ -119,13 +119,13 @@ def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tup
     return settings, (client.table, "daypack")
 
 
-def entry_for(client: Client, scope: str, old: object = None) -> Table:
+def entry_for(client: Client, scope: str, old: object = None) -> SettingsTable:
     """daypack's entry. The user's own fields in an old one stay, and so do their flags to `serve`."""
     command = ["daypack" if scope == "project" else str(this_program()), *client.arguments]
     if "serve" in (before := command_of(old)[1:]):  # also behind a launcher, as in `uv run daypack serve`
         command[1:] = before[before.index("serve") :]
     launch = {"command": command} if client.command_is_list else {"command": command[0], "args": command[1:]}
-    return dict(client.fields) | (cast("Table", old) if isinstance(old, dict) else {}) | launch
+    return dict(client.fields) | (cast("SettingsTable", old) if isinstance(old, dict) else {}) | launch
 
 
 def command_of(entry: object) -> list[str]:

@@ -26,7 +26,7 @@ from . import jsonc
 
 MAX_BYTES = 100 * 2**20
 BYTE_ORDER_MARK = "a byte order mark"
-Table = dict[str, Any]
+SettingsTable = dict[str, Any]
 # A table of daypack's up to its last value. tomlkit would remove the comments below that too.
 _TOML_TABLE = re.compile(
     r"""^[ \t]*\[ *mcp_servers\.["']?daypack["']? *[.\]].*\n?"""  # its header
@@ -42,7 +42,7 @@ class Settings:
     encoding: str
     mark: str
     text: str
-    values: Table
+    values: SettingsTable
 
 
 def read(path: Path) -> Settings:
@@ -61,23 +61,23 @@ def read(path: Path) -> Settings:
 
 def lookup(values: object, keys: Sequence[str]) -> Any:
     for key in keys:
-        values = cast("Table", values).get(key) if isinstance(values, dict) else None
+        values = cast("SettingsTable", values).get(key) if isinstance(values, dict) else None
     return values
 
 
-def snippet(path: Path, keys: Sequence[str], entry: Table) -> str:
+def snippet(path: Path, keys: Sequence[str], entry: SettingsTable) -> str:
     """A whole file that holds only the entry."""
     for key in reversed(keys):
         entry = {key: entry}
     return tomlkit.dumps(entry) if path.suffix == ".toml" else json.dumps(entry, indent=2, ensure_ascii=False) + "\n"
 
 
-def with_entry(settings: Settings, keys: Sequence[str], entry: Table) -> str:
+def with_entry(settings: Settings, keys: Sequence[str], entry: SettingsTable) -> str:
     table = settings.values
     for key in keys[:-1]:
         if not isinstance(table := table.get(key, {}), dict):
             raise DaypackError(f"In {settings.path}, {key!r} is not a table of servers.")
-        table = cast("Table", table)
+        table = cast("SettingsTable", table)
     if settings.path.suffix != ".toml":
         text = jsonc.put(settings.text, keys, entry)
     else:
@@ -145,11 +145,11 @@ def save(settings: Settings, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _load(path: Path, text: str) -> Table:
+def _load(path: Path, text: str) -> SettingsTable:
     return tomllib.loads(text) if path.suffix == ".toml" else jsonc.load(text)
 
 
-def _edit_toml(settings: Settings, keys: Sequence[str], entry: Table | None) -> str:
+def _edit_toml(settings: Settings, keys: Sequence[str], entry: SettingsTable | None) -> str:
     try:
         document = tomlkit.parse(settings.text)
         servers: Any = document[keys[0]]
@@ -164,13 +164,13 @@ def _edit_toml(settings: Settings, keys: Sequence[str], entry: Table | None) -> 
     return document.as_string()
 
 
-def _checked(settings: Settings, text: str, keys: Sequence[str], entry: Table | None) -> str:
+def _checked(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTable | None) -> str:
     if not _holds(settings, text, keys, entry):
         raise DaypackError(f"Cannot edit {settings.path} without changing its other settings.")
     return text
 
 
-def _holds(settings: Settings, text: str, keys: Sequence[str], entry: Table | None) -> bool:
+def _holds(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTable | None) -> bool:
     try:
         values = _load(settings.path, text)
     except ValueError:
@@ -178,7 +178,7 @@ def _holds(settings: Settings, text: str, keys: Sequence[str], entry: Table | No
     return lookup(values, keys) == entry and _others(values, keys) == _others(settings.values, keys)
 
 
-def _others(values: Table, keys: Sequence[str]) -> Table:
+def _others(values: SettingsTable, keys: Sequence[str]) -> SettingsTable:
     """Everything but the entry, and but the tables that hold nothing else."""
     rest = {key: value for key, value in values.items() if key != keys[0]}
     inner = _others(values.get(keys[0], {}), keys[1:]) if keys[1:] else {}
@@ -200,7 +200,7 @@ def _receipt_path(path: Path) -> Path:
     return state_folder() / "installs" / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}.json"
 
 
-def _receipt(path: Path) -> Table:
+def _receipt(path: Path) -> SettingsTable:
     """Empty if it is lost: the entry can still be removed, though a table made for it stays."""
     try:
         return json.loads(_receipt_path(path).read_bytes())

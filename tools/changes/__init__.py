@@ -7,16 +7,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...indexer.errors import DaypackError
-from ...indexer.graph import Edge
-from ...indexer.history import Commit, recent_commits
-from ...indexer.roles import role_of
-from ...indexer.words import terms
-from ..leads import Lead
-from ..pack import Draft, Reply
+from ...indexer.graph.graph import Edge
+from ...indexer.revisions.history import Commit, recent_commits
+from ...indexer.text.roles import role_of
+from ...indexer.text.words import terms
+from ..impact.leads import Lead
+from ..impact.tests import find_tests, holds_tests
+from ..impact.uses import is_test, walk
+from ..packing.pack import Draft, Reply
+from ..packing.tokens import count_tokens
 from ..request import Request
-from ..tests import find_tests, holds_tests
-from ..tokens import count_tokens
-from ..uses import is_test, walk
 from .broken import Break, find_breaks
 from .related import changed_messages, changed_words, find_related, find_routes
 from .report import Review, report

@@ -10,15 +10,15 @@ from functools import cache
 
 from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, VALUE_KINDS, Snapshot, Symbol
-from ...indexer.graph import Edge
-from ...indexer.history import Commit
-from ...indexer.roles import role_of
-from ...indexer.routes import METHODS, Route
-from ..leads import Lead, Leads, Signal, by_file, it
-from ..quote import lines_of, title
-from ..uses import is_common, is_test
+from ...indexer.graph.graph import Edge
+from ...indexer.graph.routes import METHODS, Route
+from ...indexer.revisions.history import Commit
+from ...indexer.text.roles import role_of
+from ..impact.leads import Lead, Leads, Signal, by_file, it
+from ..impact.uses import is_common, is_test
+from ..packing.quote import lines_of, title
 from .sides import Comparison
-from .symbols import COSMETIC, Change, ChangedFile, is_code, is_comment
+from .symbols import COSMETIC, Change, ChangedFile, is_code_path, is_comment
 
 # In the order in which reasons are given.
 _WEIGHTS = {
@@ -67,7 +67,7 @@ def find_related(
                 _add_documents(leads, change)
     _add_same_lines(leads, files)
     leads.add_history(commits, {file.pair.old or file.path for file in files})
-    leads.wanted = lambda path: path not in changed and role_of(path) == "source" and is_code(path)
+    leads.wanted = lambda path: path not in changed and role_of(path) == "source" and is_code_path(path)
     leads.add_words(changed_words(files))
     folders = {posixpath.dirname(file.path) for file in files}
     near = [path for path in new.paths if path.rpartition("/")[0] in folders]
@@ -107,7 +107,7 @@ def changed_words(files: Sequence[ChangedFile]) -> list[str]:
 
 def changed_messages(files: Sequence[ChangedFile]) -> list[str]:
     """The phrases in strings on changed lines of code, which a test may expect."""
-    code = [_code(file, sign) for file in files if is_code(file.path) for sign in "-+"]
+    code = [_code(file, sign) for file in files if is_code_path(file.path) for sign in "-+"]
     parts = {part.strip(" ,.:") for text in code for _, string in _STRING.findall(text) for part in _HOLE.split(string)}
     return sorted((part for part in parts if len(part) >= 10 and " " in part), key=_longest)[:_MOST_LINES]
 

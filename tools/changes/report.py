@@ -10,15 +10,15 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from ...indexer.facts import Snapshot, Symbol
-from ...indexer.graph import Edge
-from ...indexer.roles import role_of
-from ...indexer.routes import Route
-from ..leads import Lead
-from ..pack import Draft, Form, Item, Shown, Span, echo, plural
-from ..quote import clip, header, owner_of, site, title
+from ...indexer.graph.graph import Edge
+from ...indexer.graph.routes import Route
+from ...indexer.text.roles import role_of
+from ..impact.leads import Lead
+from ..impact.tests import SEARCHED, describe
+from ..impact.uses import is_common, is_test
+from ..packing.pack import Draft, Form, Item, Shown, Span, echo, plural
+from ..packing.quote import clip, header, owner_of, site, title
 from ..request import Request
-from ..tests import SEARCHED, describe
-from ..uses import is_common, is_test
 from .broken import Break, cause_of
 from .sides import Comparison, Pair
 from .symbols import COSMETIC, Change, ChangedFile, Line, is_comment

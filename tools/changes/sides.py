@@ -11,15 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ...indexer.decode import decode
-from ...indexer.discover import matcher
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
-from ...indexer.graph import Graph
-from ...indexer.overlay import Revision, Source
-from ...indexer.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
-from ...indexer.secrets import is_secret_file
-from ..pack import echo
+from ...indexer.graph.graph import Graph
+from ...indexer.revisions.overlay import Revision, Source
+from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
+from ...indexer.sync.discover import matcher
+from ...indexer.text.decode import decode
+from ...indexer.text.secrets import is_secret_file
+from ..packing.pack import echo
 from ..request import Request
 from .patch import Patch, before_and_after, parse
 

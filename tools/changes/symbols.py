@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...indexer import languages, syntax
+from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, NO_FACTS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
-from ...indexer.roles import role_of, says_generated
-from ..quote import lines_of
+from ...indexer.parsing import syntax
+from ...indexer.text.roles import role_of, says_generated
+from ..packing.quote import lines_of
 from ..request import Request
 from .code import opening, tokens
 from .sides import MOST_PAIRS, Comparison, Pair
@@ -100,7 +101,7 @@ class _Side:
         return syntax.parse(self._snapshot.text(self.path), languages.rules(self.language))[1]
 
 
-def is_code(path: str) -> bool:
+def is_code_path(path: str) -> bool:
     return languages.is_code(languages.language_of(path, ""))
 
 
@@ -127,7 +128,7 @@ def _read(request: Request, sides: Comparison, pair: Pair) -> ChangedFile:
         return ChangedFile(pair, minor=note or "line ends, encoding or a masked value")
     # Definitions on one side only would all seem added or removed.
     both = (sides.old, pair.old or ""), (sides.new, pair.new or "")
-    plain = any(is_code(path) and side.text(path) and not side.facts(path).language for side, path in both)
+    plain = any(is_code_path(path) and side.text(path) and not side.facts(path).language for side, path in both)
     old, new = (_Side(side, path, plain) for side, path in both)
     changes = [change for before, after in _paired(old, new) if (change := _compare(old, new, before, after))]
     file = ChangedFile(pair, changes, unparsed=plain)

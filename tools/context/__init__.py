@@ -7,8 +7,8 @@ import fnmatch
 from collections.abc import Collection, Sequence
 
 from ...indexer.errors import DaypackError
-from ..explore.targets import near_names
-from ..pack import Draft, echo, plural
+from ..lookup.targets import near_names
+from ..packing.pack import Draft, echo, plural
 from ..request import Request, is_under
 from .evidence import Evidence, follow_calls, gather
 from .narrow import definition, message

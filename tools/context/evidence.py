@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ...indexer.history import recent_commits
-from ...indexer.roles import role_of
-from ...indexer.view import Chunk, View, per_file
-from ...indexer.words import terms
-from ..explore.targets import find_symbols
-from ..quote import lines_of
+from ...indexer.revisions.history import recent_commits
+from ...indexer.storage.view import Chunk, View, per_file
+from ...indexer.text.roles import role_of
+from ...indexer.text.words import terms
+from ..lookup.targets import find_symbols
+from ..packing.quote import lines_of
 from ..request import Request
 from .frames import Frame, local_files
 from .messages import Found, find_message, words_of

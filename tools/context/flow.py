@@ -16,7 +16,7 @@ from ..request import Request
 from .evidence import Evidence
 from .rank import Ranking, parts_of, scaled
 from .search import score_chunks
-from .web import Node, Ties, Web
+from .web import Ties, Web, WebNode
 
 # These add up to the logarithm of a definition's odds.
 WEIGHTS = {
@@ -100,7 +100,7 @@ def _likelihoods(scores: Mapping[Symbol, float], focus: float) -> dict[Symbol, f
 
 
 def _own_signals(
-    request: Request, evidence: Evidence, ranking: Ranking, nodes: Mapping[Symbol, Node]
+    request: Request, evidence: Evidence, ranking: Ranking, nodes: Mapping[Symbol, WebNode]
 ) -> dict[Symbol, dict[str, float]]:
     matches = evidence.matches
     words = scaled({symbol: max(matches.chunks[chunk] for chunk in node.chunks) for symbol, node in nodes.items()})
@@ -128,7 +128,7 @@ def _own_signals(
     return signals
 
 
-def _shape(symbol: Symbol, node: Node) -> dict[str, float]:
+def _shape(symbol: Symbol, node: WebNode) -> dict[str, float]:
     return {
         "branches": math.log(1 + min(10, node.branches)),
         "declaration": symbol.kind not in CALLABLE_KINDS or symbol.abstract,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...indexer.view import Chunk, View
-from ..pack import Draft, Form, Item, Shown, Span
-from ..quote import header, lines_of, span_of
+from ...indexer.storage.view import Chunk, View
+from ..packing.pack import Draft, Form, Item, Shown, Span
+from ..packing.quote import header, lines_of, span_of
 from .evidence import Evidence
 from .rank import Ranking
 

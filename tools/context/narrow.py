@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ...indexer.view import Chunk
-from ..explore.source import show_source
-from ..explore.targets import Target, is_product
-from ..pack import Draft, Form, Item, Shown, Span, echo
-from ..quote import lines_of, quote, span_of
+from ...indexer.storage.view import Chunk
+from ..lookup.source import show_source
+from ..lookup.targets import Target, is_product
+from ..packing.pack import Draft, Form, Item, Shown, Span, echo
+from ..packing.quote import lines_of, quote, span_of
 from ..request import Request
 from .evidence import Evidence
 from .layout import also, explained, range_of, reasons

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Symbol
-from ...indexer.view import Chunk
-from ..pack import Draft, Form, Item, Span
-from ..quote import lines_of, quote, span_of
+from ...indexer.storage.view import Chunk
+from ..packing.pack import Draft, Form, Item, Span
+from ..packing.quote import lines_of, quote, span_of
 from ..request import Request
 from .evidence import Evidence
 from .layout import by_file, explained, range_of, reasons

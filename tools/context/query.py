@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ...indexer.words import terms
+from ...indexer.text.words import terms
 from .frames import Frame, find_frames
 from .messages import words_of
 from .vocabulary import EVERYDAY
@@ -107,7 +107,7 @@ def read_query(text: str, mode: str) -> Query:
 
 
 def _names(text: str) -> list[str]:
-    def is_code(found: re.Match[str]) -> bool:
+    def looks_like_identifier(found: re.Match[str]) -> bool:
         word, before, after = found[0], text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]
         inner_capital = word[0].isupper() and found.start() > 0 and not word.isupper()
         return bool(
@@ -115,7 +115,11 @@ def _names(text: str) -> list[str]:
         )
 
     alone = _NAME.fullmatch(text.strip("`() "))
-    return [alone[0]] if alone else list(dict.fromkeys(found[0] for found in _NAME.finditer(text) if is_code(found)))
+    return (
+        [alone[0]]
+        if alone
+        else list(dict.fromkeys(found[0] for found in _NAME.finditer(text) if looks_like_identifier(found)))
+    )
 
 
 def _outermost(title: str) -> str:

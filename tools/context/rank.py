@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from ...indexer.facts import CALLABLE_KINDS
-from ...indexer.view import Chunk
-from ...indexer.words import terms
+from ...indexer.storage.view import Chunk
+from ...indexer.text.words import terms
 from .evidence import Evidence
 
 K = TypeVar("K")

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ...indexer.languages import is_code
-from ...indexer.record import CHUNK_BITS
-from ...indexer.roles import role_of
-from ...indexer.view import Chunk, View, per_file
-from ...indexer.words import terms
-from ..quote import lines_of
+from ...indexer.parsing.record import CHUNK_BITS
+from ...indexer.storage.view import Chunk, View, per_file
+from ...indexer.text.roles import role_of
+from ...indexer.text.words import terms
+from ..packing.quote import lines_of
 from ..request import Request
 from .query import Query
 from .vocabulary import alternatives

@@ -5,12 +5,12 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ...indexer.chunks import prose_lines
 from ...indexer.facts import Symbol
 from ...indexer.languages import is_code
-from ...indexer.view import Chunk, View
-from ...indexer.words import terms
-from ..quote import lines_of
+from ...indexer.parsing.chunks import prose_lines
+from ...indexer.storage.view import Chunk, View
+from ...indexer.text.words import terms
+from ..packing.quote import lines_of
 from .search import Matches
 
 _STATEMENT_LINES = 3

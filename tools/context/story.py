@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ..pack import Draft, Form, Item, Shown
-from ..quote import lines_of, quote, span_of, title
+from ..packing.pack import Draft, Form, Item, Shown
+from ..packing.quote import lines_of, quote, span_of, title
 from ..request import Request
 from .evidence import Evidence
 from .flow import Step, walk

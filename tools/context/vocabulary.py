@@ -2,7 +2,7 @@
 
 import functools
 
-from ...indexer.words import terms
+from ...indexer.text.words import terms
 
 # Each group means one thing.
 _SPELLINGS = """

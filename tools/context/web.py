@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ...indexer.graph import Edge
-from ...indexer.view import Chunk, View, per_file
-from ...indexer.words import blank_punctuation
-from ..quote import lines_of
+from ...indexer.graph.graph import Edge
+from ...indexer.storage.view import Chunk, View, per_file
+from ...indexer.text.words import blank_punctuation
+from ..packing.quote import lines_of
 from ..request import Request
 from .slices import code_lines
 
@@ -22,7 +22,7 @@ _BRANCHES = {b"if", b"for", b"while", b"match", b"switch", b"try"}
 _COMMENT_LINE = re.compile(r"\n[ \t]*+(?://|# |/?\*+ ).*")
 
 
-class Node(NamedTuple):
+class WebNode(NamedTuple):
     chunks: list[Chunk]
     key: bytes  # its name, as others write it
     names: set[bytes]  # the identifiers in its own lines, without those of the definitions inside it
@@ -39,7 +39,7 @@ class Web:
 
     def __init__(self, request: Request, paths: Iterable[str]) -> None:
         self._request = request
-        self.nodes: dict[Symbol, Node] = {}
+        self.nodes: dict[Symbol, WebNode] = {}
         self._named: dict[bytes, list[Symbol]] = defaultdict(list)
         for path in paths:
             for symbol, node in _nodes(request.view, path).items():
@@ -89,7 +89,7 @@ class Web:
         called = dict.fromkeys((edge.target for edge in calls), 1.0)
         return Ties({"calls": called, "uses": uses, "shares": shares, "used by": used_by}, leads)
 
-    def _add(self, symbol: Symbol, node: Node) -> None:
+    def _add(self, symbol: Symbol, node: WebNode) -> None:
         self.nodes[symbol] = node
         self._named[node.key].append(symbol)
 
@@ -104,17 +104,17 @@ def _owned(view: View, path: str) -> dict[int, list[Chunk]]:
 
 
 @per_file
-def _nodes(view: View, path: str) -> dict[Symbol, Node]:
+def _nodes(view: View, path: str) -> dict[Symbol, WebNode]:
     symbols, lines = view.facts(path).symbols, lines_of(view, path)
     return {s: _read(s, chunks, lines) for n, chunks in _owned(view, path).items() if not (s := symbols[n]).test}
 
 
 @per_file
-def _node(view: View, path: str, number: int) -> Node:
+def _node(view: View, path: str, number: int) -> WebNode:
     return _read(view.facts(path).symbols[number], _owned(view, path)[number], lines_of(view, path))
 
 
-def _read(symbol: Symbol, chunks: list[Chunk], lines: Sequence[str]) -> Node:
+def _read(symbol: Symbol, chunks: list[Chunk], lines: Sequence[str]) -> WebNode:
     text = ""
     for chunk in chunks:
         text += "\n" + "\n".join(lines[chunk.start - 1 : chunk.end])
@@ -122,7 +122,7 @@ def _read(symbol: Symbol, chunks: list[Chunk], lines: Sequence[str]) -> Node:
     if key in words:
         words.remove(key)  # its own name counts only if it uses it
     names = set(words)
-    return Node(chunks, key, names, sum(map(words.count, names & _BRANCHES)))
+    return WebNode(chunks, key, names, sum(map(words.count, names & _BRANCHES)))
 
 
 @per_file

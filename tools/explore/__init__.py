@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from ...indexer.errors import DaypackError
 from ...indexer.facts import CALLABLE_KINDS, Symbol, file_symbol
-from ..pack import Draft, Form, Item, echo, listing
-from ..quote import locate, owner_of, signature, title
+from ..impact.tests import show_tests
+from ..lookup.source import show_outline, show_source
+from ..lookup.targets import FORMS, Target, is_product, resolve, split_targets
+from ..packing.pack import Draft, Form, Item, echo, listing
+from ..packing.quote import locate, owner_of, signature, title
 from ..request import Request, is_under
-from ..tests import show_tests
 from . import relations
 from .overview import overview
 from .routes import find_route
-from .source import show_outline, show_source
-from .targets import FORMS, Target, is_product, resolve, split_targets
 from .text import find_text
 
 _RELATIONS = {

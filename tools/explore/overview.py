@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from ...indexer.facts import Symbol
 from ...indexer.languages import is_code
-from ...indexer.roles import role_of
-from ..pack import Draft, Form, Item, listing, plural
-from ..quote import title
+from ...indexer.text.roles import role_of
+from ..packing.pack import Draft, Form, Item, listing, plural
+from ..packing.quote import title
 from ..request import Request, is_under
 
 _SAMPLE = 60  # files whose uses are counted, inside the folder and again outside it

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from ...indexer.facts import Symbol
-from ...indexer.graph import Edge
+from ...indexer.graph.graph import Edge
 from ...indexer.languages import is_code, rules
-from ...indexer.roles import is_template, role_of
-from ..pack import Draft, Form, Item, listing, plural
-from ..quote import lines_of, locate, signature, site, title
+from ...indexer.text.roles import is_template, role_of
+from ..lookup.targets import is_product
+from ..packing.pack import Draft, Form, Item, listing, plural
+from ..packing.quote import lines_of, locate, signature, site, title
 from ..request import Request
-from .targets import is_product
 
 _POSSIBLE = "possible (receiver type unknown):"
 _IMPACT_STEPS, _IMPACT_BREADTH = 4, 150

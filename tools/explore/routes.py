@@ -5,10 +5,10 @@ import re
 
 from ...indexer.errors import DaypackError
 from ...indexer.facts import Symbol
-from ...indexer.roles import role_of
-from ...indexer.routes import METHODS, Route
-from ..pack import Draft, Form, Item, Shown, Span, echo, listing, plural
-from ..quote import header, locate, quote, span_of
+from ...indexer.graph.routes import METHODS, Route
+from ...indexer.text.roles import role_of
+from ..packing.pack import Draft, Form, Item, Shown, Span, echo, listing, plural
+from ..packing.quote import header, locate, quote, span_of
 from ..request import Request
 
 _LONGEST_URL = 300

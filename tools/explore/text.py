@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ...indexer.decode import decode
 from ...indexer.errors import DaypackError
-from ...indexer.roles import role_of
-from ..pack import Draft, Item, echo, listing, plural
-from ..quote import owner_of, site
+from ...indexer.text.decode import decode
+from ...indexer.text.roles import role_of
+from ..packing.pack import Draft, Item, echo, listing, plural
+from ..packing.quote import owner_of, site
 from ..request import Request
 
 

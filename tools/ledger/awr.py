@@ -4,9 +4,9 @@ import functools
 from collections.abc import Iterator, Mapping
 
 from ...indexer.errors import DaypackError
-from ..pack import echo
+from ..packing.pack import echo
 from .model import Aim, Plan, Source, Task, key_of, status_of
-from .tree import Node, load
+from .tree import YamlNode, load
 
 _SYNONYMS = {
     "externalkey": "id",
@@ -23,20 +23,20 @@ _key = functools.lru_cache(maxsize=1024)(key_of)
 class _Record:
     """The fields of one map. Where a field goes by two names, its values are taken together."""
 
-    def __init__(self, path: str, node: Node, names: Mapping[str, str]) -> None:
-        self.fields: dict[str, list[Node]] = {}
+    def __init__(self, path: str, node: YamlNode, names: Mapping[str, str]) -> None:
+        self.fields: dict[str, list[YamlNode]] = {}
         for key, value in _entries(path, node).items():
             self.fields.setdefault(names.get(key, key), []).append(value)
 
     def text(self, *names: str) -> str:
         return next((text for name in names for node in self.fields.get(name, ()) if (text := node.text())), "")
 
-    def nodes(self, name: str) -> Iterator[Node]:
+    def nodes(self, name: str) -> Iterator[YamlNode]:
         for node in self.fields.get(name, ()):
             yield from [node] if node.is_map or isinstance(node.value, str) else node.value
 
     def texts(self, name: str) -> tuple[str, ...]:
-        return tuple(filter(None, map(Node.text, self.nodes(name))))
+        return tuple(filter(None, map(YamlNode.text, self.nodes(name))))
 
 
 def read_ledger(source: Source, text: str) -> Plan:
@@ -95,7 +95,7 @@ def _task(record: _Record, id: str, path: str, line: int, statuses: Mapping[str,
     )
 
 
-def _members(path: str, section: Node) -> list[tuple[int, str, Node]]:
+def _members(path: str, section: YamlNode) -> list[tuple[int, str, YamlNode]]:
     """The records of a list or of a map keyed by id: the line, the key if any, and the fields."""
     if section.is_map:
         members = [(key.line, key.text(), value) for key, value in section.pairs()]
@@ -107,10 +107,10 @@ def _members(path: str, section: Node) -> list[tuple[int, str, Node]]:
     return [(line, key, node) for line, key, node in members if key or node.value]
 
 
-def _entries(path: str, node: Node) -> dict[str, Node]:
+def _entries(path: str, node: YamlNode) -> dict[str, YamlNode]:
     """A map's values by normalised key, with those that `<<` merges in. Anything else has none."""
-    merged: dict[str, Node] = {}
-    own: dict[str, Node] = {}
+    merged: dict[str, YamlNode] = {}
+    own: dict[str, YamlNode] = {}
     lines: dict[str, int] = {}
     for key, value in node.pairs() if node.is_map else ():
         name = key.text()

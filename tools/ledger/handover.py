@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
-from ...indexer.revision import find_commit
-from ...indexer.roles import role_of
-from ...indexer.secrets import mask
+from ...indexer.revisions.revision import find_commit
+from ...indexer.text.roles import role_of
+from ...indexer.text.secrets import mask
 from ..changes import changed_files
 from ..changes.report import summary
 from ..changes.sides import compare_commit
 from ..changes.symbols import read_files
-from ..pack import Draft, Form, Item, Shown, echo, plural
+from ..packing.pack import Draft, Form, Item, Shown, echo, plural
 from ..request import Request
 from .globs import covers, tidy
 from .model import Task

@@ -5,10 +5,10 @@ import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from ..pack import Draft, Shown, plural
-from ..quote import guard
+from ..packing.pack import Draft, Shown, plural
+from ..packing.quote import guard
+from ..packing.tokens import count_tokens
 from ..request import Request
-from ..tokens import count_tokens
 from .globs import covers, tidy
 from .model import Rule, Task
 from .sources import read_plans

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ...indexer.errors import DaypackError
-from ...indexer.read import Skipped, read_bytes, to_text
+from ...indexer.text.read import Skipped, read_bytes, to_text
 from ..request import Request
 from .globs import tidy
 from .model import Pairs, Plan, Source, key_of

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ...indexer.config import MAX_BUDGET
 from ...indexer.errors import DaypackError
 from ..context import code_for
-from ..pack import Draft, Form, Item, Shown, echo, plural
+from ..packing.pack import Draft, Form, Item, Shown, echo, plural
 from ..request import Request
 from .globs import tidy
 from .model import Rule, Task

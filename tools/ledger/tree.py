@@ -19,12 +19,12 @@ _NULLS = frozenset({"~", "null", "Null", "NULL"})
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})")
 
 
-class Node(NamedTuple):
+class YamlNode(NamedTuple):
     line: int
-    value: "str | list[Node]"  # of a map: each key, then its value
+    value: "str | list[YamlNode]"  # of a map: each key, then its value
     is_map: bool = False
 
-    def pairs(self) -> "list[tuple[Node, Node]]":
+    def pairs(self) -> "list[tuple[YamlNode, YamlNode]]":
         return list(zip(self.value[::2], self.value[1::2], strict=True)) if isinstance(self.value, list) else []
 
     def text(self) -> str:
@@ -36,7 +36,7 @@ class Node(NamedTuple):
         return "; ".join(node.text() for node in self.value)
 
 
-def load(path: str, text: str) -> list[Node]:
+def load(path: str, text: str) -> list[YamlNode]:
     """The file's documents."""
     if path.lower().endswith(".json"):  # how JSON escapes an emoji is the one thing in it that YAML forbids
         text = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
@@ -51,23 +51,23 @@ def load(path: str, text: str) -> list[Node]:
         raise DaypackError(f"{path}:{line} is not valid YAML: it has a control character. Remove it.") from None
 
 
-def _build(path: str, text: str) -> list[Node]:
-    levels: list[list[Node]] = [[]]
+def _build(path: str, text: str) -> list[YamlNode]:
+    levels: list[list[YamlNode]] = [[]]
     opened: list[tuple[str | None, int, int]] = []  # each open collection's anchor, and the sizes when it began
     heights = [0]  # of what each level holds so far
-    anchors: dict[str | None, tuple[Node, int, int, int]] = {}  # with values, characters and height
+    anchors: dict[str | None, tuple[YamlNode, int, int, int]] = {}  # with values, characters and height
     values = characters = 0
     library: Any = yaml  # its events have no types
     for event in library.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         line = event.start_mark.line + 1
         if isinstance(event, library.ScalarEvent):
-            node = Node(line, "" if event.value in _NULLS and not event.style else event.value.strip())
+            node = YamlNode(line, "" if event.value in _NULLS and not event.style else event.value.strip())
             anchors[event.anchor] = node, 1, len(node.value), 0
             levels[-1].append(node)
             values, characters = values + 1, characters + len(node.value)
         elif isinstance(event, library.CollectionStartEvent):
-            children: list[Node] = []
-            levels[-1].append(Node(line, children, isinstance(event, library.MappingStartEvent)))
+            children: list[YamlNode] = []
+            levels[-1].append(YamlNode(line, children, isinstance(event, library.MappingStartEvent)))
             levels.append(children)
             opened.append((event.anchor, values, characters))
             heights.append(0)

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ...indexer.errors import DaypackError
-from ..pack import echo
+from ..packing.pack import echo
 from .model import Aim, Plan, Task, words_of
 
 MISSING = "missing"  # the status of a dependency that no file lists

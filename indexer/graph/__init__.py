@@ -1,0 +1,1 @@
+"""Join the facts of different files on demand: name binding and routes."""

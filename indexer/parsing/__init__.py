@@ -1,0 +1,1 @@
+"""Turn one file's text into its facts, in worker processes that can be killed."""

@@ -1,0 +1,1 @@
+"""Read git's history, and lay other revisions over the index."""

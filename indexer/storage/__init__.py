@@ -1,0 +1,1 @@
+"""The database: where it lives, its schema, its writer and its reader."""

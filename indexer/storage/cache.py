@@ -1,0 +1,59 @@
+"""The folders that hold indexes: one for each work tree, removed when it is gone or long unused."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import time
+from pathlib import Path
+
+from ..home import cache_folder, make_private
+from .format_version import format_version
+
+_KEEP_SECONDS = 30 * 24 * 3600
+
+
+def index_path(root: Path, repository: Path | None) -> Path:
+    """Work trees of one repository share the first half of their folder's name."""
+    family, own = (hashlib.sha256(os.fsencode(path)).hexdigest()[:12] for path in (repository or root, root))
+    return cache_folder() / "indexes" / f"{family}-{own}" / f"index-{format_version()}.db"
+
+
+def claim(path: Path, root: Path) -> None:
+    """Make the index's folder, and note whose it is and that it is in use."""
+    make_private(cache_folder())
+    (make_private(path.parent) / "root").write_bytes(os.fsencode(root))
+    path.with_suffix(".lock").touch()
+
+
+def sibling_of(path: Path) -> Path | None:
+    """The fullest index of another work tree of the same repository."""
+    family = path.parent.name.partition("-")[0]
+    others = [other for other in path.parent.parent.glob(f"{family}-*/{path.name}") if other != path]
+    return max(others, key=_size, default=None)
+
+
+def remove(path: Path) -> None:
+    shutil.rmtree(path.parent)
+
+
+def prune() -> None:
+    for note in cache_folder().glob("indexes/*/root"):
+        with contextlib.suppress(OSError):  # another process is pruning too
+            root = note.read_bytes()
+            if (root and not os.path.isdir(root)) or _is_old(note):
+                shutil.rmtree(note.parent)
+            for lock in filter(_is_old, note.parent.glob("*.lock")):  # the index of another release
+                for file in note.parent.glob(lock.stem + ".*"):
+                    file.unlink()
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:  # pruned just now
+        return 0
+
+
+def _is_old(file: Path) -> bool:
+    return time.time() - file.stat().st_mtime > _KEEP_SECONDS

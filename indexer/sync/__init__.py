@@ -1,0 +1,1 @@
+"""Keep the database in line with the disk: discovery, scanning, watching and updating."""

@@ -1,0 +1,122 @@
+"""Edges that must and must not exist in Rust."""
+
+from support.inline import InlineProject, check_calls, check_edges, check_outline
+
+SHOP = """
+    # file: core/Cargo.toml
+    [package]
+    name = "shop-core"
+    # file: core/src/lib.rs
+    mod cart;
+    pub mod total;
+    pub use cart::*;
+    pub use total::total;
+    pub trait Save { fn save(&self); }
+    #[macro_export]
+    macro_rules! shout { () => {} }
+    # file: core/src/total.rs
+    pub fn total() -> u8 { 0 }
+    pub fn any() {}
+    #[cfg(any(unix))]
+    pub struct Draft;
+    impl Draft { pub fn add(&self) {} }
+    # file: core/src/cart/mod.rs
+    mod save;
+    use crate::total::{self, Draft};
+    pub struct Cart { drafts: Vec<Draft>, last: Option<Box<Draft>> }
+    pub enum Slot { Full(Draft), Empty }
+    impl Cart {
+        pub fn new() -> Result<Self, ()> { todo!() }
+        pub fn add(&self, slot: Slot) {
+            total::total();  // => total
+            self.drafts.iter().for_each(|d| d.add());  // => Draft.add
+            if let Some(d) = &self.last { d.add() }  // => Draft.add
+            match slot {
+                Slot::Full(d) => d.add(),  // => Draft.add
+                Slot::Empty => {}
+            }
+        }
+    }
+    #[cfg(test)]
+    mod tests {
+        use super::*;
+        fn t() { assert!(Cart::new().is_ok()); }  // => Cart.new
+    }
+    # file: core/src/cart/save.rs
+    impl crate::Save for super::Cart {
+        fn save(&self) {
+            Self::new();  // => Cart.new
+        }
+    }
+    # file: app/Cargo.toml
+    [package
+    # file: app/src/main.rs
+    use shop_core::{total as sum, Cart, Save};
+    fn run<S: Save>(any: S, boxed: Box<dyn Save>, text: String) -> Result<(), ()> {
+        let cart = Cart::new()?;
+        cart.save();  // => Cart.save
+        let cart = cart.add(todo!());  // => Cart.add
+        any.save();  // => Save.save
+        boxed.save();  // => Save.save
+        text.add();  // => nothing
+        other!(1, sum());  // => total
+        shop_core::shout!();  // => shout
+    }
+"""
+
+
+def test_crates_modules_impls_and_macros():
+    check_calls(SHOP)
+
+
+def test_traits():
+    check_edges(SHOP, "implementations", "Save", ["implements Cart"])
+    check_edges(SHOP, "implementations", "Save.save", ["overrides Cart.save"])
+    check_edges(SHOP, "callers", "Cart.save", ["calls run"] + ["calls run via Save.save"] * 2)
+
+
+def test_awaiting_a_builder_does_not_give_the_builder():
+    check_calls("""
+        # file: main.rs
+        struct Builder;
+        impl Builder { fn json(&self, body: u8) {} }
+        impl IntoFuture for Builder { fn into_future(self) {} }
+        async fn f(b: Builder) {
+            b.await.json();  // => Builder.json?
+        }
+    """)
+
+
+def test_an_attribute_calls_nothing():
+    check_edges(SHOP, "callers", "any", [])
+
+
+def test_a_broken_manifest_is_reported():
+    assert [path for path, _ in InlineProject(SHOP).graph.problems()] == ["app/Cargo.toml"]
+
+
+def test_bitflags_are_definitions():
+    text = "bitflags! {\n  pub struct Mode: u8 {\n    const VI = 1;\n    const ALL = Self::VI.bits() | 2;\n  }\n}"
+    check_outline("a.rs", text, "enum Mode 2-5; constant Mode.VI 3-3; constant Mode.ALL 4-4")
+
+
+def test_property_tests_are_definitions():
+    text = """
+        proptest! {
+            #![proptest_config(Config::with_cases(9))]
+            fn fits(
+                s in r"[^x]+".prop_filter("a", |s| s.len() > 1),
+                n in select(vec![1, 2]),
+            ) {
+            }
+            fn packs(count in 0u64..=40, size in 1u64..=8) {
+            }
+        }
+        use proptest::prelude::*;
+    """
+    check_outline("a.rs", text, "function fits 3-7; function packs 8-9")
+
+
+def test_an_inner_module_s_import_from_its_file_is_a_reference():
+    written = "# file: src/lib.rs\nstruct Cell;\nmod tests {\n    use super::Cell;\n}"
+    check_edges(written, "references", "Cell", ["imports tests"])

@@ -1,0 +1,1 @@
+"""Find the users and the tests of a definition. Shared by the tools."""

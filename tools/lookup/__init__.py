@@ -1,0 +1,1 @@
+"""Find what a target names and show its source. Shared by the tools."""

@@ -1,0 +1,1 @@
+"""Fit a reply into its budget: items, quoting and token counts."""

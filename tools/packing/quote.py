@@ -1,0 +1,104 @@
+"""Render source lines under their location.
+
+Invariant: a quoted line is the line on disk, unless it is visibly clipped, masked, or marked as imitating our own.
+"""
+
+import functools
+import re
+from collections.abc import Iterable, Sequence
+
+from ...indexer.facts import Snapshot, Symbol
+from .pack import Form, Span, echo
+
+LINE_WIDTH = 400
+_IMITATION = re.compile(r"…|¦|(incomplete|flow):|also \(|[^\s:]*[./][^\s:]*:\d+(-\d+)?( |$)|[^\s:]+:\d+-\d+( |$)")
+
+
+def lines_of(view: Snapshot, path: str) -> Sequence[str]:
+    return _split(view.text(path))
+
+
+@functools.lru_cache(maxsize=64)
+def _split(text: str) -> Sequence[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def owner_of(view: Snapshot, path: str, line: int) -> Symbol | None:
+    """The innermost definition that holds a line."""
+    return next((s for s in reversed(view.facts(path).symbols) if s.comment <= line <= s.end), None)
+
+
+def title(symbol: Symbol | None) -> str:
+    return "" if symbol is None or symbol.kind == "file" else echo(symbol.qualified)
+
+
+def header(path: str, start: int, end: int, name: str = "") -> str:
+    return f"{path}:{start}{f'-{end}' if end != start else ''} {name}".rstrip()
+
+
+def locate(symbol: Symbol) -> str:
+    return symbol.path if symbol.kind == "file" else header(symbol.path, symbol.start, symbol.end, title(symbol))
+
+
+def clip(line: str, width: int = LINE_WIDTH) -> str:
+    return line if len(line) <= width else f"{line[:width]}…[+{len(line) - width} chars]"
+
+
+def guard(line: str) -> str:
+    """Mark a line of the user's text that could be taken for one of a pack's own."""
+    return "¦" + line if _IMITATION.match(line) else line
+
+
+def quote(
+    view: Snapshot,
+    whole: Span,
+    keep: Iterable[int] | None = None,
+    value: float = 1.0,
+    width: int = LINE_WIDTH,
+) -> Form:
+    """The lines `keep` of a range, or all of it. `… 49` resumes at line 49; a bare `…` leaves out the rest."""
+    path, start, end, name = whole
+    lines = lines_of(view, path)
+    wanted = range(start, end + 1) if keep is None else sorted(set(keep))
+    runs: list[list[int]] = []
+    for number in wanted:
+        if start <= number <= min(end, len(lines)):
+            if runs and _is_cheap(lines[runs[-1][1] : number - 1]):
+                runs[-1][1] = number
+            else:
+                runs.append([number, number])
+    if runs and _is_cheap(lines[runs[-1][1] : end]):
+        runs[-1][1] = min(end, len(lines))
+    text = ["", header(path, start, end, name)]
+    for first, last in runs:
+        if first != start:
+            text.append(f"… {first}")
+        text += (clip(guard(line), width) for line in lines[first - 1 : last])
+    if not runs or runs[-1][1] < min(end, len(lines)):
+        text.append("…")
+    return Form("\n".join(text), value, tuple(Span(path, first, last, name) for first, last in runs))
+
+
+def _is_cheap(gap: Sequence[str]) -> bool:
+    """Whether these lines cost no more than the mark that would stand for them."""
+    return len(gap) <= 2 and sum(len(line.strip()) for line in gap) <= 6
+
+
+def span_of(symbol: Symbol) -> Span:
+    return Span(symbol.path, symbol.start, symbol.end, title(symbol))
+
+
+def site(view: Snapshot, path: str, line: int, owner: Symbol | None, value: float = 1.0, about: str = "") -> Form:
+    """One line of source after its place: `path:88 App.handle: route = …`. A long one is shown around `about`."""
+    text = "".join(lines_of(view, path)[line - 1 : line]).strip()
+    if (at := text.find(about)) > 120:
+        text = "…" + text[at - 60 :]
+    name = title(owner)
+    return Form(f"{header(path, line, line, name)}: {clip(text, 160)}", value, (Span(path, line, line, name),))
+
+
+def signature(view: Snapshot, symbol: Symbol, width: int = 160) -> str:
+    """A definition's opening, on one line."""
+    text = " ".join(" ".join(lines_of(view, symbol.path)[symbol.line - 1 : min(symbol.head, symbol.line + 20)]).split())
+    text = text.replace("( ", "(").replace(", )", ")").replace(" )", ")").rstrip("{: ")
+    return text if len(text) <= width else text[: width - 1] + "…"
