@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from .. import languages
 from ..facts import Snapshot, Symbol
+from ..languages.shared.scopes import TYPES, Scope
 from .binding import arguments
 from .binding.edges import Edge
-from .binding.model import TYPES, Scope
 from .binding.search import Search
 from .routes import Routes
 

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from .. import languages
 from ..facts import CALLABLE_KINDS, Snapshot, Symbol
 from ..frameworks import FRAMEWORKS, Framework
-from ..languages.base import text_of
+from ..languages.shared.base import text_of
+from ..languages.shared.scopes import ScopedFile
 from ..parsing import syntax
 from ..text.roles import role_of
 from .binding.edges import Edge, Edges
 from .binding.expressions import takes_receiver
-from .binding.model import File
 from .binding.origins import DEEPEST, UNKNOWN, Origins, Place, holds_function
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Routes:
     def __init__(self, binder: Edges, callers: Callable[[Symbol], list[Edge]]) -> None:
         self._binder, self._snapshot, self._callers, self._origins = binder, binder.snapshot, callers, Origins(binder)
         self._is_used = cache(partial(_is_used, binder.snapshot))
-        self._marked: dict[File, dict[str, dict[Node, _Mark]]] = {}
+        self._marked: dict[ScopedFile, dict[str, dict[Node, _Mark]]] = {}
         self._registrations: dict[str, list[tuple[Place, _Mark, Symbol | None]]] = {}
         self._prefixes: dict[Place, list[str]] = {}
 
@@ -96,18 +96,18 @@ class Routes:
         language = languages.language_of(path, "")
         return [known for known in FRAMEWORKS if language in known.languages.split() and self._is_used(known)]
 
-    def _file(self, path: str) -> File | None:
+    def _file(self, path: str) -> ScopedFile | None:
         """None unless it looks as if it held routes or mounts."""
         frameworks = self._frameworks(path) if self._snapshot.check_deadline() else ()
         holds = any(re.search(known.pattern, self._snapshot.text(path)) for known in frameworks)
         return self._binder.file(path) if holds else None
 
     @cached_property
-    def _candidates(self) -> list[File]:
+    def _candidates(self) -> list[ScopedFile]:
         words = {word for known in FRAMEWORKS if self._is_used(known) for word in known.words.split()}
         return [*filter(None, map(self._file, sorted({path for w in words for path in self._snapshot.mentioning(w)})))]
 
-    def _marks(self, file: File) -> dict[str, dict[Node, _Mark]]:
+    def _marks(self, file: ScopedFile) -> dict[str, dict[Node, _Mark]]:
         """By role. `@perhaps` is a route that needs evidence, and `@more` only adds captures to a route."""
         if file in self._marked:
             return self._marked[file]

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from .base import Language
+    from .shared.base import Language
 
 
 class Entry(NamedTuple):

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project, folder_of, join
-from .base import Import, text_of, words
-from .common import Lenient, ending_with
+from .shared.base import Import, text_of, words
+from .shared.common import Lenient, ending_with
+from .shared.project import Project, folder_of, join
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..facts import TYPE_KINDS
-from ..graph.binding.project import Project, folder_of, join, remembered
-from .base import LIBRARY, Import, Language, text_of, words
-from .common import Captures, Lenient, alike, child, ending_with, parents, pieces
-from .preprocessor import preprocess
+from .shared.base import LIBRARY, Import, Language, text_of, words
+from .shared.common import Captures, Lenient, alike, child, ending_with, parents, pieces
+from .shared.preprocessor import preprocess
+from .shared.project import Project, folder_of, join, remembered
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Scope
-    from ..parsing.syntax import Match
+    from .shared.base import Match
+    from .shared.scopes import Scope
 
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
 

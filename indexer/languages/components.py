@@ -3,7 +3,7 @@
 import re
 
 from .javascript import TypeScript
-from .preprocessor import hide
+from .shared.preprocessor import hide
 
 _MARKUP = (
     rb"(?s)(?:\A|</script\b)(?:<!--.*?(?:-->|\Z)|[^<]++|(?!<script\b)<)*+"

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project, folder_of, remembered, upwards
-from .base import Import, text_of, words
-from .common import Lenient, child, parents
-from .preprocessor import preprocess
+from .shared.base import Import, text_of, words
+from .shared.common import Lenient, child, parents
+from .shared.preprocessor import preprocess
+from .shared.project import Project, folder_of, remembered, upwards
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Call, Scope
+    from .shared.scopes import CallSite, Scope
 
 _GLOBAL_USING = re.compile(r'^\s*global using ([\w.]+);|<Using Include="([\w.]+)"', re.MULTILINE)
 
@@ -54,7 +54,7 @@ class CSharp(Lenient):
             (projects[folder] for folder in upwards(path) if folder in projects), list[str]()
         )
 
-    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+    def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         """Type arguments stand between a name and its parentheses. Those of a method may be left out."""
         written = call.opens - call.start - len(call.name.encode())
         if call.role == "new":

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project, closest, folder_of, join, remembered
-from .base import LIBRARY, Import, text_of
-from .common import Captures, Lenient, child
+from .shared.base import LIBRARY, Import, text_of
+from .shared.common import Captures, Lenient, child
+from .shared.project import Project, closest, folder_of, join, remembered
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.overloads import takes
-from ..graph.binding.project import Project
-from .base import Import, text_of, words
-from .common import Captures, Lenient, child
+from .shared.base import Import, text_of, words
+from .shared.common import Captures, Lenient, child
+from .shared.project import Project
+from .shared.scopes import takes
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Call, Scope
-    from ..parsing.syntax import Match
+    from .shared.base import Match
+    from .shared.scopes import CallSite, Scope
 
 
 class Elixir(Lenient):
@@ -57,7 +57,7 @@ class Elixir(Lenient):
     def private(self, scope: Scope) -> bool:
         return "defp" in scope.marks
 
-    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+    def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         return call.arguments is None or takes(target, len(call.arguments))
 
     def imports(self, node: Node) -> Iterator[Import]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project
-from .base import LIBRARY, Import, Language, text_of, words
+from .shared.base import LIBRARY, Import, Language, text_of, words
+from .shared.project import Project
 
 if TYPE_CHECKING:
     from tree_sitter import Node

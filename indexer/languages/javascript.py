@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..graph.binding.project import Project, closest, folder_of, join, remembered, strings, table
-from .base import LIBRARY, Import, Language, longest_word, text_of, words
+from .shared.base import LIBRARY, Import, Language, longest_word, text_of, words
+from .shared.project import Project, closest, folder_of, join, remembered, strings, table
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project
 from ..text.repair import blank
-from .base import Import, text_of
-from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .java import Java, dotted_import
+from .shared.base import Import, text_of
+from .shared.common import FUNCTION_TYPE, Lenient, child, trailing_arguments
+from .shared.project import Project
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Scope
+    from .shared.scopes import Scope
 
 _DEEPEST = 200
 # After several annotations the grammar takes `private fun a() {…}` or `class A {…}` for an infix call.

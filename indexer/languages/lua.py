@@ -6,16 +6,16 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project
-from .base import LIBRARY, Import, text_of, words
-from .common import Lenient, child, ending_with
-from .preprocessor import hide
+from .shared.base import LIBRARY, Import, text_of, words
+from .shared.common import Lenient, child, ending_with
+from .shared.preprocessor import hide
+from .shared.project import Project
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Scope
-    from ..parsing.syntax import Match
+    from .shared.base import Match
+    from .shared.scopes import Scope
 
 
 class Lua(Lenient):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..text.roles import role_of
-from .base import Heading, Language, Outline
+from .shared.base import Heading, Language, Outline
 
 MOST_KEYS = 200
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project, folder_of, join
-from .base import LIBRARY, Import, text_of, words
-from .common import Lenient, child
+from .shared.base import LIBRARY, Import, text_of, words
+from .shared.common import Lenient, child
+from .shared.project import Project, folder_of, join
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,15 +7,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.project import Project, folder_of, join
-from .base import Import, text_of, words
-from .common import Captures, Lenient, ending_with, pieces
+from .shared.base import Import, text_of, words
+from .shared.common import Captures, Lenient, ending_with, pieces
+from .shared.project import Project, folder_of, join
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Call, Scope
-    from ..parsing.syntax import Match
+    from .shared.base import Match
+    from .shared.scopes import CallSite, Scope
 
 
 class Ruby(Lenient):
@@ -68,7 +68,7 @@ class Ruby(Lenient):
     def reopens(self, scope: Scope) -> bool:
         return True
 
-    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+    def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         """A class and its instances can each have a method of one name."""
         rivals = target.parent.definitions.get(target.name, ()) if target.parent else ()
         method = next((scope for scope in caller.outwards() if scope.symbol and scope.kind != "test"), caller)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from ..graph.binding.project import Project, closest, folder_of, join, remembered, table, upwards
-from .base import LIBRARY, Import, Language, text_of, words
-from .preprocessor import hide
+from .shared.base import LIBRARY, Import, Language, text_of, words
+from .shared.preprocessor import hide
+from .shared.project import Project, closest, folder_of, join, remembered, table, upwards
 
 if TYPE_CHECKING:
     from tree_sitter import Node

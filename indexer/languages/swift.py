@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..graph.binding.tokens import cut, is_group, split
-from .base import Import, text_of, words
-from .common import FUNCTION_TYPE, Lenient, child, trailing_arguments
-from .preprocessor import hide, preprocess
+from .shared.base import Import, text_of, words
+from .shared.common import FUNCTION_TYPE, Lenient, child, trailing_arguments
+from .shared.preprocessor import hide, preprocess
+from .shared.tokens import cut, is_group, split
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Call, Scope
+    from .shared.scopes import CallSite, Scope
 
 _UNKNOWN_SYNTAX = (
     rb"#(?:warning|error)\(.*|(?<=throws)\([\w. ]++\)"
@@ -58,7 +58,7 @@ class Swift(Lenient):
     def private(self, scope: Scope) -> bool:
         return "private" in scope.marks or "fileprivate" in scope.marks
 
-    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+    def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         lists = [group for group in target.file.tokens(target.params or "")[:1] if is_group(group, "(")]
         if not lists or call.arguments is None:
             return True

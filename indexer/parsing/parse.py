@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import languages
 from ..facts import CALLABLE_KINDS, NO_FACTS, TYPE_KINDS, VALUE_KINDS, Facts, Symbol
-from ..languages.base import Language, Outline
+from ..languages.shared.base import Language, Outline
 from . import syntax
 
 if TYPE_CHECKING:

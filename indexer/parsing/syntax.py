@@ -7,14 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from ..languages.base import Language
+from ..languages.shared.base import Language, Match
 from ..text import repair
 
 if TYPE_CHECKING:
     from tree_sitter import Language as Grammar
     from tree_sitter import Node, Query
 
-Match = tuple[int, dict[str, list["Node"]]]
 
 # With more errors than this a file is not half-written but beyond its grammar, and parsing it again is wasted.
 _FEW_ERRORS = 5

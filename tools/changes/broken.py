@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_symbol
 from ...indexer.graph.graph import Edge, Graph
-from ...indexer.languages.base import words
+from ...indexer.languages.shared.base import words
 from ..impact.uses import is_common
 from ..packing.quote import lines_of, owner_of, signature, title
 from .sides import Comparison

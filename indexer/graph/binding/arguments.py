@@ -9,13 +9,13 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...facts import TYPE_KINDS, VALUE_KINDS
-from ...languages.base import text_of
+from ...languages.shared.base import text_of
+from ...languages.shared.scopes import CallSite, Scope, ScopedFile
+from ...languages.shared.tokens import Parameter
 from .edges import Edges
 from .expressions import takes_receiver
 from .meanings import Foreign, Instance, Named
-from .model import Call, File, Scope
 from .names import marked
-from .tokens import Parameter
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -27,7 +27,7 @@ class Arguments(NamedTuple):
     spread: bool  # there may be more than are written
 
 
-def line_fits(binder: Edges, file: File, line: int, target: Scope) -> bool | None:
+def line_fits(binder: Edges, file: ScopedFile, line: int, target: Scope) -> bool | None:
     """Of all the calls of a definition on one line."""
     verdicts: set[bool | None] = set()
     for call in file.calls_on(line):
@@ -38,7 +38,7 @@ def line_fits(binder: Edges, file: File, line: int, target: Scope) -> bool | Non
     return False if False in verdicts else True if verdicts == {True} else None
 
 
-def _call_fits(binder: Edges, file: File, call: Call, constructed: Scope | None) -> bool | None:
+def _call_fits(binder: Edges, file: ScopedFile, call: CallSite, constructed: Scope | None) -> bool | None:
     rules, value = file.rules, binder.callee(file, call)
     source, root = binder.tree(file)
     written = read_arguments(root, call, file.root)
@@ -73,7 +73,7 @@ def _plain(scope: Scope) -> bool:
     return all(re.match(scope.file.rules.harmless_marks, mark) for mark in scope.marks)
 
 
-def read_arguments(root: Node, call: Call, caller: Scope) -> Arguments | None:
+def read_arguments(root: Node, call: CallSite, caller: Scope) -> Arguments | None:
     rules = caller.file.rules
     node = root.descendant_for_byte_range(call.opens, call.opens + call.length) if call.length else None
     if node is None or node.has_error or node.byte_range != (call.opens, call.opens + call.length):

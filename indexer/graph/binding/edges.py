@@ -12,11 +12,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot, Symbol, file_symbol
+from ...languages.shared.scopes import BASES, TYPES, CallSite, Imported, Scope, ScopedFile
 from ...parsing import syntax
 from .expressions import is_accessor
 from .hierarchy import Hierarchy
 from .meanings import Foreign, Instance, Module, Named, Unbound, Value, options
-from .model import BASES, TYPES, Call, File, Imported, Scope
 from .names import suitable
 from .occurrences import Occurrence, occurrences, places
 from .overloads import choose, takes
@@ -48,13 +48,13 @@ class Edges(Hierarchy):
         self.source = lru_cache(maxsize=16)(self._source)
         self.tree = lru_cache(maxsize=16)(self._tree)
 
-    def _source(self, file: File) -> bytes:
+    def _source(self, file: ScopedFile) -> bytes:
         return self.snapshot.text(file.path).encode(errors="replace")
 
-    def _tree(self, file: File) -> tuple[bytes, Node]:
+    def _tree(self, file: ScopedFile) -> tuple[bytes, Node]:
         return syntax.parse(self.snapshot.text(file.path), file.rules)
 
-    def called(self, file: File, call: Call) -> Targets:
+    def called(self, file: ScopedFile, call: CallSite) -> Targets:
         """What a call runs, through any variable that merely renames it."""
         groups: list[Sequence[Scope]] = []
         for value in options(self.callee(file, call)):
@@ -75,7 +75,7 @@ class Edges(Hierarchy):
                     groups.append(choose(self, scopes, self.arguments(file, call) if len(scopes) > 1 else None))
         return self.weigh(groups)
 
-    def _left_to_library(self, file: File, value: Named, call: Call) -> bool:
+    def _left_to_library(self, file: ScopedFile, value: Named, call: CallSite) -> bool:
         """Whether no overload fits, while a base from a library may have one that does."""
         first = value.scopes[0]
         if call.arguments is None or first.kind != "method":
@@ -111,7 +111,7 @@ class Edges(Hierarchy):
         rivals = len({tuple(group) for group in groups}) > 1
         return dict.fromkeys(found, False) if rivals else found
 
-    def may_mean(self, value: Value, file: File, at: int, target: Scope, call: Call | None = None) -> bool:
+    def may_mean(self, value: Value, file: ScopedFile, at: int, target: Scope, call: CallSite | None = None) -> bool:
         """Whether a name that could not be bound may be `target`."""
         if not isinstance(value, Unbound) or value.name != target.name or target.kind in ("impl", "test"):
             return False
@@ -149,7 +149,7 @@ class Edges(Hierarchy):
             self._mixing[type_] = [*self.subtypes(type_)]
         return self._mixing[type_]
 
-    def guesses(self, value: Value, file: File, at: int, call: Call | None = None) -> Targets:
+    def guesses(self, value: Value, file: ScopedFile, at: int, call: CallSite | None = None) -> Targets:
         if not isinstance(value, Unbound) or len(self.snapshot.defining(value.name)) > _MOST_GUESSED_FILES:
             return {}
         namesakes = [scope for other in self.defining(value.name) for scope in other.by_name.get(value.name, ())]
@@ -158,13 +158,15 @@ class Edges(Hierarchy):
         found = [scope for scope in found if not (scope.origin.abstract and self.counterparts(scope))]
         return dict.fromkeys(found, False) if len(found) <= MOST_GUESSES else {}
 
-    def call_edge(self, file: File, call: Call, target: Scope, certain: bool, via: Symbol | None = None) -> Edge:
+    def call_edge(
+        self, file: ScopedFile, call: CallSite, target: Scope, certain: bool, via: Symbol | None = None
+    ) -> Edge:
         converts = file.rules.calls_convert and target.kind in TYPE_KINDS
         return Edge(
             "uses" if converts else "calls", file.scope_at(call.start).origin, call.line, target.origin, certain, via
         )
 
-    def call_edges(self, file: File, start: int, end: int, *, guessing: bool = True) -> Iterator[Edge]:
+    def call_edges(self, file: ScopedFile, start: int, end: int, *, guessing: bool = True) -> Iterator[Edge]:
         for call in file.calls_between(start, end):
             targets = self.called(file, call)
             if guessing and not targets:
@@ -172,7 +174,7 @@ class Edges(Hierarchy):
             for target, certain in targets.items():
                 yield self.call_edge(file, call, target, certain)
 
-    def meant(self, file: File, use: Occurrence) -> Value:
+    def meant(self, file: ScopedFile, use: Occurrence) -> Value:
         scope = file.scope_at(use.start)
         want = "type" if use.is_type or use.quoted else "value"
         if use.label:
@@ -197,7 +199,9 @@ class Edges(Hierarchy):
         found = self.lookup(use.name, scope, use.start, want)
         return found if isinstance(found, Named) or not use.shorthand else _field(use)
 
-    def uses(self, file: File, names: set[str], within: Scope | None = None) -> Iterator[tuple[Occurrence, Value]]:
+    def uses(
+        self, file: ScopedFile, names: set[str], within: Scope | None = None
+    ) -> Iterator[tuple[Occurrence, Value]]:
         """The names that are neither calls, definitions, imports nor bases, with what they mean."""
         source = self.source(file)
         span = (within.start, within.end) if within else (0, len(source))
@@ -211,7 +215,7 @@ class Edges(Hierarchy):
         targets = self.weigh([scopes for scopes in groups if scopes[0].kind != "module" or scopes[0].name == use.name])
         return {scope: certain and not use.quoted for scope, certain in targets.items()}
 
-    def use_edge(self, file: File, use: Occurrence, target: Scope, certain: bool) -> Edge:
+    def use_edge(self, file: ScopedFile, use: Occurrence, target: Scope, certain: bool) -> Edge:
         kind = "passes" if target.kind in CALLABLE_KINDS and not is_accessor(target) else "uses"
         return Edge(kind, file.scope_at(use.start).origin, use.line, target.origin, certain)
 
@@ -236,7 +240,7 @@ class Edges(Hierarchy):
                     edges.append(edge)
         return without_repeats(edges)
 
-    def import_targets(self, file: File, item: Imported) -> Targets:
+    def import_targets(self, file: ScopedFile, item: Imported) -> Targets:
         value = self.imported(file, item, "value")
         if not isinstance(value, Named) and file.rules.separate_methods:
             value = self.imported(file, item, "call")
@@ -244,7 +248,7 @@ class Edges(Hierarchy):
             return dict.fromkeys(value.scopes, True) if file.rules.overloads else self.weigh([value.scopes])
         return {}
 
-    def import_edges(self, file: File, only: str = "") -> Iterator[Edge]:
+    def import_edges(self, file: ScopedFile, only: str = "") -> Iterator[Edge]:
         """To each definition that is imported, and to the file that a statement names if it holds none of them.
 
         With `only`, imports that cannot lead to that file may be left out.
@@ -270,7 +274,7 @@ class Edges(Hierarchy):
                 if target.path != file.path:
                     yield Edge("imports", origin, item.line, target, certain)
 
-    def _used_files(self, file: File, item: Imported, key: str) -> list[str]:
+    def _used_files(self, file: ScopedFile, item: Imported, key: str) -> list[str]:
         """Of a package of several files, those whose names the importer uses; else the first."""
         prefix = "" if item.local == "*" else rf"{re.escape(item.local)}\."
         names = set(re.findall(rf"\b{prefix}(\w+)", self.snapshot.text(file.path)))

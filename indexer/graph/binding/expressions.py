@@ -6,14 +6,14 @@ Invariant: what cannot be read or is not declared is None, never a guess.
 from collections.abc import Hashable, Iterator, Sequence
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.base import words
+from ...languages.shared.base import words
+from ...languages.shared.scopes import FUNCTIONS, TYPES, CallSite, Scope, ScopedFile
+from ...languages.shared.tokens import Group, Step, Token, Tokens, cut, is_group, is_name, is_string, split
 from . import library
 from .meanings import NULL, Bound, Either, Foreign, Instance, Module, Named, Signature, Unbound, Value, either, options
 from .memo import settled
-from .model import FUNCTIONS, TYPES, Call, File, Scope
 from .names import Want, marked
 from .overloads import choose
-from .tokens import Group, Step, Token, Tokens, cut, is_group, is_name, is_string, split
 from .types import SEPARATORS, Types
 
 _PREFIXES = words("& * mut await <- try")
@@ -25,11 +25,11 @@ def is_accessor(scope: Scope) -> bool:
 
 
 class Expressions(Types):
-    def expression(self, text: str, file: File, at: int, want: Want = "value") -> Value:
+    def expression(self, text: str, file: ScopedFile, at: int, want: Want = "value") -> Value:
         return self.evaluate(file.tokens(text), file.scope_at(at), at, want)
 
     @settled
-    def callee(self, file: File, call: Call) -> Value:
+    def callee(self, file: ScopedFile, call: CallSite) -> Value:
         """What the name in a call means."""
         want = _WANTS.get(call.role, "call")
         if call.receiver:
@@ -44,7 +44,7 @@ class Expressions(Types):
             return Named((found.type,)) if isinstance(found, Instance) else None
         return found
 
-    def _extension(self, receiver: Value, file: File, call: Call) -> Value:
+    def _extension(self, receiver: Value, file: ScopedFile, call: CallSite) -> Value:
         """The extension methods that are in sight and declared for the receiver's type."""
         offered = [s for other in self.defining(call.name) for s in other.by_name.get(call.name, ()) if s.is_extension]
         types = self.lineage(receiver) if isinstance(receiver, Instance) else [receiver]
@@ -59,7 +59,7 @@ class Expressions(Types):
                 return Named(tuple(fitting), receiver)
         return Unbound(call.name, True) if offered and not isinstance(receiver, Named | Module) else None
 
-    def arguments(self, file: File, call: Call) -> list[Value] | None:
+    def arguments(self, file: ScopedFile, call: CallSite) -> list[Value] | None:
         if call.arguments is None:
             return None
         values = [self.held(self.expression(text, file, call.start)) for text in call.arguments]
@@ -159,7 +159,7 @@ class Expressions(Types):
         return library.STRING if is_string(token) else Foreign("int") if token[0].isdigit() else None
 
     @settled
-    def _result(self, file: File, call: Call) -> Value:
+    def _result(self, file: ScopedFile, call: CallSite) -> Value:
         return self.returned(self.callee(file, call), self.arguments(file, call))
 
     def _apply(self, function: Value, written: list[Tokens], scope: Scope, at: int) -> Value:

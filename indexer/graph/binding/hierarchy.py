@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
+from ...languages.shared.scopes import Scope, same_shape
 from .meanings import Foreign, Instance, Named
 from .memo import settled
-from .model import Scope, same_shape
 from .values import Binder
 
 

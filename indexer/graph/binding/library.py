@@ -2,7 +2,7 @@
 
 import re
 
-from ...languages.base import words
+from ...languages.shared.base import words
 from .meanings import Foreign, Value, either
 
 STRING = Foreign("String")

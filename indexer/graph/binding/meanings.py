@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .model import File, Scope
-from .tokens import Parameter, Tokens
+from ...languages.shared.scopes import Scope, ScopedFile
+from ...languages.shared.tokens import Parameter, Tokens
 
 
 class Instance(NamedTuple):
@@ -38,7 +38,7 @@ class Foreign(NamedTuple):
 
 class Module(NamedTuple):
     place: str
-    file: File  # any file of the same language
+    file: ScopedFile  # any file of the same language
 
 
 class Signature(NamedTuple):

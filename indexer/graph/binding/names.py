@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS, Snapshot
-from ...languages.base import LIBRARY
+from ...languages.shared.base import LIBRARY
+from ...languages.shared.project import Project, closest
+from ...languages.shared.scopes import FUNCTIONS, TYPES, Imported, Scope, ScopedFile, Variable
+from ...languages.shared.tokens import Tokens
 from .meanings import Bound, Foreign, Instance, Module, Named, Unbound, Value, either
 from .memo import Memo, settled
-from .model import FUNCTIONS, TYPES, File, Imported, Scope, Variable
-from .project import Project, closest
-from .tokens import Tokens
 
 # What the place of a name asks for. Modules count as types.
 Want = Literal["value", "call", "type", "macro"]
@@ -32,14 +32,14 @@ class Names(Memo, ABC):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__()
         self.snapshot, self.project = snapshot, Project(snapshot)
-        self._files: dict[str, File | None] = {}
+        self._files: dict[str, ScopedFile | None] = {}
         self._defining: dict[str, frozenset[str]] = {}
 
     @abstractmethod
     def member(self, value: Value, name: str, want: Want) -> Value: ...
 
     @abstractmethod
-    def variable(self, file: File, variable: Variable) -> Value: ...
+    def variable(self, file: ScopedFile, variable: Variable) -> Value: ...
 
     @abstractmethod
     def parameter(self, function: Scope, name: str) -> Value: ...
@@ -50,11 +50,11 @@ class Names(Memo, ABC):
     @abstractmethod
     def owner(self, scope: Scope) -> Value: ...
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> ScopedFile | None:
         """None unless it is code."""
         if path not in self._files:
             facts = self.snapshot.facts(path)
-            self._files[path] = File(path, facts) if facts.binding else None
+            self._files[path] = ScopedFile(path, facts) if facts.binding else None
         return self._files[path]
 
     def release(self) -> None:
@@ -68,7 +68,7 @@ class Names(Memo, ABC):
             self._defining[name] = frozenset(self.snapshot.defining(name))
         return bool(self._defining[name])
 
-    def defining(self, *names: str) -> Iterator[File]:
+    def defining(self, *names: str) -> Iterator[ScopedFile]:
         """The files that have a symbol or key of each of these names."""
         if not all(map(self.is_defined, names)):
             return
@@ -223,7 +223,7 @@ class Names(Memo, ABC):
                 queue += [(inner.file, further) for further in _offered_imports(inner, "*")]
         return Unbound(name, False) if lost else None
 
-    def _undeclared(self, name: str, file: File, want: Want) -> Value:
+    def _undeclared(self, name: str, file: ScopedFile, want: Want) -> Value:
         if want == "macro":
             macros = [
                 s for other in self.defining(name) if other.rules is file.rules for s in other.by_name.get(name, ())
@@ -234,12 +234,12 @@ class Names(Memo, ABC):
         place = file.rules.undeclared(self.project, file.path, name)
         return Unbound(name, False) if place is None else Module(place, file) if place else Foreign(name)
 
-    def module(self, file: File, module: str) -> Value:
+    def module(self, file: ScopedFile, module: str) -> Value:
         place = file.rules.locate(self.project, file.path, module)
         return Unbound("", False) if place is None else Foreign(module) if place == LIBRARY else Module(place, file)
 
     @settled
-    def imported(self, file: File, item: Imported, want: Want) -> Value:
+    def imported(self, file: ScopedFile, item: Imported, want: Want) -> Value:
         path = item.name.split(".") if item.name else []
         if item.module:
             value = self.module(file, item.module)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...languages.base import Language, text_of
+from ...languages.shared.base import Language, text_of
 from .types import SEPARATORS
 
 if TYPE_CHECKING:

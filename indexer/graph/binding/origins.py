@@ -10,10 +10,10 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...facts import CALLABLE_KINDS
-from ...languages.base import text_of
+from ...languages.shared.base import text_of
+from ...languages.shared.scopes import Scope, ScopedFile
 from .edges import Edges
 from .meanings import Foreign, Module, Named, Value
-from .model import File, Scope
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -30,7 +30,7 @@ _FUNCTION = re.compile(r"arrow_function|function_expression|func_literal|closure
 class Place(NamedTuple):
     """An expression; a whole file if the node is its root."""
 
-    file: File
+    file: ScopedFile
     node: Node
 
     def to(self, node: Node) -> Place:
@@ -48,10 +48,10 @@ class Origins:
         self.binder = binder
         self.tree = cache(binder.tree)  # nodes are equal only within one tree
 
-    def top(self, file: File) -> Place:
+    def top(self, file: ScopedFile) -> Place:
         return Place(file, self.tree(file)[1])
 
-    def at(self, file: File, start: int, length: int = 1) -> Place:
+    def at(self, file: ScopedFile, start: int, length: int = 1) -> Place:
         top = self.top(file)
         return top.to(top.node.descendant_for_byte_range(start, start + length) or top.node)
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ...languages.base import words
+from ...languages.shared.base import words
+from ...languages.shared.scopes import Scope, takes
 from . import library
 from .meanings import NULL, Foreign, Instance, Named, Value
-from .model import Scope
 from .types import Types
 
 # Library types that no other kind of value converts to, by kind.
@@ -37,13 +37,6 @@ def choose(types: Types, scopes: Sequence[Scope], arguments: Sequence[Value] | N
     scores = {scope: _score(types, scope, arguments) for scope in distinct}
     best = max(scores.values())
     return [scope for scope, score in scores.items() if score == best]
-
-
-def takes(scope: Scope, count: int) -> bool:
-    listed = scope.function.parameters
-    skipped = scope.file.rules.receiver_parameter and scope.kind != "function"
-    required = sum(not (parameter.optional or parameter.rest) for parameter in listed)
-    return required <= count + skipped and (count + skipped <= len(listed) or any(p.rest for p in listed))
 
 
 def _score(types: Types, scope: Scope, arguments: Sequence[Value]) -> float:

@@ -8,19 +8,19 @@ from collections.abc import Collection, Iterable, Iterator
 
 from ... import languages
 from ...facts import VALUE_KINDS
-from ...languages.base import Language
+from ...languages.shared.base import Language
+from ...languages.shared.project import shared_folders
+from ...languages.shared.scopes import TYPES, Scope, ScopedFile
 from .edges import Edge, Edges, without_repeats
 from .expressions import is_accessor
 from .meanings import Instance, Named, options
-from .model import TYPES, File, Scope
 from .overloads import choose
-from .project import shared_folders
 
 _FEW = 20  # so many files are read sooner than narrowed down
 
 
 class Search(Edges):
-    def _in_order(self, paths: Iterable[str], like: File | None) -> Iterator[File]:
+    def _in_order(self, paths: Iterable[str], like: ScopedFile | None) -> Iterator[ScopedFile]:
         """Those in the family of languages of `like`, the nearest to it first, until the deadline."""
         near = like.path if like else ""
         for path in sorted(paths, key=lambda path: (-shared_folders(path, near), path)):
@@ -36,7 +36,7 @@ class Search(Edges):
         phrases = [[set(self.snapshot.mentioning(word)) for word in name.lstrip("#").split()] for name in names]
         return {path for first, *others in filter(None, phrases) for path in first.intersection(*others)}
 
-    def _mentions(self, scope: Scope) -> Iterator[tuple[File, set[str]]]:
+    def _mentions(self, scope: Scope) -> Iterator[tuple[ScopedFile, set[str]]]:
         """The files that may refer to a definition, each with names that it can have there. A file can come again."""
         home, same = scope.file, self.same(scope)
         rules, default = home.rules, home.rules.default_export
@@ -45,7 +45,7 @@ class Search(Edges):
             if not any(aliases.values()):  # it is local, and no object hands it out
                 yield home, {scope.name, *aliases}
                 return
-        queue: list[tuple[str, File]] = [(scope.name, home)]
+        queue: list[tuple[str, ScopedFile]] = [(scope.name, home)]
         seen = {(scope.name, home if scope.name == default else None)}
         for name, source in queue:
             spellings = source.rules.spellings(self.project, source.path)
@@ -62,7 +62,7 @@ class Search(Edges):
                         seen.add(key)
                         queue.append((alias, file))
 
-    def _aliases(self, file: File, name: str, same: set[Scope]) -> Iterator[tuple[str, bool]]:
+    def _aliases(self, file: ScopedFile, name: str, same: set[Scope]) -> Iterator[tuple[str, bool]]:
         """The other names that a file gives to a definition, and whether its importers can see each."""
         default = file.rules.default_export
         for item in file.imports:
@@ -205,7 +205,7 @@ class Search(Edges):
                     queue.append(other.path)
 
 
-def _related(rules: Language, file: File | None) -> bool:
+def _related(rules: Language, file: ScopedFile | None) -> bool:
     return file is None or rules.namespace("") == file.rules.namespace("")
 
 
@@ -217,7 +217,7 @@ def _holders(scope: Scope) -> Iterator[Scope]:
         yield around
 
 
-def _exports_again(file: File, lines: Collection[int]) -> bool:
+def _exports_again(file: ScopedFile, lines: Collection[int]) -> bool:
     if file.rules.exports == "all":
         return re.search(r"(^|/)(__init__|mod|lib)\.\w+$", file.path) is not None
     return any(item.line in lines and not item.visible for item in file.imports)

@@ -7,13 +7,13 @@ from abc import abstractmethod
 from collections.abc import Iterator
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.base import words
+from ...languages.shared.base import words
+from ...languages.shared.scopes import BASES, TYPES, Local, Scope, ScopedFile, Variable, same_shape
+from ...languages.shared.tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, parameters, split
 from . import library
 from .meanings import NULL, Bound, Either, Foreign, Instance, Module, Named, Shape, Signature, Unbound, Value, either
 from .memo import settled
-from .model import BASES, TYPES, File, Local, Scope, Variable, same_shape
 from .names import Names, Want, suitable
-from .tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, parameters, split
 
 SEPARATORS = (".", "::", "?.", "->", "\\")
 _BEFORE_TYPE = words(": -> * & && ? | mut dyn impl readonly const final extends ... <- ~ struct")
@@ -348,7 +348,7 @@ class Types(Names):
         first = [local for local in everywhere if file.scope_at(local.start).origin.kind == "constructor"]
         return self._assigned(file, first) or self._assigned(file, everywhere)
 
-    def _assigned(self, file: File, assignments: list[Local]) -> Value:
+    def _assigned(self, file: ScopedFile, assignments: list[Local]) -> Value:
         return either(self.variable(file, Variable(local, ())) for local in assignments[:8])
 
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator
 
+from ...languages.shared.scopes import FUNCTIONS, Scope, ScopedFile, Variable
+from ...languages.shared.tokens import cut
 from . import library
 from .expressions import Expressions, takes_receiver
 from .meanings import NULL, Foreign, Instance, Named, Signature, Value, either
 from .memo import settled
-from .model import FUNCTIONS, File, Scope, Variable
 from .names import marked
-from .tokens import cut
 
 
 class Binder(Expressions):
-    def variable(self, file: File, variable: Variable) -> Value:
+    def variable(self, file: ScopedFile, variable: Variable) -> Value:
         return self._variable(file, variable)
 
     @settled
-    def _variable(self, file: File, variable: Variable) -> Value:
+    def _variable(self, file: ScopedFile, variable: Variable) -> Value:
         local, steps = variable
         scope = file.scope_at(local.start)
         if local.type and local.type not in ("var", "auto", "val"):

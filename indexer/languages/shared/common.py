@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, cast
 
-from ..graph.binding.project import Project, closest, remembered
 from .base import LIBRARY, Language
+from .project import Project, closest, remembered
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from tree_sitter import Node
 
-    from ..parsing.syntax import Match
+    from .base import Match
 
 Captures = dict[str, list["Node"]]
 

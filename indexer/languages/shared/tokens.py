@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeGuard
 
-from ...languages.base import Language, words
+from .base import Language, words
 
 DEEPEST = 8
 

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from ..graph.binding.model import Call, Scope
-    from ..graph.binding.project import Project
-    from ..parsing.syntax import Match
+    from .project import Project
+    from .scopes import CallSite, Scope
 
 # A *place* is where a module is: a file's path, a folder's path, or a key made by `Language.namespace`.
 LIBRARY = ""  # the place of all that is outside the project
@@ -28,6 +27,9 @@ class Import(NamedTuple):
     name: str  # the dotted path inside the module; "" for the module itself
     node: Node  # where it is written
     visible: bool = True  # False if only importers of this file see it: `export { a } from "b"`
+
+
+Match = tuple[int, dict[str, list["Node"]]]
 
 
 def text_of(node: Node | None) -> str:
@@ -143,7 +145,7 @@ class Language:
         """Whether a type is one with the other types of its full name."""
         return False
 
-    def admits(self, target: Scope, call: Call, caller: Scope) -> bool:
+    def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         """False if the way a call is written rules out one of the definitions of its name."""
         return True
 

@@ -26,7 +26,7 @@ Row = tuple[Any, ...]
 Renaming = tuple[str, str, int, bool]
 
 
-class Call(NamedTuple):
+class CallSite(NamedTuple):
     start: int  # of its name, in bytes
     name: str
     line: int
@@ -73,7 +73,7 @@ class _Declarations(NamedTuple):
 class Scope:
     """A file, definition, anonymous function, object literal or block."""
 
-    def __init__(self, file: File, row: Row, symbol: Symbol | None = None) -> None:
+    def __init__(self, file: ScopedFile, row: Row, symbol: Symbol | None = None) -> None:
         self.file, self.symbol = file, symbol
         self.start: int = row[0]
         self.end: int = row[1]
@@ -199,7 +199,7 @@ class Scope:
         return [local for local in self.locals if local.role in roles]
 
 
-class File:
+class ScopedFile:
     """Most files that mention a name need no more than their rows, so the tree of scopes is built at its first use."""
 
     root: Scope
@@ -220,7 +220,7 @@ class File:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            if name in File.__annotations__:
+            if name in ScopedFile.__annotations__:
                 self._build()
             return object.__getattribute__(self, name)
 
@@ -320,21 +320,21 @@ class File:
         return [start for start, _ in pairs], [end for _, end in pairs]
 
     @cached_property
-    def calls(self) -> dict[int, Call]:
-        return {row[0]: Call(*row) for row in self._calls}
+    def calls(self) -> dict[int, CallSite]:
+        return {row[0]: CallSite(*row) for row in self._calls}
 
-    def calls_on(self, line: int) -> list[Call]:
+    def calls_on(self, line: int) -> list[CallSite]:
         return self._calls_by_line.get(line, [])
 
     @cached_property
-    def _calls_by_line(self) -> dict[int, list[Call]]:
+    def _calls_by_line(self) -> dict[int, list[CallSite]]:
         return _grouped((call.line, call) for call in self.calls.values())
 
-    def calls_between(self, start: int, end: int) -> Iterable[Call]:
-        return {row[0]: Call(*row) for row in self._calls if start <= row[0] < end}.values()
+    def calls_between(self, start: int, end: int) -> Iterable[CallSite]:
+        return {row[0]: CallSite(*row) for row in self._calls if start <= row[0] < end}.values()
 
-    def calls_of(self, names: Iterable[str]) -> list[Call]:
-        return [Call(*row) for row in self._calls if row[1] in names]
+    def calls_of(self, names: Iterable[str]) -> list[CallSite]:
+        return [CallSite(*row) for row in self._calls if row[1] in names]
 
     @cached_property
     def explained(self) -> set[int]:
@@ -398,3 +398,10 @@ def same_shape(method: Scope, other: Scope) -> bool:
     mine, theirs = method.erasure, other.erasure
     same = len(mine) == len(theirs) and all(a == b or b in generics for a, b in zip(mine, theirs, strict=True))
     return same and (rules.overloads or bool(method.type) == bool(other.type))
+
+
+def takes(scope: Scope, count: int) -> bool:
+    listed = scope.function.parameters
+    skipped = scope.file.rules.receiver_parameter and scope.kind != "function"
+    required = sum(not (parameter.optional or parameter.rest) for parameter in listed)
+    return required <= count + skipped and (count + skipped <= len(listed) or any(p.rest for p in listed))

@@ -5,7 +5,7 @@ Invariant: only spaces are written, so every offset and line end stays where it 
 
 import re
 
-from ..text.repair import blank
+from ...text.repair import blank
 
 _NO_CODE = re.compile(
     rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|\bR"(\w*)\(.*?(?:\)\1"|\Z)|"(?:\\.|[^"\\\n])*+"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
