@@ -7,7 +7,7 @@ import fnmatch
 from collections.abc import Collection, Sequence
 
 from ...indexer.errors import DaypackError
-from ..lookup.targets import near_names
+from ..lookup.names import near_names
 from ..packing.pack import Draft, echo, plural
 from ..request import Request, is_under
 from .evidence import Evidence, follow_calls, gather

@@ -14,7 +14,7 @@ from ...indexer.revisions.history import recent_commits
 from ...indexer.storage.view import Chunk, View, per_file
 from ...indexer.text.roles import role_of
 from ...indexer.text.words import terms
-from ..lookup.targets import find_symbols
+from ..lookup.names import find_symbols
 from ..packing.quote import lines_of
 from ..request import Request
 from .frames import Frame, local_files

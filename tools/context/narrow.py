@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ...indexer.storage.view import Chunk
+from ..lookup.names import is_product
 from ..lookup.source import show_source
-from ..lookup.targets import Target, is_product
+from ..lookup.targets import Target
 from ..packing.pack import Draft, Form, Item, Shown, Span, echo
 from ..packing.quote import lines_of, quote, span_of
 from ..request import Request

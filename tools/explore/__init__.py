@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from ...indexer.errors import DaypackError
 from ...indexer.facts import CALLABLE_KINDS, Symbol, file_symbol
 from ..impact.tests import show_tests
+from ..lookup.names import is_product
 from ..lookup.source import show_outline, show_source
-from ..lookup.targets import FORMS, Target, is_product, resolve, split_targets
+from ..lookup.targets import FORMS, Target, resolve, split_targets
 from ..packing.pack import Draft, Form, Item, echo, listing
 from ..packing.quote import locate, owner_of, signature, title
 from ..request import Request, is_under
@@ -41,7 +42,10 @@ def explore(request: Request, target: str, show: str, offset: int) -> Draft:
         first, arrow, second = text.replace("→", "->").partition("->")
         if arrow:
             return _between(request, first, second.rpartition("->")[2])
-    targets = [resolve(request, part) for part in split_targets(request, text)]
+    return _show_targets(request, [resolve(request, part) for part in split_targets(request, text)], show, offset)
+
+
+def _show_targets(request: Request, targets: Sequence[Target], show: str, offset: int) -> Draft:
     if len(targets) == 1 and targets[0].folder is not None and show in ("source", "outline"):
         draft = overview(request, targets[0].folder, offset)
         draft.head = "\n".join(filter(None, [draft.head, targets[0].note]))
@@ -99,7 +103,7 @@ def _narrow(target: Target, show: str) -> Target:
     others = [symbol for symbol in target.symbols if symbol not in main]
     if _meanings(main) != 1 or not others or not _is_ambiguous(target, show):
         return target
-    more = f"; {len(others) - 3} more, reached with `path`" * (len(others) > 3)
+    more = f"; {len(others) - 3} more, reached with `path`" if len(others) > 3 else ""
     return target._replace(symbols=main, note=f"Also so named: {'; '.join(map(locate, others[:3]))}{more}")
 
 
@@ -112,7 +116,7 @@ def _is_ambiguous(target: Target, show: str) -> bool:
 def _note(target: Target, show: str) -> str:
     if _is_ambiguous(target, show):
         choices = [*map(locate, target.symbols), *target.files]
-        more = f"; {len(choices) - 4} more, listed if asked for alone" * (len(choices) > 4)
+        more = f"; {len(choices) - 4} more, listed if asked for alone" if len(choices) > 4 else ""
         return f"{echo(target.text)} is ambiguous: {'; '.join(choices[:4])}{more}"
     if target.folder is not None and show in ("source", "outline"):
         return f"{echo(target.text)} is a folder: ask for it alone."

@@ -8,7 +8,7 @@ from ...indexer.facts import Symbol
 from ...indexer.graph.graph import Edge
 from ...indexer.languages import is_code, rules
 from ...indexer.text.roles import is_template, role_of
-from ..lookup.targets import is_product
+from ..lookup.names import is_product
 from ..packing.pack import Draft, Form, Item, listing, plural
 from ..packing.quote import lines_of, locate, signature, site, title
 from ..request import Request

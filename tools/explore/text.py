@@ -27,7 +27,7 @@ def find_text(request: Request, needle: str, offset: int) -> Draft:
             def render(place: tuple[str, int], words: str = words) -> Item:
                 return Item([site(request.view, *place, owner_of(request.view, *place), about=words)], path=place[0])
 
-            return listing(head + ", in another case" * any_case, places, offset, render=render)
+            return listing(f"{head}, in another case" if any_case else head, places, offset, render=render)
     searched = plural(sum(map(request.covers, request.view.paths)), "file")
     return Draft(
         f"No line holds {echo(needle)!r} in {searched}{request.where}. "
@@ -53,6 +53,7 @@ def occurrences(request: Request, needle: str, *, any_case: bool = False) -> Ite
         while (at := text.find(needle, done)) >= 0:
             line += text.count("\n", done, at)
             yield path, line
-            done = text.find("\n", at) % (len(text) + 1)
+            line_end = text.find("\n", at)
+            done = len(text) if line_end == -1 else line_end
             if needle[0] == "\n":
                 line, done = line + 1, done + 1

@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ..packing.pack import Draft, Form, Item, Shown, Span, listing, plural
+from ..packing.pack import Draft, Form, Item, Shown, Span, join_lines, listing, plural
 from ..packing.quote import header, lines_of, locate, quote, signature, span_of
 from ..packing.tokens import fits
 from ..request import Request
@@ -103,7 +103,8 @@ def show_outline(
     for symbol in symbols:
         parent = symbol.path, symbol.parent
         depth = depths[symbol.path, symbol.number] = depths.get(parent, 0) + (parent in listed)
-        rows.append((symbol, f"{' ' * depth}{symbol.start}{f'-{symbol.end}' * (symbol.end > symbol.start)} "))
+        lines = f"{symbol.start}-{symbol.end}" if symbol.end > symbol.start else symbol.start
+        rows.append((symbol, f"{' ' * depth}{lines} "))
     # Signatures if they all fit; else names, so that the whole shape is seen at once.
     full = [place + (signature(view, symbol, 120) or symbol.name) for symbol, place in rows[: request.budget]]
     roomy = len(rows) < request.budget // 4 and fits("\n".join(full), request.budget - 2 * _OVERHEAD)
@@ -117,4 +118,5 @@ def show_outline(
             for path in target.files
             if not view.facts(path).symbols
         )
-    return listing("\n".join(filter(None, heads)) or "No definitions there." * (not items), items, offset)
+    head = join_lines(*heads)
+    return listing(head if head or items else "No definitions there.", items, offset)

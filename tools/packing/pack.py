@@ -3,7 +3,7 @@
 Invariant: the text that `pack` returns, counted exactly as it is sent, is never over the budget.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,6 +32,8 @@ class Form(NamedTuple):
 
 @dataclass(eq=False)
 class Item:
+    """One thing that a reply may show, in any one of its forms."""
+
     forms: Sequence[Form]  # the leanest first; at most one is shown
     heading: str = ""  # a line above it, unless the item shown before has the same
     path: str = ""  # the file that it is about
@@ -50,6 +52,8 @@ def _no_opening(shown: Shown) -> str:
 
 @dataclass
 class Draft:
+    """All that a tool would like to say, before it is fitted into the budget."""
+
     head: str = ""
     items: Sequence[Item] = field(default_factory=list[Item])  # in the order of display
     # The closing lines, which must tell what was left out: several wordings, the fullest first.
@@ -69,52 +73,76 @@ class Reply(NamedTuple):
     spans: list[Span]
 
 
+class _Choice(NamedTuple):
+    """The form of an item that is to be shown, with its size."""
+
+    rank: int  # its position among the item's forms
+    tokens: int
+    characters: int
+
+
+_NOT_CHOSEN = _Choice(rank=-1, tokens=0, characters=0)
+
+
 def pack(draft: Draft, budget: int, lacking: str = "") -> Reply:
-    """Takes forms from the most valuable down, each replacing a leaner one of its item, and then counts the whole."""
-    head = "\n".join(filter(None, [lacking and f"incomplete: {lacking}", draft.head]))
+    """Return the most valuable part of a draft that fits the budget. `lacking` says why the reply is incomplete."""
+    head = join_lines(f"incomplete: {lacking}" if lacking else "", draft.head)
     room = min(budget, draft.ceiling)
     steps = [(item, item.forms[-1]) for item in draft.items if item.forms]
     # No token is shorter than a byte, so a small draft is known to fit without counting its parts.
     if len(head) + sum(len(item.heading) + len(form.text.encode(errors="replace")) + 2 for item, form in steps) > room:
         steps = _choose(draft, room - count_tokens(head[:MAX_CHARACTERS]))
+    # Token counts do not add up exactly, so the final text is counted, and the last steps are undone until it fits.
     while True:
         shown = dict(steps)
-        lines, heading = [head, draft.opening(shown)], ""
-        for item in filter(shown.__contains__, draft.items):
-            lines += item.heading * (item.heading != heading), shown[item].text
-            heading = item.heading
+        body = join_lines(head, draft.opening(shown), *_item_lines(draft, shown))
         text = ""
         for ending in draft.ending(shown):
-            text = _sendable("\n".join(filter(None, [*lines, ending])).strip("\n"))
+            text = _sendable(join_lines(body, ending).strip("\n"))
             if len(text) <= MAX_CHARACTERS and (tokens := count_tokens(text)) <= budget:
                 spans = [span for item in draft.items if item in shown for span in shown[item].spans]
                 return Reply(text, tokens, budget, draft.complete and not lacking, spans)
         if not steps:
             text = _trim(text, budget)
-            return Reply(text, count_tokens(text), budget, False, [])
+            return Reply(text, count_tokens(text), budget, complete=False, spans=[])
         steps.pop()
 
 
+def _item_lines(draft: Draft, shown: Shown) -> Iterator[str]:
+    """Yield the texts of the shown items in the order of display, with each heading where it changes."""
+    heading = ""
+    for item in draft.items:
+        if item in shown:
+            if item.heading != heading:
+                heading = item.heading
+                yield heading
+            yield shown[item].text
+
+
 def _choose(draft: Draft, room: int) -> list[tuple[Item, Form]]:
-    offers = [(item, rank, form) for item in draft.items for rank, form in reversed(list(enumerate(item.forms)))]
-    offers.sort(key=lambda offer: -offer[2].value)
+    """Take forms from the most valuable down while they fit. A later step replaces a leaner form of the same item."""
+    offers = [(form, item, rank) for item in draft.items for rank, form in reversed(list(enumerate(item.forms)))]
+    offers.sort(key=lambda offer: -offer[0].value)
     steps: list[tuple[Item, Form]] = []
-    held: dict[Item, tuple[int, int, int]] = {}  # rank, tokens and characters of the form taken
+    chosen: dict[Item, _Choice] = {}
     headings = {""}
-    room, characters = room - min(draft.reserve, room // 5), MAX_CHARACTERS
-    for item, rank, form in offers:
-        old_rank, old_tokens, old_size = held.get(item, (-1, 0, 0))
-        if rank <= old_rank:
+    room -= min(draft.reserve, room // 5)
+    characters_left = MAX_CHARACTERS
+    for form, item, rank in offers:
+        earlier = chosen.get(item, _NOT_CHOSEN)
+        if rank <= earlier.rank:
             continue
+        more_characters = len(form.text) - earlier.characters
         # No line is free, so a long text is refused without being counted.
-        hopeless = form.text.count("\n") // 2 > room + old_tokens or len(form.text) - old_size > characters
-        tokens = 0 if hopeless else count_tokens(form.text + "\n")
-        extra = tokens - old_tokens + (0 if item.heading in headings else count_tokens(item.heading + "\n"))
-        if not hopeless and extra <= room:
+        too_long = form.text.count("\n") // 2 > room + earlier.tokens or more_characters > characters_left
+        tokens = 0 if too_long else count_tokens(form.text + "\n")
+        more_tokens = tokens - earlier.tokens + (0 if item.heading in headings else count_tokens(item.heading + "\n"))
+        if not too_long and more_tokens <= room:
             steps.append((item, form))
-            held[item] = rank, tokens, len(form.text)
+            chosen[item] = _Choice(rank, tokens, len(form.text))
             headings.add(item.heading)
-            room, characters = room - extra, characters - len(form.text) + old_size
+            room -= more_tokens
+            characters_left -= more_characters
         elif (draft.in_order and rank == 0) or room < 3:
             break
     return steps
@@ -145,11 +173,16 @@ def listing(
         if left and not shown:
             return [f"… {left} more: raise the budget"]
         more = f"… {left} more: offset={offset + len(shown)}" if left else ""
-        return ["\n".join(filter(None, [more, note])), more] if left else [note]
+        return [join_lines(more, note), more] if left else [note]
 
     if items and not page:
         head += f"\nNothing at offset {offset}: the list has {len(items)} items."
     return Draft(head, page, ending, in_order=True)
+
+
+def join_lines(*texts: str) -> str:
+    """Join the texts that are not empty, each on a line of its own."""
+    return "\n".join(text for text in texts if text)
 
 
 def plural(count: int, noun: str) -> str:

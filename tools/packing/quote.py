@@ -6,12 +6,18 @@ Invariant: a quoted line is the line on disk, unless it is visibly clipped, mask
 import functools
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from ...indexer.facts import Snapshot, Symbol
 from .pack import Form, Span, echo
 
 LINE_WIDTH = 400
 _IMITATION = re.compile(r"…|¦|(incomplete|flow):|also \(|[^\s:]*[./][^\s:]*:\d+(-\d+)?( |$)|[^\s:]+:\d+-\d+( |$)")
+
+
+class _Run(NamedTuple):
+    first: int
+    last: int
 
 
 def lines_of(view: Snapshot, path: str) -> Sequence[str]:
@@ -59,24 +65,31 @@ def quote(
     """The lines `keep` of a range, or all of it. `… 49` resumes at line 49; a bare `…` leaves out the rest."""
     path, start, end, name = whole
     lines = lines_of(view, path)
-    wanted = range(start, end + 1) if keep is None else sorted(set(keep))
-    runs: list[list[int]] = []
-    for number in wanted:
-        if start <= number <= min(end, len(lines)):
-            if runs and _is_cheap(lines[runs[-1][1] : number - 1]):
-                runs[-1][1] = number
-            else:
-                runs.append([number, number])
-    if runs and _is_cheap(lines[runs[-1][1] : end]):
-        runs[-1][1] = min(end, len(lines))
+    runs = _runs(lines, whole, range(start, end + 1) if keep is None else sorted(set(keep)))
     text = ["", header(path, start, end, name)]
     for first, last in runs:
         if first != start:
             text.append(f"… {first}")
         text += (clip(guard(line), width) for line in lines[first - 1 : last])
-    if not runs or runs[-1][1] < min(end, len(lines)):
+    if not runs or runs[-1].last < min(end, len(lines)):
         text.append("…")
     return Form("\n".join(text), value, tuple(Span(path, first, last, name) for first, last in runs))
+
+
+def _runs(lines: Sequence[str], whole: Span, wanted: Iterable[int]) -> list[_Run]:
+    """Group sorted line numbers into unbroken runs. A gap is closed if a mark for it would cost as much."""
+    end = min(whole.end, len(lines))
+    runs: list[_Run] = []
+    for number in wanted:
+        if not whole.start <= number <= end:
+            continue
+        if runs and _is_cheap(lines[runs[-1].last : number - 1]):
+            runs[-1] = _Run(runs[-1].first, number)
+        else:
+            runs.append(_Run(number, number))
+    if runs and _is_cheap(lines[runs[-1].last : end]):
+        runs[-1] = _Run(runs[-1].first, end)
+    return runs
 
 
 def _is_cheap(gap: Sequence[str]) -> bool:
