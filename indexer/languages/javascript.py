@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..text.jsonc import parse_jsonc
 from .shared.base import LIBRARY, Import, Language, longest_word, text_of, words
 from .shared.project import Project, closest, folder_of, join, remembered, strings, table
 
@@ -63,7 +63,7 @@ class JavaScript(Language):
         found = [longest_word(stem), *map(longest_word, folders[-1:] if stem == "index" else ())]
         manifest = project.nearest(path, "package.json")
         if manifest and path.count("/") - manifest.count("/") < 2 and stem in ("index", "main"):
-            found.append(longest_word(str(project.manifest(manifest, _read_json).get("name", stem))))
+            found.append(longest_word(str(project.manifest(manifest, parse_jsonc).get("name", stem))))
         return found
 
     def check(self, project: Project) -> None:
@@ -188,13 +188,6 @@ def _assigned_exports(node: Node) -> Iterator[Import]:
         yield Import("default" if whole else text_of(key), "", text_of(source), source, False)
 
 
-def _read_json(text: str) -> Any:
-    """JSON with comments and trailing commas."""
-    string = r'("(?:\\.|[^"\\])*")'
-    text = re.sub(string + r"|//[^\n]*|/\*.*?\*/", lambda found: found[1] or "", text, flags=re.DOTALL)
-    return json.loads(re.sub(string + r"|,(?=\s*[}\]])", lambda found: found[1] or "", text).strip() or "{}")
-
-
 @remembered
 def _file(project: Project, base: str) -> str | None:
     stem = re.sub(r"\.[mc]?jsx?$", "", base)
@@ -217,7 +210,7 @@ def _aliases(project: Project, config: str) -> dict[str, list[str]]:
     base, paths = None, None
     chain = [config]
     for path in chain:
-        settings, home = project.manifest(path, _read_json), folder_of(path)
+        settings, home = project.manifest(path, parse_jsonc), folder_of(path)
         own = table(settings, "compilerOptions")
         base = join(home, str(own["baseUrl"])) if base is None and "baseUrl" in own else base
         paths = (home, table(own, "paths")) if paths is None and "paths" in own else paths
@@ -246,13 +239,13 @@ def _expand(patterns: dict[str, Any], module: str) -> list[str]:
 def _packages(project: Project) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for path in project.named("package.json"):
-        found.setdefault(str(project.manifest(path, _read_json).get("name")), []).append(path)
+        found.setdefault(str(project.manifest(path, parse_jsonc).get("name")), []).append(path)
     return found
 
 
 def _entry(project: Project, manifest: str, inner: str) -> str | None:
     """The source of a package's entry point, which the manifest names as it is built."""
-    settings, home = project.manifest(manifest, _read_json), folder_of(manifest)
+    settings, home = project.manifest(manifest, parse_jsonc), folder_of(manifest)
     exports = settings.get("exports")
     targets = _expand(table(exports), inner) or (strings(exports) if inner == "." else [])
     targets += strings([settings.get(key) for key in ("source", "module", "main")]) if inner == "." else [inner]
@@ -275,7 +268,7 @@ def _bare_module(project: Project, config: str, module: str) -> str | None:
     if name in _packages(project):
         return _entry(project, closest(config, _packages(project)[name]), "." + module[len(name) :])
     if module.startswith("#") and (manifest := project.nearest(config or "_", "package.json")):
-        targets = _expand(table(project.manifest(manifest, _read_json), "imports"), module)
+        targets = _expand(table(project.manifest(manifest, parse_jsonc), "imports"), module)
         return next(filter(None, (_file(project, join(folder_of(manifest), target)) for target in targets)), None)
     # No package has such a name, so it is an alias that a bundler defines.
     return None if module.startswith(("@/", "~", "$", "/")) or config in project.problems else LIBRARY

@@ -1,6 +1,8 @@
-"""Read and edit JSON that has comments and trailing commas.
+"""Edit a settings file in JSON that may have comments and trailing commas.
 
 Invariant: an edit changes only the member that it names and one comma. Every other character stays.
+
+Positions are found in the strict form of the text, where each character has the same offset as in the original.
 """
 
 import json
@@ -8,124 +10,148 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
-COMMENTS, LAST_COMMAS = "comments", "trailing commas"
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
-_STRING_OR_COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_STRING_OR_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[}\]])", re.DOTALL)
+from ...indexer.text.jsonc import parse_jsonc, to_strict_json, without_comments
+
+COMMENTS = "comments"
+LAST_COMMAS = "trailing commas"
 _PUNCTUATION = re.compile(r"[\s,:]*")
+_LINE_BREAK = re.compile(r"[\r\n]")
 _DECODER = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
     key: str
     start: int
-    value: int
+    value_start: int
     end: int
 
 
+class _Object(NamedTuple):
+    opening: int  # the offset of `{`
+    closing: int  # the offset of `}`
+    members: list[_Member]
+
+    def find(self, key: str) -> _Member | None:
+        """Return the member with this key. Of two, it is the later one, which is what JSON readers take."""
+        return next((member for member in reversed(self.members) if member.key == key), None)
+
+
 def load(text: str) -> dict[str, Any]:
-    """The top object; an empty file counts as `{}`. Raises ValueError."""
-    plain = _plain(text)
-    settings = json.loads(plain if plain.strip() else "{}")
+    """Return the top object, where an empty file counts as `{}`. Raises ValueError if there is none."""
+    settings = parse_jsonc(text)
     if not isinstance(settings, dict):
         raise ValueError("it is not a JSON object")
     return cast("dict[str, Any]", settings)
 
 
 def liberties(text: str) -> set[str]:
-    """What the text has that strict JSON forbids."""
-    bare = _uncommented(text)
-    return {name for name, found in ((COMMENTS, bare != text), (LAST_COMMAS, _plain(text) != bare)) if found}
+    """Return the names of what the text has and strict JSON forbids."""
+    found: set[str] = set()
+    uncommented = without_comments(text)
+    if uncommented != text:
+        found.add(COMMENTS)
+    if to_strict_json(text) != uncommented:
+        found.add(LAST_COMMAS)
+    return found
 
 
 def put(text: str, keys: Sequence[str], value: object) -> str:
-    """Set the member at `keys`, in the file's own indentation, adding the objects that lead to it."""
-    if not _plain(text).strip():
+    """Set the member at `keys`, in the file's own indentation, and add the objects that lead to it."""
+    if not to_strict_json(text).strip():
         text += "\n{}\n" if text.strip() else "{}\n"
-    plain = _plain(text)
-    opening, members, closing, missing = _descend(plain, keys)
-    for key in reversed(missing[1:]):
-        value = {key: value}
-    unit = found[1] if (found := re.search(r'[\r\n]([ \t]+)"', plain)) else "  "
-    inner = _indent(plain, members[-1].start) if members else _indent(plain, opening) + unit
-    one_line = bool(members) and not re.search(r"[\r\n]", text[opening:closing])
-    shown = json.dumps(value, indent=None if one_line else unit, ensure_ascii=False).replace("\n", "\n" + inner)
-    if not missing:
-        old = _last(members, keys[-1])
-        return text[: old.value] + shown + text[old.end :]
-    added = f"{' ' if one_line else chr(10) + inner}{json.dumps(missing[0])}: {shown}"
-    at = len(text[:closing].rstrip("\r\n\t "))
-    if line_end := re.search(r"[\r\n]", text[at:closing]):
-        at += line_end.start()
-    elif not members:
-        added += "\n" + _indent(plain, opening)
-    if not members:
-        return text[:at] + added + text[at:]
-    end = members[-1].end
-    if "," in _uncommented(text[end:closing]):
-        return text[:at] + added + "," + text[at:]
-    return text[:end] + "," + text[end:at] + added + text[at:]
+    strict = to_strict_json(text)
+    parent, (key, *inner_keys) = _deepest_object(strict, keys)
+    for inner_key in reversed(inner_keys):
+        value = {inner_key: value}
+
+    step = _indentation_step(strict)
+    if parent.members:
+        indent = _indentation_at(strict, parent.members[-1].start)
+    else:
+        indent = _indentation_at(strict, parent.opening) + step
+    is_one_line = bool(parent.members) and not _LINE_BREAK.search(text, parent.opening, parent.closing)
+    written = json.dumps(value, indent=None if is_one_line else step, ensure_ascii=False).replace("\n", "\n" + indent)
+
+    if old := parent.find(key):
+        return text[: old.value_start] + written + text[old.end :]
+    separator = " " if is_one_line else "\n" + indent
+    return _append(text, strict, parent, f"{separator}{json.dumps(key)}: {written}")
 
 
 def drop(text: str, keys: Sequence[str]) -> str:
     """Remove the member at `keys`, as often as it is there."""
     while True:
-        opening, members, closing, missing = _descend(_plain(text), keys)
-        if missing:
+        parent, remaining_keys = _deepest_object(to_strict_json(text), keys)
+        member = parent.find(remaining_keys[0])
+        if member is None:
             return text
-        old, bare = _last(members, keys[-1]), _uncommented(text)
-        start = len(text[: old.start].rstrip())
-        if not re.match(r",?[ \t]*[\r\n]", text[old.end :]) and re.search(r"[\r\n]", text[start : old.start]):
-            start = old.start  # the line break may be what ends a comment
-        if (comma := bare.find(",", old.end, closing)) >= 0:
-            text = text[:start] + text[old.end : comma] + text[comma + 1 :]
-        elif (comma := bare.rfind(",", opening, old.start)) >= 0:
-            text = text[:comma] + text[comma + 1 : start] + text[old.end :]
-        else:
-            text = text[:start] + text[old.end :]
+        text = _remove(text, parent, member)
 
 
-def _descend(plain: str, keys: Sequence[str]) -> tuple[int, list[_Member], int, Sequence[str]]:
-    """The deepest object on the way to `keys`: its braces' positions, its members, and the keys not found."""
-    opening = plain.index("{")
-    while True:
-        members: list[_Member] = []
-        at = _skip(plain, opening + 1)
-        while plain[at] != "}":
-            key, after = _DECODER.raw_decode(plain, at)
-            value = _skip(plain, after)
-            members.append(_Member(key, at, value, _DECODER.raw_decode(plain, value)[1]))
-            at = _skip(plain, members[-1].end)
-        if all(member.key != keys[0] for member in members):
-            return opening, members, at, keys
-        if len(keys) == 1:
-            return opening, members, at, ()
-        opening, keys = _last(members, keys[0]).value, keys[1:]
+def _append(text: str, strict: str, parent: _Object, member: str) -> str:
+    """Insert a member's text at the end of an object, after any comment that stands there."""
+    at = len(text[: parent.closing].rstrip("\r\n\t "))
+    if line_break := _LINE_BREAK.search(text, at, parent.closing):
+        at = line_break.start()
+    elif not parent.members:
+        member += "\n" + _indentation_at(strict, parent.opening)
+    if not parent.members:
+        return text[:at] + member + text[at:]
+    last_end = parent.members[-1].end
+    has_trailing_comma = "," in without_comments(text[last_end : parent.closing])
+    if has_trailing_comma:
+        return text[:at] + member + "," + text[at:]
+    return text[:last_end] + "," + text[last_end:at] + member + text[at:]
 
 
-def _last(members: list[_Member], key: str) -> _Member:
-    """Of two members with one name, every JSON reader takes the later."""
-    return [member for member in members if member.key == key][-1]
+def _remove(text: str, parent: _Object, member: _Member) -> str:
+    """Cut out a member, the space before it, and the comma after it or else the one before it."""
+    start = len(text[: member.start].rstrip())
+    starts_its_line = _LINE_BREAK.search(text, start, member.start)
+    ends_its_line = re.match(r",?[ \t]*[\r\n]", text[member.end :])
+    if starts_its_line and not ends_its_line:
+        start = member.start  # the line break stays, since it may be what ends a comment
+    uncommented = without_comments(text)
+    if (comma := uncommented.find(",", member.end, parent.closing)) >= 0:
+        return text[:start] + text[member.end : comma] + text[comma + 1 :]
+    if (comma := uncommented.rfind(",", parent.opening, member.start)) >= 0:
+        return text[:comma] + text[comma + 1 : start] + text[member.end :]
+    return text[:start] + text[member.end :]
 
 
-def _skip(plain: str, at: int) -> int:
-    return found.end() if (found := _PUNCTUATION.match(plain, at)) else at
+def _deepest_object(strict: str, keys: Sequence[str]) -> tuple[_Object, Sequence[str]]:
+    """Follow all keys but the last as far as they exist. Return the object reached and the keys that remain."""
+    current = _read_object(strict, strict.index("{"))
+    while len(keys) > 1 and (member := current.find(keys[0])):
+        current = _read_object(strict, member.value_start)
+        keys = keys[1:]
+    return current, keys
 
 
-def _indent(plain: str, at: int) -> str:
-    line = plain[max(plain.rfind("\n", 0, at), plain.rfind("\r", 0, at)) + 1 : at]
-    return line[: len(line) - len(line.lstrip())]
+def _read_object(strict: str, opening: int) -> _Object:
+    members: list[_Member] = []
+    at = _skip_punctuation(strict, opening + 1)
+    while strict[at] != "}":
+        key, key_end = _DECODER.raw_decode(strict, at)
+        value_start = _skip_punctuation(strict, key_end)
+        _, end = _DECODER.raw_decode(strict, value_start)
+        members.append(_Member(key, at, value_start, end))
+        at = _skip_punctuation(strict, end)
+    return _Object(opening, at, members)
 
 
-def _plain(text: str) -> str:
-    """Strict JSON with every character at its old position."""
-    return _STRING_OR_LAST_COMMA.sub(_blank, _uncommented(text))
+def _skip_punctuation(strict: str, at: int) -> int:
+    found = _PUNCTUATION.match(strict, at)
+    return found.end() if found else at
 
 
-def _uncommented(text: str) -> str:
-    return _STRING_OR_COMMENT.sub(_blank, text)
+def _indentation_step(strict: str) -> str:
+    """Return the indentation of the file's first indented key, or two spaces if it has none."""
+    found = re.search(r'[\r\n]([ \t]+)"', strict)
+    return found[1] if found else "  "
 
 
-def _blank(match: re.Match[str]) -> str:
-    kept = match[0].startswith('"') or (match[0].startswith("/*") and not match[0].endswith("*/", 2))
-    return match[0] if kept else re.sub(r"[^\r\n]", " ", match[0])
+def _indentation_at(strict: str, at: int) -> str:
+    line_start = max(strict.rfind("\n", 0, at), strict.rfind("\r", 0, at)) + 1
+    line = strict[line_start:at]
+    return line.removesuffix(line.lstrip())

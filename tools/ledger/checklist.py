@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .markdown import Section
 from .model import Task, key_of, status_of, words_of
+from .sections import PlanSection
 
 _ITEM = re.compile(
     r"(?:[-*+•]|\d{1,9}[.)])(?:\s+|(?=\[))(?P<text>(?:\[(?P<mark> *|[xX]|[^\w\]])\]\*?(?![(\[:])\s*)?(?P<rest>.*))"
@@ -36,7 +36,7 @@ class _Entry:
     notes: list[str] = field(default_factory=list[str])
 
 
-def read_checklist(path: str, sections: list[Section]) -> list[Task]:
+def read_checklist(path: str, sections: list[PlanSection]) -> list[Task]:
     entries = [entry for section in sections for entry in _entries(section) if any(entry.title)]
     leads = [_LEADING_ID.match(" ".join(entry.title)) for entry in entries]
     series: dict[str, set[str]] = defaultdict(set)
@@ -65,7 +65,7 @@ def _series(lead: re.Match[str]) -> str:
     return re.sub(r"[\d.]+[a-z]?$", "", lead["id"])
 
 
-def _entries(section: Section) -> Iterator[_Entry]:
+def _entries(section: PlanSection) -> Iterator[_Entry]:
     entry: _Entry | None = None
     paragraph: list[str] | None = None  # the text that a further line would continue
     for number, line, literal in section.lines:

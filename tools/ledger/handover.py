@@ -8,6 +8,7 @@ from pathlib import Path
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
 from ...indexer.revisions.revision import find_commit
+from ...indexer.text.globs import covers, normalize
 from ...indexer.text.roles import role_of
 from ...indexer.text.secrets import mask
 from ..changes import changed_files
@@ -16,7 +17,6 @@ from ..changes.sides import compare_commit
 from ..changes.symbols import read_files
 from ..packing.pack import Draft, Form, Item, Shown, echo, plural
 from ..request import Request
-from .globs import covers, tidy
 from .model import Task
 from .rules import with_rules
 from .sources import read_plans
@@ -68,7 +68,7 @@ def handover(request: Request) -> Draft:
 
 
 def _concerns(request: Request, task: Task) -> bool:
-    paths = map(tidy, task.paths)
+    paths = map(normalize, task.paths)
     return request.covers(task.path) or any(request.covers(path) or covers(path, request.scope) for path in paths)
 
 

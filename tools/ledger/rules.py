@@ -5,11 +5,11 @@ import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from ...indexer.text.globs import covers, normalize
 from ..packing.pack import Draft, Shown, plural
 from ..packing.quote import guard
 from ..packing.tokens import count_tokens
 from ..request import Request
-from .globs import covers, tidy
 from .model import Rule, Task
 from .sources import read_plans
 
@@ -19,13 +19,13 @@ _LONGEST = 200_000  # characters; a longer text fits no budget, and is not count
 
 def rules_for(task: Task, rules: Iterable[Rule], files: Collection[str]) -> list[Rule]:
     """Those that apply, and those for which that cannot be decided, such as a rule that binds one agent."""
-    named = [tidy(path) or "." for path in task.paths]
+    named = [normalize(path) or "." for path in task.paths]
     broad = [path for path in named if path not in files]  # a folder, a glob, or a file that is yet to be made
     concerned = functools.cache(lambda: [file for path in broad for file in files if covers(path, file)])
 
     def applies(rule: Rule) -> bool:
         if rule.scope == "path":
-            inside = any(covers(path, tidy(rule.value)) for path in broad)
+            inside = any(covers(path, normalize(rule.value)) for path in broad)
             return inside or any(covers(rule.value, path) for path in itertools.chain(named, concerned()))
         if rule.scope in ("tag", "work_item"):
             values = {value.strip().casefold() for value in rule.value.split(",")}

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ...indexer.errors import DaypackError
+from ...indexer.text.globs import normalize
 from ...indexer.text.read import Skipped, read_bytes, to_text
 from ..request import Request
-from .globs import tidy
 from .model import Pairs, Plan, Source, key_of
 
 DOMAINS = ("ledger", "goal", "rules", "plan")
@@ -94,9 +94,9 @@ def parse(source: Source, text: str) -> Plan:
         return read_ledger(source, text)
     if text.count("\n") > MAX_MARKDOWN_LINES:
         raise DaypackError(f"{source.path} has over {MAX_MARKDOWN_LINES:,} lines. Archive finished work.")
-    from .markdown import read_aims, read_rules, split_sections
+    from .sections import read_aims, read_rules, read_sections
 
-    sections = split_sections(text)
+    sections = read_sections(text)
     if source.domain == "rules":
         return Plan(rules=read_rules(source, sections))
     from .checklist import read_checklist
@@ -146,7 +146,7 @@ def _pairs(value: object) -> Pairs:
 
 def _expand(root: Path, pattern: str) -> list[str]:
     """The plan files that a pattern names in any letter case, ignored or not. No linked folder is entered."""
-    steps = tidy(pattern).lower().split("/")
+    steps = normalize(pattern).lower().split("/")
     found: set[str] = set()
     pending, seen = [("", 0)], set[tuple[str, int]]()
     while pending:

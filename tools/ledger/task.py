@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from ...indexer.config import MAX_BUDGET
 from ...indexer.errors import DaypackError
+from ...indexer.text.globs import normalize
 from ..context import code_for
 from ..packing.pack import Draft, Form, Item, Shown, echo, plural
 from ..request import Request
-from .globs import tidy
 from .model import Rule, Task
 from .rules import cost, opening, render, rules_for, verbatim, with_rules
 from .sources import CHECKLISTS, read_plans
@@ -51,7 +51,7 @@ def task_pack(request: Request, name: str, query: str = "") -> Draft:
         return _cut_facts(facts, needed)
     background = dict(_background(work, task, rules, direct))
     words = "\n".join([f"{task.title} {query}".strip(), task.next_action, *task.acceptance, task.summary]).strip()
-    code = code_for(request, words, paths=[tidy(path) for path in task.paths], exclude=files) if words else Draft()
+    code = code_for(request, words, paths=[normalize(path) for path in task.paths], exclude=files) if words else Draft()
 
     def ending(shown: Shown) -> list[str]:
         left = list(dict.fromkeys(label for item, label in background.items() if shown.get(item) != item.forms[-1]))

@@ -23,6 +23,18 @@ def test_markdown_sections_nest_and_skip_code():
     check_outline("a.md", text, "section Using run now 4-9; section Flags 8-9; section Other 11-13")
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "---\n# a comment\nlast-updated: today\n---",
+        "<!--\n# an old title\nits text\n-->",
+        "```\n```sh\n# a comment\n```",
+    ],
+)
+def test_markdown_has_no_sections_in_front_matter_comments_or_code(hidden):
+    check_outline("a.md", f"{hidden}\n# Title", "section Title 5-5")
+
+
 def test_sql_statements():
     text = """
         CREATE TABLE IF NOT EXISTS public."users" (

@@ -108,6 +108,6 @@ def test_a_question_about_code_loads_no_ledger_reader(make_project):
     script = (
         "import sys; from daypack.server.calls import Session\n"
         "with Session('.') as session: assert session.call('context', query='render_banner').spans\n"
-        "assert not {'yaml', 'tomllib', 'daypack.tools.ledger.markdown'} & set(sys.modules)"
+        "assert not {'yaml', 'tomllib', 'daypack.tools.ledger.sections'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-P", "-c", script], cwd=project.root, check=True)

@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 from daypack.indexer.errors import DaypackError
-from daypack.tools.ledger.globs import covers
+from daypack.indexer.text.globs import covers
 from daypack.tools.ledger.model import Source
 from daypack.tools.ledger.sources import parse
 from daypack.tools.ledger.work import Work

@@ -1,7 +1,6 @@
 """Which rules apply, and the packs that they close."""
 
 import pytest
-from daypack.tools.ledger.globs import covers
 from support.plans import CODE, RULES
 
 
@@ -42,21 +41,6 @@ def test_undecided_rules_are_shown_and_marked(make_project):
 def test_a_task_may_name_a_folder_a_glob_or_a_new_file(make_project, path, applies):
     project = make_project(CODE | {"RULES.md": RULES, "work-ledger.yaml": f"work_items:\n- id: A\n  paths: {path}"})
     assert ("whole cents" in project.context(task="A")) == applies
-
-
-@pytest.mark.parametrize(
-    ("pattern", "inside", "outside"),
-    [
-        ("a/**", "a/b/c.py", "ab/c.py"),
-        ("a/*.py", "a/b.py", "a/b/c.py"),
-        ("*.sql", "a/b.sql", "a/b.sqlx"),
-        ("a/**/b.{js,ts}", "a/b.ts", "a/b.py"),
-        ("{{name}}/{a,{b,c}}", "{{name}}/c/d.py", "name/c/d.py"),
-        ("a/[id].tsx,b/", "a/[id].tsx", "c/b/x"),
-    ],
-)
-def test_globs(pattern, inside, outside):
-    assert covers(pattern, inside) and not covers(pattern, outside)
 
 
 def test_a_paths_hard_rules_come_with_any_pack_that_shows_it(make_project):
