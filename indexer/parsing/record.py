@@ -27,9 +27,19 @@ _CATALOGUES = (".po", ".pot", ".xlf", ".xliff", ".sum", ".svg", ".map")
 
 
 class Job(NamedTuple):
+    """A request for the record of a file on disk."""
+
     path: str
-    language: str | None = None  # None: tell by the file
+    language: str | None = None  # None to detect it, "" for plain text
     note: str = ""  # why it is to be read as plain text
+
+
+class TextJob(NamedTuple):
+    """A request for the facts of a text that is not on disk, such as a file of another revision."""
+
+    path: str
+    text: str
+    language: str | None  # None to detect it
 
 
 class Record(NamedTuple):

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..config import Config
 from ..facts import NO_FACTS, Facts
 from ..git import GitError, git
-from ..parsing.guarded import guarded_facts
+from ..parsing.pool import facts_of_text
 from ..parsing.record import names_of
 from ..storage.view import View
 from ..text.read import MAX_FILE_BYTES, Skipped, to_text
@@ -92,7 +92,7 @@ class Revision:
             indexed = self._view.files.get(path)
             language = indexed.language if indexed else self._config.language_for(path)
             fit = language != "" and self.check_deadline()
-            self._facts[path] = guarded_facts(path, text, language) if fit else NO_FACTS
+            self._facts[path] = facts_of_text(path, text, language) if fit else NO_FACTS
         return self._facts.get(path, NO_FACTS)
 
     def defining(self, name: str) -> Sequence[str]:

@@ -18,7 +18,7 @@ import pytest
 from daypack.indexer import index
 from daypack.indexer.errors import DaypackError
 from daypack.indexer.parsing import pool
-from daypack.indexer.parsing.record import CHUNK_BITS, Job
+from daypack.indexer.parsing.record import CHUNK_BITS, Job, TextJob
 from daypack.indexer.storage import cache
 from daypack.indexer.storage.store import Store, writer_lock
 from daypack.indexer.sync import scan
@@ -292,15 +292,26 @@ def test_a_first_call_says_incomplete_while_another_process_makes_the_database(m
 def test_a_file_that_keeps_stopping_workers_is_read_as_text(make_project, monkeypatch):
     project, send, stopped = make_project(SHOP), pool._Worker.send, []
 
-    def stop_then_send(worker, jobs):
+    def stop_then_send(worker, jobs, exit_after):
         if not jobs[0].note:
             stopped.append(worker.process.send_signal(signal.SIGKILL if stopped else signal.SIGSTOP))
-        send(worker, jobs)
-        worker.heard -= pool.PATIENCE * (not jobs[0].note)
+        send(worker, jobs, exit_after)
+        if not jobs[0].note:
+            worker.last_heard -= pool.FILE_SECONDS
 
     monkeypatch.setattr(pool._Worker, "send", stop_then_send)
     assert "text only" in project.session.index().view.notes["cart.py"] and len(stopped) == 2
     assert "cart.py:1" in project.explore("text:return 1")
+
+
+def test_a_text_larger_than_a_pipe_holds_is_parsed_although_its_worker_was_stopped(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "TEXT_SECONDS", 4)
+    workers = pool.Pool(tmp_path)
+    workers.warm_up()
+    workers._workers[0].process.send_signal(signal.SIGSTOP)
+    facts = workers.parse_text(TextJob("cart.py", SHOP["cart.py"] + ("# " + "x" * 998 + "\n") * 200, "python"))
+    workers.close()
+    assert [symbol.name for symbol in facts.symbols] == ["total"]
 
 
 def test_an_idle_worker_that_died_is_replaced(make_project):

@@ -85,7 +85,7 @@ class Faults:
 
     def _start(self, number):
         # All but the first trust their watcher, as in a large tree.
-        patience = {"pool__PATIENCE": 5, "guarded__PATIENCE": 3, "index__WAIT_SECONDS": 4}
+        patience = {"pool__FILE_SECONDS": 5, "pool__TEXT_SECONDS": 3, "index__WAIT_SECONDS": 4}
         return Server(self.root, env=self.env, scan__SMALL_TREE=99 * (not number), **patience)
 
     def _heal(self):

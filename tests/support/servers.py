@@ -14,15 +14,17 @@ from support.projects import DAYPACK
 
 HANG = 180  # seconds; far past every deadline, so that a busy machine is not taken for a hang
 # Permission bits mean nothing to root until it gives up the right to ignore them.
-UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"] * (os.geteuid() == 0)
+_DROP_PRIVILEGES = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"]
+UNPRIVILEGED = _DROP_PRIVILEGES if os.geteuid() == 0 else []
+_MODULES = {"index": "index", "pool": "parsing.pool", "scan": "sync.scan"}
 
 
 def command(**constants):
-    """The daypack command with some constants of `indexer` changed: `pool__PATIENCE=1`."""
-    lines = [
-        "import daypack.indexer.{} as m; m.{} = {!r}".format(*name.split("__"), value)
-        for name, value in constants.items()
-    ]
+    """Return the daypack command with some constants of `indexer` changed, as in `pool__FILE_SECONDS=1`."""
+    lines = []
+    for name, value in constants.items():
+        module, constant = name.split("__")
+        lines.append(f"import daypack.indexer.{_MODULES[module]} as module; module.{constant} = {value!r}")
     return [*UNPRIVILEGED, sys.executable, "-P", "-c", "\n".join([*lines, DAYPACK[-1]])]
 
 
@@ -69,7 +71,7 @@ class Server:
         return self.request("tools/call", name=tool, arguments=arguments, _meta=meta)
 
     def listen(self):
-        """Takes in one message. False if the server has ended."""
+        """Take in one message. Return False if the server has ended."""
         line = self._lines.get(timeout=HANG)
         if line is None:
             self._lines.put(None)
@@ -83,7 +85,7 @@ class Server:
         return True
 
     def reply(self, number):
-        """None if the server ended first."""
+        """Wait for the reply to a request. Return None if the server ended first."""
         while number not in self.replies and self.listen():
             pass
         return self.replies.pop(number, None)
@@ -95,7 +97,6 @@ class Server:
         found = []
         for child in self.process.children():
             with contextlib.suppress(psutil.Error):
-                found += [child] * bool(
-                    {"daypack.indexer.parsing.worker", "daypack.indexer.parsing.guarded"} & {*child.cmdline()}
-                )
+                if "daypack.indexer.parsing.worker" in child.cmdline():
+                    found.append(child)
         return found

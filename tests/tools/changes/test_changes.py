@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 from daypack.indexer.errors import DaypackError
-from daypack.indexer.parsing import guarded
+from daypack.indexer.parsing import pool
 from daypack.indexer.revisions.history import recent_commits
 
 PRICE = "def total(items):\n    amount = sum(items)\n    return amount\n\n\ndef tax(amount):\n    return amount // 5\n"
@@ -138,7 +138,7 @@ def test_a_revision_that_stops_the_parser_is_compared_as_text(shop, monkeypatch)
     reply = shop.changes(diff=diff)
     assert listed(reply) == ["price.py (not parsed)"] and "broken" not in reply and "tests/test_price.py" in reply
     assert body(shop.write({"price.py": EDITED}).changes()) == PACK
-    monkeypatch.setattr(guarded, "PATIENCE", 0.5)
+    monkeypatch.setattr(pool, "TEXT_SECONDS", 0.5)
     shop.write({"slow.go": "package a\n" + "/* \n" * 500_000}).git("add", "slow.go")  # would take hours
     shop.git("commit", "-m", "slow")
     assert "slow.go (not parsed)" in listed(shop.write({"slow.go": "package a\nfunc f() {}\n"}).changes())
@@ -146,9 +146,10 @@ def test_a_revision_that_stops_the_parser_is_compared_as_text(shop, monkeypatch)
 
 @pytest.mark.parametrize("fault", ["kill", "suspend"])
 def test_a_file_is_not_blamed_for_a_parser_that_was_ended_or_stopped(shop, monkeypatch, fault):
-    monkeypatch.setattr(guarded, "PATIENCE", 4)
-    guarded.guarded_facts.cache_clear()
-    getattr(psutil.Process(guarded._child().pid), fault)()
+    monkeypatch.setattr(pool, "TEXT_SECONDS", 4)
+    pool.facts_of_text.cache_clear()
+    pool._text_pool.warm_up()
+    getattr(psutil.Process(pool._text_pool._workers[0].process.pid), fault)()
     assert body(shop.write({"price.py": EDITED}).changes()) == PACK
 
 
