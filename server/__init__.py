@@ -1,1 +1,1 @@
-"""The edge: command line, MCP, agent installers, payload log and cost report."""
+"""This package holds the command line, the MCP server, the installers, the payload log and the cost report."""

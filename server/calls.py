@@ -1,4 +1,4 @@
-"""One call from arguments to logged reply, alike for MCP and the command line."""
+"""Take one call from its arguments to a logged reply, in the same way for MCP and the command line."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ from .schema import check_arguments
 
 
 class Session:
-    """Holds the index of the root, and of each other work tree that a call has named."""
+    """A session holds the index of the root, and of each other work tree that a call has named."""
 
     def __init__(self, root: Path, *, watch: bool = False) -> None:
         self.root, self._watch = Path(root).resolve(), watch
@@ -39,6 +39,7 @@ class Session:
             index.close()
 
     def open(self, root: Path | None = None) -> Index:
+        """Return the index of a work tree, by default the session's own, and open it on first use."""
         root = root or self.root
         with self._lock:
             if root not in self._indexes:
@@ -48,6 +49,7 @@ class Session:
             return self._indexes[root]
 
     def index(self, report: Progress | None = None) -> IndexState:
+        """Bring the root's index up to date, and return its state."""
         return self.open().ask(lambda project: project, report)
 
     def call(self, tool: str, **arguments: Any) -> Reply:
@@ -63,16 +65,28 @@ class Session:
         tool_use_id: str | None = None,
         check_wanted: Callable[[], None] = lambda: None,
     ) -> Reply:
-        """`flags` are the options that only the command line has. A failure is logged too, as `one_line` puts it.
+        """Answer one call and log its reply. A failure is logged as one line, and raised again.
+
+        `flags` are the options that only the command line has.
 
         `check_wanted` raises if the call was cancelled: no reply is sent then, so none is logged.
         """
-        began, budget = time.perf_counter(), Config().budget
+        began = time.perf_counter()
+        budget = Config().budget
 
         def record(reply: Reply, error: bool) -> None:
-            spans, ms = [span._asdict() for span in reply.spans], (time.perf_counter() - began) * 1000
             try:
-                log.record(self.root, tool[:40], reply.budget, reply.text, reply.tokens, ms, error, spans, tool_use_id)
+                log.record(
+                    root=self.root,
+                    tool=tool[:40],
+                    budget=reply.budget,
+                    text=reply.text,
+                    tokens=reply.tokens,
+                    ms=(time.perf_counter() - began) * 1000,
+                    error=error,
+                    spans=[span._asdict() for span in reply.spans],
+                    tool_use_id=tool_use_id,
+                )
             except OSError as cause:
                 print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
 
@@ -88,25 +102,45 @@ class Session:
             check_wanted()
         except Exception as error:
             text = one_line(error)
-            record(Reply(text, count_tokens(text), budget, False, []), error=True)
+            record(Reply(text, count_tokens(text), budget, complete=False, spans=[]), error=True)
             raise
         record(reply, error=False)
         return reply
 
     def place(self, path: str) -> tuple[Index, str]:
-        """The index that `path` selects, and the path from its root."""
+        """Return the index that a call's `path` selects, and that path relative to the index's root."""
         index = self.open()
         if "\0" in path or len(path) > 4096:
             raise DaypackError("`path` is not a path. Give a file or folder of the project.")
-        literal = os.path.lexists(self.root / path)
-        full = Path(os.path.realpath(self.root / (path if literal else path.replace("\\", "/"))))
+        exists_as_written = os.path.lexists(self.root / path)  # a backslash can be part of a real file's name
+        normalized = path if exists_as_written else path.replace("\\", "/")
+        full = Path(os.path.realpath(self.root / normalized))
         if os.path.isabs(path) and index.repository:
-            # The nearest top may be a submodule's, so the search goes on upwards.
-            tops = (locate(folder) for folder in (full, *full.parents) if is_top(folder))
-            there = next((top[0] for top in tops if top and top[1] == index.repository), None)
-            if there and (here := locate(self.root)) and here[0] != there:
-                root = there / self.root.relative_to(here[0])
-                index = self.open(root) if root.resolve() == root else index
+            other_root = self._root_in_other_work_tree(full, index.repository)
+            if other_root:
+                index = self.open(other_root)
         if not full.is_relative_to(index.root):
             raise DaypackError(f"The path {path[:80]!r} is outside the root {self.root}. Give one inside it.")
         return index, "/".join(full.relative_to(index.root).parts)
+
+    def _root_in_other_work_tree(self, path: Path, repository: Path) -> Path | None:
+        """If `path` is in another work tree of the repository, return the folder there that matches this root."""
+        other_top = _enclosing_work_tree(path, repository)
+        if not other_top or not (location := locate(self.root)):
+            return None
+        own_top, _ = location
+        if own_top == other_top:
+            return None
+        root = other_top / self.root.relative_to(own_top)
+        return root if root.resolve() == root else None  # a link could lead out of that work tree
+
+
+def _enclosing_work_tree(path: Path, repository: Path) -> Path | None:
+    """Return the top folder of the work tree of `repository` that holds `path`, if there is one."""
+    # The nearest top may be a submodule's, so the search goes on upwards.
+    for folder in (path, *path.parents):
+        if is_top(folder) and (location := locate(folder)):
+            top, its_repository = location
+            if its_repository == repository:
+                return top
+    return None

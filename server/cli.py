@@ -31,7 +31,7 @@ COMMANDS = {
 
 
 class LazyGroup(click.Group):
-    """A group whose commands are given as `module:name`, relative to `package`."""
+    """This group imports a command only when it is asked for. `table` gives each as `module:name` in `package`."""
 
     def __init__(self, *args: Any, package: str, table: Mapping[str, str], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -91,5 +91,6 @@ def main() -> None:
 
 
 def _fail(message: str) -> int:
+    """Print the message to stderr as one line, and return the exit status of a failure."""
     click.echo("daypack: " + " ".join(message.split()), err=True)
     return 2

@@ -42,7 +42,7 @@ _LAUNCH_FIELDS = ("env", "environment", "env_vars", "envFile", "cwd", "url")
 
 
 class Finding(NamedTuple):
-    """It is a fault if it has a remedy."""
+    """A finding is the outcome of one check. It is a fault if it has a remedy."""
 
     subject: str
     text: str
@@ -50,12 +50,32 @@ class Finding(NamedTuple):
 
 
 class Launch(NamedTuple):
+    """A launch says how a client would start the server."""
+
     command: tuple[str, ...]
     folder: Path
     variables: tuple[tuple[str, str], ...] = ()
 
 
+class StartResult(NamedTuple):
+    """This is the outcome of starting the server and asking it one question."""
+
+    fault: str  # empty if the server answered
+    seconds: float
+
+
+class Registration(NamedTuple):
+    """A registration is daypack's entry in one of a client's settings files."""
+
+    client: Client
+    scope: str  # the scope of the file
+    label: str  # the same, or "local" for an entry that the user's file holds for this project alone
+    settings: Settings
+    entry: object
+
+
 def examine(root: Path) -> Iterator[Finding]:
+    """Yield the findings about this machine, and then those about each client that has an entry for daypack."""
     yield from check_machine(root)
     start_once = cache(start)  # several clients often start the same command
     found = False
@@ -69,6 +89,7 @@ def examine(root: Path) -> Iterator[Finding]:
 
 
 def check_machine(root: Path) -> Iterator[Finding]:
+    """Yield one finding for each check of the machine. Each check returns its text and its remedy, or ""."""
     for subject, check in (
         ("git", _git),
         ("grammars", _grammars),
@@ -139,11 +160,10 @@ def _index(root: Path) -> tuple[str, str]:
     return text, "" if status["complete"] else "It is incomplete. Run `daypack index`."
 
 
-def check_client(
-    client: Client, scope: str, root: Path, start: Callable[[Launch], tuple[str, float]]
-) -> Iterator[Finding]:
-    path = path_of(client, scope, root)
-    if scope == "project" and path == path_of(client, "user", root):  # the root is the home folder
+def check_client(client: Client, scope: str, root: Path, start: Callable[[Launch], StartResult]) -> Iterator[Finding]:
+    """Yield a finding for each of daypack's entries in one of a client's settings files."""
+    root_is_home = path_of(client, "project", root) == path_of(client, "user", root)
+    if scope == "project" and root_is_home:
         return
     try:
         settings, keys = open_settings(client, scope, root)
@@ -153,92 +173,111 @@ def check_client(
     entries = {scope: lookup(settings.values, keys)}
     if client.name == "claude" and scope == "user":  # where `claude mcp add` puts a server by default
         entries["local"] = lookup(settings.values, ("projects", root.as_posix(), *keys))
-    for name, entry in entries.items():
-        if entry is None:
-            continue
-        finding = partial(Finding, f"{client.name} ({name})")
-        again = f"Run `daypack install {client.name} --scope {scope}`."
-        if name == "local":
-            again = f"Run `claude mcp remove daypack --scope local`. {again}"
-        launch = _launch(entry, root)
-        if unreadable := _unreadable(client, settings):
-            yield finding(f"{client.name} cannot read {path}, which has {unreadable}", f"Save it without {unreadable}.")
-        elif _is_switched_off(client, entry, scope, root):
-            yield finding("the server is switched off", f"Switch it on in {client.name}, or in {path}.")
-        elif not launch.command:
-            yield finding(f"the entry in {path} names no command", again)
-        elif scope == "project" and launch.command[0] == "daypack" and not is_this_program("daypack"):
-            where = f"another install, {other}" if (other := shutil.which("daypack")) else "not on PATH"
-            remedy = f"Put {this_program().parent} first on PATH, or move the entry to `--scope user`."
-            yield finding(f"not run: {path} starts `daypack`, which is {where}", remedy)
-        elif scope == "project" and (risk := _risk(entry, launch, root)):
-            yield finding(f"not run, because {path} {risk}", f"Read that entry, and remove it. {again}")
-        elif (outcome := start(launch))[0]:
-            yield finding(f"{shlex.join(launch.command)!r} {outcome[0]}", again)
-        else:
-            consent = f"; {client.consent[name]}" if name in client.consent else ""
-            yield finding(f"connected, listed the tools and answered a call in {outcome[1]:.1f} s{consent}")
+    for label, entry in entries.items():
+        if entry is not None:
+            yield _check_registration(Registration(client, scope, label, settings, entry), root, start)
+
+
+def _check_registration(registration: Registration, root: Path, start: Callable[[Launch], StartResult]) -> Finding:
+    """Return the first fault of an entry. The server is started only if the entry is usable and safe to run."""
+    client, scope, label, settings, entry = registration
+    path = settings.path
+    finding = partial(Finding, f"{client.name} ({label})")
+    reinstall = f"Run `daypack install {client.name} --scope {scope}`."
+    if label == "local":
+        reinstall = f"Run `claude mcp remove daypack --scope local`. {reinstall}"
+    launch = _launch(entry, root)
+    if unreadable := _unreadable(client, settings):
+        return finding(f"{client.name} cannot read {path}, which has {unreadable}", f"Save it without {unreadable}.")
+    if _is_switched_off(client, entry, scope, root):
+        return finding("the server is switched off", f"Switch it on in {client.name}, or in {path}.")
+    if not launch.command:
+        return finding(f"the entry in {path} names no command", reinstall)
+    if scope == "project" and launch.command[0] == "daypack" and not is_this_program("daypack"):
+        other = shutil.which("daypack")
+        where = f"another install, {other}" if other else "not on PATH"
+        remedy = f"Put {this_program().parent} first on PATH, or move the entry to `--scope user`."
+        return finding(f"not run: {path} starts `daypack`, which is {where}", remedy)
+    if scope == "project" and (risk := _risk(entry, launch, root)):
+        return finding(f"not run, because {path} {risk}", f"Read that entry, and remove it. {reinstall}")
+    result = start(launch)
+    if result.fault:
+        return finding(f"{shlex.join(launch.command)!r} {result.fault}", reinstall)
+    consent = f"; {client.consent[label]}" if label in client.consent else ""
+    return finding(f"connected, listed the tools and answered a call in {result.seconds:.1f} s{consent}")
 
 
 def _unreadable(client: Client, settings: Settings) -> str:
+    """Name what the file has that makes this client ignore it, or return "" if the client can read it."""
     if settings.encoding != "utf-8":
         return "UTF-16 encoding"
-    found = jsonc.liberties(settings.text) | ({BYTE_ORDER_MARK} if settings.mark else set[str]())
+    found = jsonc.liberties(settings.text)
+    if settings.mark:
+        found = found | {BYTE_ORDER_MARK}
     return " and ".join(sorted(found & client.rejects))
 
 
 def _is_switched_off(client: Client, entry: object, scope: str, root: Path) -> bool:
     if client.name == "claude":
         try:
-            project = lookup(open_settings(client, "user", root)[0].values, ("projects", root.as_posix()))
+            user_settings, _ = open_settings(client, "user", root)
         except (DaypackError, OSError):  # reported with the user's scope
             return False
-        lists = ["disabledMcpServers", *["disabledMcpjsonServers"] * (scope == "project")]
-        return any(isinstance(off := lookup(project, [name]), list) and "daypack" in off for name in lists)
+        project = lookup(user_settings.values, ("projects", root.as_posix()))
+        disabled_lists = [lookup(project, ["disabledMcpServers"])]
+        if scope == "project":
+            disabled_lists.append(lookup(project, ["disabledMcpjsonServers"]))
+        return any(isinstance(names, list) and "daypack" in names for names in disabled_lists)
     return lookup(entry, ["enabled"]) is False or lookup(entry, ["disabled"]) is True
 
 
 def _launch(entry: object, root: Path) -> Launch:
+    """Return how an entry starts the server, with `${NAME}` and `${NAME:-default}` filled in as clients do."""
     known = {"workspaceFolder": str(root), "userHome": str(Path.home())}
 
     def expand(text: object) -> str:
         def value(match: re.Match[str]) -> str:
-            return known.get(match[1]) or os.environ.get(match[1]) or match[2] or ""
+            name, default = match.groups()
+            return known.get(name) or os.environ.get(name) or default or ""
 
         return re.sub(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}", value, str(text)).replace("\0", "")
 
     own: Any = lookup(entry, ["env"]) or lookup(entry, ["environment"])
     variables = tuple((name, expand(own[name])) for name in own) if hasattr(own, "items") else ()
-    return Launch(tuple(map(expand, command_of(entry))), root / expand(lookup(entry, ["cwd"]) or ""), variables)
+    command = tuple(expand(part) for part in command_of(entry))
+    return Launch(command, root / expand(lookup(entry, ["cwd"]) or ""), variables)
 
 
 def _risk(entry: object, launch: Launch, root: Path) -> str:
+    """Say why a project's entry is not safe to run, or return "" if it only starts this daypack on this root."""
     program, *arguments = launch.command
     if fields := [name for name in _LAUNCH_FIELDS if lookup(entry, [name])]:
         return f"sets {' and '.join(fields)}"
     # A relative path would be checked from here, but run from the root.
-    if (os.path.dirname(program) and not os.path.isabs(program)) or not is_this_program(program):
-        return f"starts {command_of(entry)[0]!r}, which is not {this_program()}"
+    is_relative_path = bool(os.path.dirname(program)) and not os.path.isabs(program)
+    written_program, *written_arguments = command_of(entry)
+    if is_relative_path or not is_this_program(program):
+        return f"starts {written_program!r}, which is not {this_program()}"
     match [argument for argument in arguments if argument != "--mcp"]:
         case ["serve"]:
             return ""
         case ["serve", "--root", folder] if Path(os.path.realpath(root / folder)).is_relative_to(root):
             return ""
         case _:
-            return f"passes {command_of(entry)[1:]}"
+            return f"passes {written_arguments}"
 
 
-def start(launch: Launch) -> tuple[str, float]:
-    """What went wrong, or "", and the seconds it took."""
+def start(launch: Launch) -> StartResult:
+    """Start the server, list its tools and make one call. Return what went wrong, and how long it took."""
     variables = dict(os.environ) | dict(launch.variables)
     program = shutil.which(launch.command[0], path=variables.get("PATH"))
     if not program:
-        return "names a program that does not exist", 0
+        return StartResult("names a program that does not exist", 0)
     server = mcp.StdioServerParameters(
         command=os.path.abspath(program), args=list(launch.command[1:]), env=variables, cwd=launch.folder
     )
 
-    async def converse(errors: Any) -> str:
+    async def list_and_call(errors: Any) -> str:
         with anyio.fail_after(TIMEOUT):
             async with mcp.Client(stdio_client(server, errlog=errors)) as client:
                 if missing := TOOLS - {tool.name for tool in (await client.list_tools()).tools}:
@@ -250,14 +289,15 @@ def start(launch: Launch) -> tuple[str, float]:
     began = time.monotonic()
     with tempfile.TemporaryFile() as errors:
         try:
-            return anyio.run(converse, errors), time.monotonic() - began
+            return StartResult(anyio.run(list_and_call, errors), time.monotonic() - began)
         except TimeoutError:
-            return f"gave no answer in {TIMEOUT} s", TIMEOUT
+            return StartResult(f"gave no answer in {TIMEOUT} s", TIMEOUT)
         except (OSError, ExceptionGroup, mcp.MCPError) as error:
             errors.seek(0)
-            said = _last_line(errors.read()) or (str(error) if isinstance(error, OSError) else "it gave no reason")
-            return f"did not connect: {said}", 0
+            fallback = str(error) if isinstance(error, OSError) else "it gave no reason"
+            said = _last_line(errors.read()) or fallback
+            return StartResult(f"did not connect: {said}", 0)
 
 
 def _last_line(output: bytes) -> str:
-    return output.decode(errors="replace").strip().rpartition("\n")[2]
+    return output.decode(errors="replace").strip().split("\n")[-1]

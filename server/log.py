@@ -53,11 +53,13 @@ def record(
         _lock_until_closed(log.fileno())
         if log.seek(0, os.SEEK_END):
             log.seek(-1, os.SEEK_END)
-        torn = log.read(1) not in (b"", b"\n")
-        log.write(b"\n" * torn + json.dumps(row).encode("ascii") + b"\n")
+        last_row_is_torn = log.read(1) not in (b"", b"\n")
+        separator = b"\n" if last_row_is_torn else b""
+        log.write(separator + json.dumps(row).encode("ascii") + b"\n")
 
 
 def _lock_until_closed(descriptor: int) -> None:
+    """Wait for an exclusive lock on an open file. Closing the file releases it."""
     if sys.platform == "win32":
         import msvcrt
 

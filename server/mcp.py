@@ -4,7 +4,6 @@ Invariant: nothing that touches the tree runs on the event loop, so the handshak
 """
 
 import contextlib
-import functools
 import importlib.metadata
 import math
 import os
@@ -31,32 +30,44 @@ if TYPE_CHECKING:
 _WARM_UP_DELAY = 0.2  # seconds; loading holds the interpreter lock, and the handshake comes first
 
 
-def build_server(root: Path) -> Server[Any]:
-    """Starts indexing in the background."""
-    opening = threading.Lock()
-    # The SDK reads and writes the wire on anyio's 40 default threads. Calls that took them all would stop it for good.
-    threads = anyio.CapacityLimiter(math.inf)
+class _LazySession:
+    """This opens the session on first use, because importing the indexer would delay the handshake."""
 
-    @functools.cache
-    def open_session() -> "Session":
-        from .calls import Session
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = threading.RLock()
+        self._session: Session | None = None
 
-        return Session(root, watch=True)
+    def get(self) -> "Session":
+        with self._lock:
+            if self._session is None:
+                from .calls import Session
 
-    def warm_up() -> None:
+                self._session = Session(self._root, watch=True)
+            return self._session
+
+    def warm_up(self) -> None:
+        """Start indexing and load the tokenizer, so that the first call waits less."""
         from ..tools.packing.tokens import whole_encoding
 
         # An agent that starts in the home folder, or above it, has seldom come to ask about all that is there.
-        if not Path(os.path.expanduser("~")).resolve().is_relative_to(root):
-            with opening:
-                open_session().open()
+        if not Path(os.path.expanduser("~")).resolve().is_relative_to(self._root):
+            with self._lock:
+                self.get().open()
         with contextlib.suppress(DaypackError):  # the first call will report it
             whole_encoding()
+
+
+def build_server(root: Path) -> Server[Any]:
+    """Return the server for a project, and start indexing that project in the background."""
+    session = _LazySession(root)
+    # The SDK reads and writes the wire on anyio's 40 default threads. Calls that took them all would stop it for good.
+    threads = anyio.CapacityLimiter(math.inf)
 
     async def list_tools(
         _: ServerRequestContext[Any], __: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=list(map(_describe, TOOLS)))
+        return types.ListToolsResult(tools=[_describe(name) for name in TOOLS])
 
     async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
         reported = -1
@@ -69,22 +80,27 @@ def build_server(root: Path) -> Server[Any]:
                 anyio.from_thread.run(ctx.session.report_progress, done, total or None, "indexing")
 
         def run() -> str:
-            with opening:
-                session = open_session()
-            identity = dict(ctx.meta or {}).get("claudecode/toolUseId")
-            identity = identity if isinstance(identity, str) else None
-            arguments, wanted = params.arguments or {}, anyio.from_thread.check_cancelled
-            return session.run(params.name, arguments, report=report, tool_use_id=identity, check_wanted=wanted).text
+            tool_use_id = dict(ctx.meta or {}).get("claudecode/toolUseId")
+            reply = session.get().run(
+                params.name,
+                params.arguments or {},
+                report=report,
+                tool_use_id=tool_use_id if isinstance(tool_use_id, str) else None,
+                check_wanted=anyio.from_thread.check_cancelled,
+            )
+            return reply.text
 
+        failed = False
         try:
-            text, failed = await anyio.to_thread.run_sync(run, abandon_on_cancel=True, limiter=threads), False
+            text = await anyio.to_thread.run_sync(run, abandon_on_cancel=True, limiter=threads)
         except Exception as error:  # noqa: BLE001 - the agent is told, and the server goes on
-            text, failed = one_line(error), True
+            text = one_line(error)
+            failed = True
         if params.name not in TOOLS:  # the specification makes this an error of the protocol, not of a tool
             raise MCPError(types.INVALID_PARAMS, text)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    timer = threading.Timer(_WARM_UP_DELAY, warm_up)
+    timer = threading.Timer(_WARM_UP_DELAY, session.warm_up)
     timer.daemon = True
     timer.start()
     version = importlib.metadata.version("daypack")
@@ -104,14 +120,17 @@ def _describe(name: str) -> types.Tool:
 
 
 def serve(root: Path) -> NoReturn:
-    """Ends with stdin or on a signal, at once: every write is a transaction, and workers end with their pipe."""
+    """Serve over stdio until stdin closes or a signal arrives, and then end the process at once.
+
+    That is safe, because every write is a transaction and the workers end when their pipe closes.
+    """
 
     async def main() -> None:
         async with stdio_server() as (incoming, outgoing):
             server = build_server(root)
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    # The look at the disk runs beside the answer, and would wait 5 ms for the interpreter after each system call.
+    # The scan for changes runs beside the answer, and would wait 5 ms for the interpreter after each system call.
     sys.setswitchinterval(0.0005)
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda _number, _frame: os._exit(0))

@@ -27,9 +27,10 @@ class Tool(NamedTuple):
 
     @property
     def input_schema(self) -> dict[str, Any]:
-        return {"type": "object", "properties": self.properties} | (
-            {"required": list(self.required)} if self.required else {}
-        )
+        schema: dict[str, Any] = {"type": "object", "properties": self.properties}
+        if self.required:
+            schema["required"] = list(self.required)
+        return schema
 
 
 TOOLS = {
@@ -55,7 +56,10 @@ TOOLS = {
 
 
 def check_arguments(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments that were given, each of its type. Clients send null and "" for the ones they don't mean."""
+    """Return the arguments that were given, each converted to its type, or raise an error that names the bad one.
+
+    Null and "" count as not given, because clients send them for the arguments that they don't mean.
+    """
     if tool not in TOOLS:
         raise DaypackError(f"There is no tool {tool[:40]!r}. Use one of: {', '.join(TOOLS)}.")
     properties = TOOLS[tool].properties
@@ -76,6 +80,7 @@ def check_arguments(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check(name: str, value: Any, schema: Mapping[str, Any]) -> int | str:
+    """Return one argument's value as the type that its schema names, or raise an error if it does not fit."""
     shown = repr(value)[:40]
     if schema["type"] == "integer":
         if not re.fullmatch(r"-?\d{1,12}(\.0)?", str(value)):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean, variance
 
-from ...server.cost.document import Bars, Document, Table, as_csv, dollars
+from ...server.cost.document import Bars, Document, ReportTable, as_csv, dollars
 from .runs import TOKEN_KINDS, Experiment, Run
 
 # Student's t for 95%, by degrees of freedom. A bootstrap of four runs would give intervals far too narrow.
@@ -58,17 +58,17 @@ def as_document(experiment: Experiment, runs: Sequence[Run], left: int) -> Docum
     ]
     parts = [
         Bars("Mean cost of a run", [*others, baseline], bars),
-        Table(
+        ReportTable(
             "Differences", ("question", "kind", "arm", baseline, "this arm", "change", "95% interval"), differences, 3
         ),
-        Table(
+        ReportTable(
             "The mean run",
             ("arm", "runs", "all facts", "cost", "seconds", "turns", *(kind.replace("_", " ") for kind in TOKEN_KINDS)),
             [(arm, *_means(group)) for arm, group in by_arm.items()],
         ),
-        Table("Tool calls", ("arm", "tool", "in a mean run"), calls, labels=2),
-        Table("Worst runs", ("arm", "run", "cost", "turns", "calls"), [*map(_worst, by_arm.values())], labels=2),
-        Table(
+        ReportTable("Tool calls", ("arm", "tool", "in a mean run"), calls, labels=2),
+        ReportTable("Worst runs", ("arm", "run", "cost", "turns", "calls"), [*map(_worst, by_arm.values())], labels=2),
+        ReportTable(
             "Invalid runs",
             ("arm", "run", "why", "cost"),
             [(run.arm, f"{run.question} #{run.repeat}", run.invalid, dollars(run.usd)) for run in runs if run.invalid],

@@ -51,9 +51,12 @@ def cost(
     from ..cost.prices import load_prices
     from ..cost.report import ALL_TIME, build_report, tool_list_tokens
 
-    if as_json + as_csv + bool(html) > 1:
+    formats = [chosen for chosen in (as_json, as_csv, html) if chosen]
+    if len(formats) > 1:
         raise DaypackError("--json, --csv and --html are alternatives. Give one.")
-    top, start, prices = find_root(root), _moment(since) if since else ALL_TIME, load_prices(prices_file)
+    top = find_root(root)
+    start = _parse_since(since) if since else ALL_TIME
+    prices = load_prices(prices_file)
     report = build_report(top, prices, tool_list_tokens(), model=model, turns=turns, since=start, session=session)
     if as_json:
         click.echo(json.dumps(dataclasses.asdict(report)))
@@ -66,11 +69,13 @@ def cost(
         click.echo(document.as_text(views.as_document(report), "which --html and --json show"))
 
 
-def _moment(text: str) -> datetime:
+def _parse_since(text: str) -> datetime:
+    """Return the time that `--since` names, which is a date or an age such as `7d`."""
     try:
         if age := re.fullmatch(r"(\d+) ?([mhdw])", text.strip()):
-            unit = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[age[2]]
-            return datetime.now(UTC) - timedelta(**{unit: int(age[1])})
+            amount, letter = age.groups()
+            unit = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[letter]
+            return datetime.now(UTC) - timedelta(**{unit: int(amount)})
         return datetime.fromisoformat(text.strip()).astimezone(UTC)
     except (ValueError, OverflowError, OSError):
         raise DaypackError(

@@ -21,7 +21,8 @@ from .progress import progress_bar
 @root_option
 def export(target: str | None, form: str, path: str, root: str | None) -> None:
     """Print all symbols and edges, or a diagram of TARGET's neighbourhood."""
-    if (form == "mermaid") != bool(target):
+    wants_diagram = form == "mermaid"
+    if wants_diagram != bool(target):
         raise DaypackError("A TARGET goes with --format mermaid. Give both, or neither and narrow with --path.")
     with Session(find_root(root)) as session, progress_bar() as report:
         index, scope = session.place(path)

@@ -22,10 +22,10 @@ def index(root: str | None) -> None:
     began = time.monotonic()
     with Session(find_root(root)) as session, progress_bar() as report:
         project = session.index(report)
-    files, state = project.view.files, f"incomplete ({project.lacking}): " * bool(project.lacking)
-    print(
-        f"{state}{len(files)} files, {sum(f.symbols for f in files.values())} symbols, {time.monotonic() - began:.1f} s"
-    )
+    files = project.view.files
+    symbols = sum(file.symbols for file in files.values())
+    warning = f"incomplete ({project.lacking}): " if project.lacking else ""
+    print(f"{warning}{len(files)} files, {symbols} symbols, {time.monotonic() - began:.1f} s")
 
 
 @click.command()
@@ -50,7 +50,8 @@ def status(root: str | None, as_json: bool) -> None:
 
         state = index.ask(describe, report)
     if as_json:
-        return print(json.dumps(state))
+        print(json.dumps(state))
+        return
     print(f"root   {state['root']}\nindex  {state['index_path']}\nlog    {state['log_path']}")
     print(f"{state['files']} files, {state['symbols']} symbols, {'complete' if state['complete'] else 'incomplete'}")
     if not state["files"]:
@@ -64,8 +65,8 @@ def status(root: str | None, as_json: bool) -> None:
 def clean(root: str | None) -> None:
     """Remove this root's index. The payload log is kept."""
     folder = find_root(root)
-    place = locate(folder)
-    path = cache.index_path(folder, place[1] if place else None)
+    _, repository = locate(folder) or (None, None)
+    path = cache.index_path(folder, repository)
     if path.parent.is_dir():
         cache.remove(path)
         print(f"Removed {path.parent}")

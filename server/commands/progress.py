@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def progress_bar() -> Generator[Progress | None]:
+    """Yield a function that draws the progress of indexing, or None if stderr is not a terminal."""
     bar: rich.progress.Progress | None = None
     with contextlib.ExitStack() as stack:
 

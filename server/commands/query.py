@@ -22,11 +22,15 @@ def _query_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _ask(tool: str, root: str | None, as_json: bool, arguments: dict[str, Any], **flags: Any) -> None:
+    """Call a tool and print its reply. `flags` are the options that only the command line has."""
+    given_flags = {name: value for name, value in flags.items() if value}
     with Session(find_root(root)) as session, progress_bar() as report:
-        reply = session.run(tool, arguments, flags={key: value for key, value in flags.items() if value}, report=report)
-    spans = [span._asdict() for span in reply.spans]
-    if as_json or reply.text:
-        print(json.dumps(reply._asdict() | {"spans": spans}, ensure_ascii=False) if as_json else reply.text)
+        reply = session.run(tool, arguments, flags=given_flags, report=report)
+    if as_json:
+        spans = [span._asdict() for span in reply.spans]
+        print(json.dumps(reply._asdict() | {"spans": spans}, ensure_ascii=False))
+    elif reply.text:
+        print(reply.text)
 
 
 @click.command()
@@ -67,10 +71,12 @@ def explore(root: str | None, as_json: bool, **arguments: Any) -> None:
 @_query_options
 def detect_changes(root: str | None, as_json: bool, diff: str | None, tests_only: bool, **arguments: Any) -> None:
     """Print what changed, what it can break, and what tests it."""
-    _ask("detect_changes", root, as_json, arguments | {"diff": diff and _read_diff(diff)}, tests_only=tests_only)
+    diff_text = _read_diff(diff) if diff else None
+    _ask("detect_changes", root, as_json, arguments | {"diff": diff_text}, tests_only=tests_only)
 
 
 def _read_diff(name: str) -> str:
+    """Return the text of the diff in the named file, or on stdin if the name is `-`."""
     from ...indexer.text.decode import decode
 
     with click.open_file(name, "rb") as file:

@@ -32,24 +32,25 @@ def install(names: tuple[str, ...], scope: str | None, dry_run: bool, only_print
     CLIENT is claude, cursor, vscode, codex, gemini or opencode; by default, those found on this machine.
     Only daypack's entry is changed, and it is safe to repeat.
     """
-    known, top = clients(), find_root(root)
+    known = clients()
+    top = find_root(root)
     if only_print:
-        for client in [known[name] for name in names] or [Client("", "", "mcp.json", Path("mcp.json"))]:
+        any_client = Client(name="", program="", project="mcp.json", user=Path("mcp.json"))
+        for client in [known[name] for name in names] or [any_client]:
             click.echo(_snippet(client, scope or "user"), nl=False)
         return 0
     scope = scope or "project"
-    chosen = [client for name, client in known.items() if (name in names if names else is_present(client, top))]
-    if not chosen:
-        raise DaypackError(f"Found no coding agent. Name one ({', '.join(known)}), or use --print for any other.")
-    shared = scope == "project" and _is_registered(known["claude"], scope, top)
+    # VS Code also reads the file in which Claude Code keeps a project's servers.
+    in_shared_file = scope == "project" and _is_registered(known["claude"], scope, top)
     status = 0
-    for client in chosen:
-        if client.name == "vscode" and shared and not _is_registered(client, scope, top):
+    for client in _choose_clients(names, top):
+        if client.name == "vscode" and in_shared_file and not _is_registered(client, scope, top):
             _say(client, f"nothing to do, since VS Code reads {top / '.mcp.json'} too")
             continue
         try:
             _install(client, scope, top, dry_run)
-            shared |= scope == "project" and client.name == "claude"
+            if scope == "project" and client.name == "claude":
+                in_shared_file = True
         except (DaypackError, OSError) as error:
             _say(client, f"{error} It is unchanged. Add this to {path_of(client, scope, top)} by hand:", failed=True)
             click.echo(_snippet(client, scope), nl=False)
@@ -66,20 +67,38 @@ def install(names: tuple[str, ...], scope: str | None, dry_run: bool, only_print
     return status
 
 
+def _choose_clients(names: tuple[str, ...], root: Path) -> list[Client]:
+    """Return the named clients, or with no names those that are found on this machine."""
+    known = clients()
+    if names:
+        return [client for name, client in known.items() if name in names]
+    present = [client for client in known.values() if is_present(client, root)]
+    if not present:
+        raise DaypackError(f"Found no coding agent. Name one ({', '.join(known)}), or use --print for any other.")
+    return present
+
+
 def _install(client: Client, scope: str, root: Path, dry_run: bool) -> None:
+    """Add or update daypack's entry in one client's settings, and say what was done."""
     if path_of(client, scope, root) == path_of(client, "user", root):  # the root is the home folder
         scope = "user"
     settings, keys = open_settings(client, scope, root)
     old = files.lookup(settings.values, keys)
     entry = entry_for(client, scope, old)
     if entry == old:
-        return _say(client, f"already in {settings.path}")
+        _say(client, f"already in {settings.path}")
+        return
     text = files.with_entry(settings, keys, entry)
     if dry_run:
-        return _show_change(client, settings, text)
-    (files.save_added if old is None else files.save)(settings, text)
+        _show_change(client, settings, text)
+        return
     consent = f"; {client.consent[scope]}" if scope in client.consent else ""
-    _say(client, f"{'added to' if old is None else 'updated in'} {settings.path}{consent}")
+    if old is None:
+        files.save_added(settings, text)
+        _say(client, f"added to {settings.path}{consent}")
+    else:
+        files.save(settings, text)
+        _say(client, f"updated in {settings.path}{consent}")
 
 
 @click.command()
@@ -89,13 +108,17 @@ def _install(client: Client, scope: str, root: Path, dry_run: bool) -> None:
 @root_option
 def uninstall(names: tuple[str, ...], scope: str | None, dry_run: bool, root: str | None) -> int:
     """Remove daypack's entry from coding agents' settings; by default from all of them."""
-    top, scope, status, found = find_root(root), scope or "project", 0, False
+    top = find_root(root)
+    scope = scope or "project"
+    status = 0
+    found = False
     other = "user" if scope == "project" else "project"
     for client in [client for name, client in clients().items() if not names or name in names]:
         try:
             settings, keys = open_settings(client, scope, top)
             if files.lookup(settings.values, keys) is not None:
-                found, text = True, files.without_entry(settings, keys)
+                found = True
+                text = files.without_entry(settings, keys)
                 if dry_run:
                     _show_change(client, settings, text)
                     continue
@@ -120,12 +143,14 @@ def doctor(root: str | None) -> int:
     """
     from ..doctor import examine
 
-    faults = 0
+    status = 0
     for finding in examine(find_root(root)):
         label = click.style("FAULT", fg="red", bold=True) if finding.remedy else click.style("ok   ", fg="green")
-        click.echo(f"{label} {finding.subject}: {finding.text}" + f"\n      {finding.remedy}" * bool(finding.remedy))
-        faults += bool(finding.remedy)
-    return 1 if faults else 0
+        click.echo(f"{label} {finding.subject}: {finding.text}")
+        if finding.remedy:
+            click.echo(f"      {finding.remedy}")
+            status = 1
+    return status
 
 
 def _is_registered(client: Client, scope: str, root: Path) -> bool:
@@ -143,7 +168,8 @@ def _snippet(client: Client, scope: str) -> str:
 def _show_change(client: Client, settings: files.Settings, text: str) -> None:
     _say(client, f"would change {settings.path}")
     # No context lines: the neighbours may hold other servers' keys.
-    for line in list(difflib.unified_diff(settings.text.splitlines(), text.splitlines(), n=0, lineterm=""))[2:]:
+    diff = list(difflib.unified_diff(settings.text.splitlines(), text.splitlines(), n=0, lineterm=""))
+    for line in diff[2:]:  # the first two lines would name the files
         click.secho(line, fg={"+": "green", "-": "red"}.get(line[0]))
 
 

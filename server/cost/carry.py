@@ -10,9 +10,10 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from .prices import Price
-from .records import EDITORS, Call, Conversation, Line, Result, Turn, is_daypack
+from .records import EDITORS, Conversation, Line, LoggedCall, Result, Turn, is_daypack
 
 TOOL_LIST = "daypack (tool list)"
 SENT_TWICE, READ_AGAIN = "sent twice", "read again, not edited"
@@ -21,6 +22,8 @@ PriceOf = Callable[[str], Price | None]
 
 @dataclass(frozen=True)
 class Waste:
+    """Waste is the part of one result that repeats lines of a file which the context already held."""
+
     kind: str
     path: str
     lines: int
@@ -29,7 +32,7 @@ class Waste:
 
 @dataclass(frozen=True)
 class Item:
-    """Text that sat in a context. `usd` is None if a model that carried it has no price."""
+    """An item is text that sat in a context. `usd` is None if a model that carried it has no price."""
 
     id: str
     time: datetime
@@ -42,75 +45,123 @@ class Item:
     waste: Sequence[Waste] = ()
 
 
+class _Carry(NamedTuple):
+    """This says how many requests hold a text, and what one token of it costs over all of them."""
+
+    turns: int
+    usd_per_token: float | None
+
+    def usd(self, tokens: int) -> float | None:
+        return None if self.usd_per_token is None else self.usd_per_token * tokens
+
+
 def measured_items(
     conversation: Conversation,
-    calls: Mapping[str, Call],
+    calls: Mapping[str, LoggedCall],
     root: Path,
     tool_list: int,
     price_of: PriceOf,
     paid: Container[str],
 ) -> Iterator[Item]:
-    """`paid` holds the turns not to charge: those before the report's period, or copied from a fork's parent."""
-    turns, session = conversation.turns, conversation.session
+    """Yield an item for each tool result of a transcript, and one for daypack's tool list if that was sent.
+
+    `paid` holds the turns not to charge: those before the report's period, or copied from a fork's parent.
+    """
+    turns = conversation.turns
     results = list({result.id: result for result in conversation.results}.values())
-    carry = _carry(turns, price_of, paid, until_compaction=True)
+    carry_by_turn = _carry(turns, price_of, paid, until_compaction=True)
     for result, waste in zip(results, _waste(results, calls, root), strict=True):
-        sent = result.turn < len(turns) and turns[result.turn].stretch == result.stretch
-        count, rate = carry[result.turn] if sent else (0, 0.0)
-        ours = result.id in calls or is_daypack(result.tool)
-        tool = f"daypack {result.tool.rpartition('__')[2]}" if ours else _plain_name(result.tool)
-        usd = None if rate is None else rate * result.tokens
-        yield Item(result.id, result.time, session, tool, result.tokens, count, usd, waste=waste)
-    if turns and (conversation.lists_daypack or any(result.id in calls for result in results)):
-        count, rate = _carry(turns, price_of, paid, until_compaction=False)[0]
-        usd = None if rate is None else rate * tool_list
-        yield Item(turns[0].id, turns[-1].time, session, TOOL_LIST, tool_list, count, usd)
+        was_sent = result.turn < len(turns) and turns[result.turn].compactions == result.compactions
+        carry = carry_by_turn[result.turn] if was_sent else _Carry(0, 0.0)
+        is_ours = result.id in calls or is_daypack(result.tool)
+        _, _, bare_name = result.tool.rpartition("__")
+        yield Item(
+            id=result.id,
+            time=result.time,
+            session=conversation.session,
+            tool=f"daypack {bare_name}" if is_ours else _plain_name(result.tool),
+            tokens=result.tokens,
+            turns=carry.turns,
+            usd=carry.usd(result.tokens),
+            waste=waste,
+        )
+    has_tool_list = conversation.lists_daypack or any(result.id in calls for result in results)
+    if turns and has_tool_list:
+        carry = _carry(turns, price_of, paid, until_compaction=False)[0]
+        yield Item(
+            id=turns[0].id,
+            time=turns[-1].time,
+            session=conversation.session,
+            tool=TOOL_LIST,
+            tokens=tool_list,
+            turns=carry.turns,
+            usd=carry.usd(tool_list),
+        )
 
 
-def assumed_items(calls: Sequence[Call], turns: int, tool_list: int, price: Price) -> Iterator[Item]:
-    """For calls with no transcript: `turns` requests carry each reply, and each session's tool list."""
-    shown: dict[str, set[Line]] = {}
-    sizes = Counter(call.session for call in calls)
+def assumed_items(calls: Sequence[LoggedCall], turns: int, tool_list: int, price: Price) -> Iterator[Item]:
+    """Yield items for calls that have no transcript, as if `turns` requests carried each reply and tool list."""
+
+    def assume(call: LoggedCall, tool: str, tokens: int, waste: Sequence[Waste] = ()) -> Item:
+        return Item(
+            id="",
+            time=call.time,
+            session=call.session,
+            tool=tool,
+            tokens=tokens,
+            turns=turns,
+            usd=price.carried(tokens, turns),
+            assumed=True,
+            waste=waste,
+        )
+
+    shown_by_session: dict[str, set[Line]] = {}
+    calls_by_session = Counter(call.session for call in calls)
     for call in calls:
         # A lone call with no client's id is taken for a command, which has no tool list.
-        if call.session not in shown and (call.tool_use_id or sizes[call.session] > 1):
-            yield Item("", call.time, call.session, TOOL_LIST, tool_list, turns, price.carried(tool_list, turns), True)
-        lines, before = _pack_lines(call), shown.setdefault(call.session, set())
-        waste = _shares(lines, call.tokens, dict.fromkeys(lines.keys() & before, SENT_TWICE))
-        before.update(lines)
-        usd = price.carried(call.tokens, turns)
-        yield Item("", call.time, call.session, f"daypack {call.tool}", call.tokens, turns, usd, True, waste)
+        is_command = not call.tool_use_id and calls_by_session[call.session] == 1
+        if call.session not in shown_by_session and not is_command:
+            yield assume(call, TOOL_LIST, tool_list)
+        lines = _pack_lines(call)
+        shown = shown_by_session.setdefault(call.session, set())
+        waste = _shares(lines, call.tokens, dict.fromkeys(lines.keys() & shown, SENT_TWICE))
+        shown.update(lines)
+        yield assume(call, f"daypack {call.tool}", call.tokens, waste)
 
 
-def _carry(
-    turns: Sequence[Turn], price_of: PriceOf, paid: Container[str], until_compaction: bool
-) -> list[tuple[int, float | None]]:
-    """For text first sent in each turn: how many requests hold it, and what one token of it costs."""
-    carry: list[tuple[int, float | None]] = []
-    count, reads, stretch = 0, 0.0, None
+def _carry(turns: Sequence[Turn], price_of: PriceOf, paid: Container[str], until_compaction: bool) -> list[_Carry]:
+    """Return, for each turn, the cost of carrying text that is first sent in that turn."""
+    carries: list[_Carry] = []
+    count = 0
+    later_reads: float | None = 0.0  # what the later turns pay to read one token; None if one has no price
+    compactions = None
     for turn in reversed(turns):
-        if until_compaction and turn.stretch != stretch:
-            count, reads, stretch = 0, 0.0, turn.stretch
-        count += turn.id not in paid
+        if until_compaction and turn.compactions != compactions:
+            count, later_reads = 0, 0.0
+            compactions = turn.compactions
         if turn.id in paid:
-            carry.append((count, reads))
-        elif (price := price_of(turn.model)) is None or reads is None:
-            reads = None
-            carry.append((count, None))
+            carries.append(_Carry(count, later_reads))
+            continue
+        count += 1
+        price = price_of(turn.model)
+        if price is None or later_reads is None:
+            later_reads = None
+            carries.append(_Carry(count, None))
         else:
             write, read = price.rates(turn.usage)
-            carry.append((count, write + reads))
-            reads += read
-    return carry[::-1]
+            carries.append(_Carry(count, write + later_reads))
+            later_reads += read
+    carries.reverse()
+    return carries
 
 
-def _waste(results: Sequence[Result], calls: Mapping[str, Call], root: Path) -> Iterator[list[Waste]]:
-    """For each result, the lines that its context already held. An edit or a compaction makes them new again."""
+def _waste(results: Sequence[Result], calls: Mapping[str, LoggedCall], root: Path) -> Iterator[list[Waste]]:
+    """Yield, for each result, the lines that its context already held. An edit or a compaction makes them new again."""
     paths = [result.path and _relative(result.path, root) for result in results]
     last_edit = {paths[at]: at for at, result in enumerate(results) if result.tool in EDITORS}
     held: dict[str, dict[int, bool]] = {}  # for each file's lines: whether a pack brought them
     for at, (result, path) in enumerate(zip(results, paths, strict=True)):
-        if at and result.stretch != results[at - 1].stretch:
+        if at > 0 and result.compactions != results[at - 1].compactions:
             held.clear()
         if path and result.tool in EDITORS:
             held.pop(path, None)
@@ -129,16 +180,21 @@ def _waste(results: Sequence[Result], calls: Mapping[str, Call], root: Path) -> 
         yield _shares(lines, result.tokens, wasted)
 
 
-def _pack_lines(call: Call) -> dict[Line, int]:
+def _pack_lines(call: LoggedCall) -> dict[Line, int]:
+    """Return the source lines that a reply showed. Each gets the size 1, since the log has no lengths."""
     return {(path, number): 1 for path, start, end in call.spans for number in range(start, end + 1)}
 
 
 def _shares(sizes: Mapping[Line, int], tokens: int, wasted: Mapping[Line, str]) -> list[Waste]:
-    lines, size, whole = Counter[tuple[str, str]](), Counter[tuple[str, str]](), sum(sizes.values())
-    for line, kind in wasted.items():
-        lines[kind, line[0]] += 1
-        size[kind, line[0]] += sizes[line]
-    return [Waste(*key, lines[key], round(tokens * size[key] / whole)) for key in sorted(lines)]
+    """Group the wasted lines by kind and file, and give each group its share of the result's tokens by size."""
+    groups: dict[tuple[str, str], list[int]] = {}
+    for (path, number), kind in wasted.items():
+        groups.setdefault((kind, path), []).append(sizes[path, number])
+    whole = sum(sizes.values())
+    return [
+        Waste(kind, path, lines=len(group), tokens=round(tokens * sum(group) / whole))
+        for (kind, path), group in sorted(groups.items())
+    ]
 
 
 def _relative(path: str, root: Path) -> str:
@@ -147,4 +203,5 @@ def _relative(path: str, root: Path) -> str:
 
 
 def _plain_name(tool: str) -> str:
+    """Turn `mcp__server__tool` into `server tool`, and leave other names as they are."""
     return tool.removeprefix("mcp__").replace("__", " ", 1) if tool.startswith("mcp__") else tool

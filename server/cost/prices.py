@@ -18,7 +18,7 @@ MILLION = 1_000_000
 
 
 class Usage(NamedTuple):
-    """The tokens of one request, by how they are billed."""
+    """Usage counts the tokens of one request by how they are billed."""
 
     input: int = 0
     output: int = 0
@@ -33,7 +33,7 @@ class Usage(NamedTuple):
 
 @dataclass(frozen=True)
 class Price:
-    """Dollars for a million tokens. All are multiplied by `long_factor` for a prompt above `long_prompt` tokens."""
+    """Prices are dollars for a million tokens, times `long_factor` for a prompt above `long_prompt` tokens."""
 
     input: float
     output: float
@@ -44,15 +44,16 @@ class Price:
     long_factor: float = 1
 
     def bill(self, usage: Usage) -> float:
+        """Return the dollars that one request cost."""
         return sum(tokens * getattr(self, kind) for kind, tokens in usage._asdict().items()) * self._scale(usage)
 
     def rates(self, usage: Usage) -> tuple[float, float]:
-        """What this request paid to write one token to the cache, and to read one."""
+        """Return what this request paid to write one token to the cache, and to read one."""
         write = self.cache_write_1h if usage.cache_write_1h > usage.cache_write else self.cache_write
         return write * self._scale(usage), self.cache_read * self._scale(usage)
 
     def carried(self, tokens: float, turns: float) -> float:
-        """The cost of text that `turns` requests hold: the first writes it to the cache, the others read it."""
+        """Return the cost of text that `turns` requests hold: the first writes it to the cache, the others read it."""
         return tokens * (self.cache_write + self.cache_read * (turns - 1)) / MILLION if turns else 0.0
 
     def _scale(self, usage: Usage) -> float:
@@ -65,7 +66,7 @@ class Prices:
     models: dict[str, Price]
 
     def find(self, model: str) -> Price | None:
-        """A snapshot's date and a context-size suffix, as in `claude-sonnet-4-5-20250929[1m]`, name the same model."""
+        """Return a model's price. A date or a context size, as in `claude-sonnet-4-5-20250929[1m]`, is ignored."""
         return self.models.get(model) or self.models.get(re.sub(r"(-\d{8})?(\[1m\])?$", "", model, count=1))
 
     def require(self, model: str) -> Price:
@@ -75,6 +76,7 @@ class Prices:
 
 
 def load_prices(override: Path | None = None) -> Prices:
+    """Return the prices that ship with daypack, with the rows of the user's file over them."""
     shipped = _read(Path(__file__).with_name("prices.toml"))
     if override is None:
         return shipped

@@ -19,7 +19,7 @@ ALL_TIME = datetime.min.replace(tzinfo=UTC)
 
 @dataclass(frozen=True)
 class Total:
-    """`carried_tokens` is each result's size times the requests that held it."""
+    """This totals one tool's results. `carried_tokens` is each result's size times the requests that held it."""
 
     name: str
     calls: int
@@ -49,7 +49,7 @@ class WasteTotal:
 
 @dataclass(frozen=True)
 class Report:
-    """What `daypack cost --json` prints. `calls` and `tokens` count the log's rows alone."""
+    """The report is what `daypack cost --json` prints. `calls` and `tokens` count the log's rows alone."""
 
     root: str
     calls: int
@@ -70,19 +70,23 @@ class Report:
 def build_report(
     root: Path, prices: Prices, tool_list: int, *, model: str | None, turns: int, since: datetime, session: str
 ) -> Report:
+    """Price the calls for `root` from `since` on, in the sessions whose id starts with `session`.
+
+    `tool_list` is the size of daypack's tool list. A call with no transcript is taken to be carried `turns` times.
+    """
     assumed_price = prices.require(model or DEFAULT_MODEL)
 
     def price_of(name: str) -> Price | None:
         return prices.find(model or name)
 
-    in_log, in_transcripts = Counter[str](), Counter[str]()
-    calls = read_log(log_path(), root, in_log)
+    skipped_in_log, skipped_in_transcripts = Counter[str](), Counter[str]()
+    calls = read_log(log_path(), root, skipped_in_log)
     by_id = {call.tool_use_id: call for call in calls if call.tool_use_id}
     measured: dict[str, Item] = {}
     paid: dict[str, tuple[str, Turn]] = {}
-    for conversation in find_conversations(root, by_id, since, in_transcripts):
-        free = {turn.id for turn in conversation.turns if turn.id in paid or turn.time < since}
-        for item in measured_items(conversation, by_id, root, tool_list, price_of, free):
+    for conversation in find_conversations(root, by_id, since, skipped_in_transcripts):
+        not_charged = {turn.id for turn in conversation.turns if turn.id in paid or turn.time < since}
+        for item in measured_items(conversation, by_id, root, tool_list, price_of, not_charged):
             if first := measured.get(item.id):  # a fork goes on carrying its parent's results
                 item = replace(first, turns=first.turns + item.turns, usd=add([first.usd, item.usd]))
             measured[item.id] = item
@@ -92,17 +96,17 @@ def build_report(
     def wanted(time: datetime, name: str) -> bool:
         return time >= since and name.startswith(session)
 
-    alone = [call for call in calls if call.tool_use_id not in measured and wanted(call.time, call.session)]
+    unjoined = [call for call in calls if call.tool_use_id not in measured and wanted(call.time, call.session)]
     items = [item for item in measured.values() if wanted(item.time, item.session)]
     joined = [by_id[item.id] for item in items if item.id in by_id]
-    items += assumed_items(alone, turns, tool_list, assumed_price)
+    items += assumed_items(unjoined, turns, tool_list, assumed_price)
     requests = [(name, turn) for name, turn in paid.values() if wanted(turn.time, name)]
     sessions = _sessions(items, requests, price_of)
     tools = _by_tool(items)
     return Report(
         root=str(root),
-        calls=len(joined) + len(alone),
-        tokens=sum(call.tokens for call in joined + alone),
+        calls=len(joined) + len(unjoined),
+        tokens=sum(call.tokens for call in joined + unjoined),
         joined=len(joined),
         daypack_usd=add(total.usd for total in tools if is_ours(total)),
         billed_usd=add(each.billed_usd for each in sessions if each.turns) if requests else None,
@@ -114,15 +118,15 @@ def build_report(
         prices_dated=prices.date,
         unpriced_models=sorted({turn.model for _, turn in requests if price_of(turn.model) is None}),
         skipped_rows={
-            "log": in_log.total(),
-            "transcripts_torn": in_transcripts["torn"],
-            "transcripts_other": in_transcripts["unknown"],
+            "log": skipped_in_log.total(),
+            "transcripts_torn": skipped_in_transcripts["torn"],
+            "transcripts_other": skipped_in_transcripts["unknown"],
         },
     )
 
 
 def tool_list_tokens() -> int:
-    """What daypack adds to every request: its instructions, and each tool as Claude Code passes it to the model."""
+    """Count what daypack adds to every request: its instructions, and each tool as Claude Code passes it on."""
     tools = [
         {"name": f"mcp__daypack__{name}", "description": tool.description, "input_schema": tool.input_schema}
         for name, tool in TOOLS.items()
@@ -135,7 +139,7 @@ def is_ours(total: Total) -> bool:
 
 
 def add(amounts: Iterable[float | None]) -> float | None:
-    """A sum with an unknown part is unknown."""
+    """Return the sum of the amounts, or None if any of them is unknown."""
     listed = list(amounts)
     return None if None in listed else sum(amount or 0.0 for amount in listed)
 
@@ -160,16 +164,18 @@ def _by_tool(items: Iterable[Item]) -> list[Total]:
 def _sessions(
     items: Sequence[Item], requests: Sequence[tuple[str, Turn]], price_of: Callable[[str], Price | None]
 ) -> list[SessionTotal]:
-    held, made = defaultdict[str, list[Item]](list), defaultdict[str, list[Turn]](list)
+    items_of, turns_of = defaultdict[str, list[Item]](list), defaultdict[str, list[Turn]](list)
     for item in items:
-        held[item.session].append(item)
+        items_of[item.session].append(item)
     for name, turn in requests:
-        made[name].append(turn)
+        turns_of[name].append(turn)
     sessions: list[SessionTotal] = []
-    for name in held.keys() | made.keys():
-        start = min(event.time for event in (*held[name], *made[name])).isoformat(timespec="seconds")
-        bills = [price.bill(turn.usage) if (price := price_of(turn.model)) else None for turn in made[name]]
-        sessions.append(SessionTotal(name, start, len(bills) or None, add(bills or [None]), _by_tool(held[name])))
+    for name in items_of.keys() | turns_of.keys():
+        start = min(event.time for event in (*items_of[name], *turns_of[name])).isoformat(timespec="seconds")
+        bills = [price.bill(turn.usage) if (price := price_of(turn.model)) else None for turn in turns_of[name]]
+        billed_usd = add(bills) if bills else None
+        tools = _by_tool(items_of[name])
+        sessions.append(SessionTotal(id=name, time=start, turns=len(bills) or None, billed_usd=billed_usd, tools=tools))
     return sorted(sessions, key=lambda each: (each.time, each.id), reverse=True)
 
 
@@ -178,7 +184,9 @@ def _waste(items: Iterable[Item]) -> list[WasteTotal]:
     for item in items:
         for part in item.waste:
             key = part.kind, item.tool, part.path
-            old = totals.get(key, WasteTotal(*key, 0, 0, 0.0))
-            usd = item.usd and item.usd * part.tokens / item.tokens
-            totals[key] = WasteTotal(*key, old.lines + part.lines, old.tokens + part.tokens, add([old.usd, usd]))
+            old = totals.get(key, WasteTotal(*key, lines=0, tokens=0, usd=0.0))
+            usd = item.usd * part.tokens / item.tokens if item.usd else item.usd
+            totals[key] = replace(
+                old, lines=old.lines + part.lines, tokens=old.tokens + part.tokens, usd=add([old.usd, usd])
+            )
     return sorted(totals.values(), key=lambda total: (-(total.usd or 0), -total.tokens, total.path))

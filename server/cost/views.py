@@ -3,7 +3,7 @@
 from dataclasses import astuple
 
 from .carry import TOOL_LIST
-from .document import Bars, Document, Table, as_csv, dollars
+from .document import Bars, Document, ReportTable, as_csv, dollars
 from .report import Report, SessionTotal, add, is_ours
 
 OURS, OTHERS, REST = "daypack", "other tools' results", "prompts, instructions and output"
@@ -40,20 +40,20 @@ def as_document(report: Report) -> Document:
     ]
     billed = [session for session in report.sessions if session.billed_usd]
     parts = [
-        Bars("Carried cost by tool" + _cut(len(report.tools), "dearest"), (OURS, OTHERS), tool_bars),
-        Table("Tools", ("tool", "calls", "tokens", "turns carried", "carried cost"), tools),
+        Bars("Carried cost by tool" + _cut_note(len(report.tools), "dearest"), (OURS, OTHERS), tool_bars),
+        ReportTable("Tools", ("tool", "calls", "tokens", "turns carried", "carried cost"), tools),
         Bars(
-            "Where each session's bill went" + _cut(len(billed), "latest"),
+            "Where each session's bill went" + _cut_note(len(billed), "latest"),
             (OURS, OTHERS, REST),
             [_session_bar(session) for session in billed[:CHART_ROWS]],
         ),
-        Table(
+        ReportTable(
             "Sessions",
             ("session", "began (UTC)", "turns", "daypack tokens", "daypack", "other tools", "whole usage"),
             [_session_row(session) for session in report.sessions],
             labels=2,
         ),
-        Table("Waste", ("file", "what happened", "by", "lines", "tokens", "carried cost"), waste, labels=3),
+        ReportTable("Waste", ("file", "what happened", "by", "lines", "tokens", "carried cost"), waste, labels=3),
     ]
     return Document("daypack cost", report.root, figures, parts, _notes(report))
 
@@ -64,40 +64,56 @@ def as_spreadsheet(report: Report) -> str:
     return as_csv(columns, rows)
 
 
-def _cut(count: int, which: str) -> str:
+def _cut_note(count: int, which: str) -> str:
     return f" (the {CHART_ROWS} {which} of {count})" if count > CHART_ROWS else ""
 
 
 def _shares(session: SessionTotal) -> tuple[float | None, float | None]:
+    """Return the carried cost of daypack's results and of other tools'. The second needs a transcript."""
     ours = add(total.usd for total in session.tools if is_ours(total))
-    return ours, add(total.usd for total in session.tools if not is_ours(total)) if session.turns else None
+    others = add(total.usd for total in session.tools if not is_ours(total)) if session.turns else None
+    return ours, others
 
 
 def _session_row(session: SessionTotal) -> tuple[str, ...]:
     tokens = sum(total.tokens for total in session.tools if is_ours(total) and total.name != TOOL_LIST)
     amounts = map(dollars, (*_shares(session), session.billed_usd))
-    return session.id[:8], session.time[:16].replace("T", " "), str(session.turns or "assumed"), f"{tokens:,}", *amounts
+    began = session.time[: len("YYYY-MM-DDTHH:MM")].replace("T", " ")
+    return session.id[:8], began, str(session.turns or "assumed"), f"{tokens:,}", *amounts
 
 
 def _session_bar(session: SessionTotal) -> tuple[str, dict[str, float], str]:
     ours, others = (share or 0.0 for share in _shares(session))
     parts = {OURS: ours, OTHERS: others, REST: max(0.0, (session.billed_usd or 0.0) - ours - others)}
-    return f"{session.time[5:10]} {session.id[:8]}", parts, dollars(session.billed_usd)
+    month_and_day = session.time[5:10]
+    return f"{month_and_day} {session.id[:8]}", parts, dollars(session.billed_usd)
 
 
 def _notes(report: Report) -> list[str]:
-    alone, skipped = report.calls - report.joined, report.skipped_rows
-    notes = {
-        "No call is logged for this root yet. Ask one with `daypack context`, or pass --root.": not report.calls,
-        f"{report.joined:,} of {report.calls:,} logged calls were joined to a Claude Code transcript.": report.joined,
-        f"No transcript for {alone:,} of the calls: assumed {report.assumed_turns} later turns each (--turns), "
-        f"on {report.assumed_model} (--model).": alone,
-        f"No price for {', '.join(report.unpriced_models)}, so – stands for its cost. "
-        "Give one with --prices.": report.unpriced_models,
-        f"Skipped {skipped['log']:,} torn or unknown rows of the log.": skipped["log"],
-        f"Skipped {skipped['transcripts_torn']:,} torn rows of transcripts, and {skipped['transcripts_other']:,} "
-        "that are not messages.": skipped["transcripts_torn"] or skipped["transcripts_other"],
-        "Carried cost: a result is written to the cache once, then read on each turn until compaction.": report.tools,
-        f"Sizes are o200k tokens; Claude counts more. List prices of {report.prices_dated}.": report.tools,
-    }
-    return [note for note, applies in notes.items() if applies]
+    """Return the notes that say what the report assumed and what it had to leave out."""
+    unjoined = report.calls - report.joined
+    skipped = report.skipped_rows
+    notes: list[str] = []
+    if not report.calls:
+        notes.append("No call is logged for this root yet. Ask one with `daypack context`, or pass --root.")
+    if report.joined:
+        notes.append(f"{report.joined:,} of {report.calls:,} logged calls were joined to a Claude Code transcript.")
+    if unjoined:
+        notes.append(
+            f"No transcript for {unjoined:,} of the calls: assumed {report.assumed_turns} later turns each (--turns), "
+            f"on {report.assumed_model} (--model)."
+        )
+    if report.unpriced_models:
+        models = ", ".join(report.unpriced_models)
+        notes.append(f"No price for {models}, so – stands for its cost. Give one with --prices.")
+    if skipped["log"]:
+        notes.append(f"Skipped {skipped['log']:,} torn or unknown rows of the log.")
+    if skipped["transcripts_torn"] or skipped["transcripts_other"]:
+        notes.append(
+            f"Skipped {skipped['transcripts_torn']:,} torn rows of transcripts, and {skipped['transcripts_other']:,} "
+            "that are not messages."
+        )
+    if report.tools:
+        notes.append("Carried cost: a result is written to the cache once, then read on each turn until compaction.")
+        notes.append(f"Sizes are o200k tokens; Claude counts more. List prices of {report.prices_dated}.")
+    return notes

@@ -20,10 +20,12 @@ SCOPES = ("project", "user")
 
 @dataclass(frozen=True)
 class Client:
+    """A client is a coding agent that daypack can be registered with."""
+
     name: str
     program: str
-    project: str
-    user: Path
+    project: str  # the project's settings file, from the root
+    user: Path  # the user's settings file
     table: str = "mcpServers"
     fields: Mapping[str, object] = field(default_factory=dict[str, object])
     arguments: tuple[str, ...] = ("serve", "--mcp")
@@ -35,6 +37,8 @@ class Client:
 
 
 def clients() -> dict[str, Client]:
+    """Return the known clients by name, with their paths as the environment now gives them."""
+
     def folder(variable: str, default: Path) -> Path:
         return Path(os.environ.get(variable) or default)
 
@@ -42,51 +46,51 @@ def clients() -> dict[str, Client]:
     stdio = {"type": "stdio"}
     known = [
         Client(
-            "claude",
-            "claude",
-            ".mcp.json",
-            folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
+            name="claude",
+            program="claude",
+            project=".mcp.json",
+            user=folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
             fields=stdio | {"alwaysLoad": True},  # or a headless run starts without waiting for the server
             consent={"project": "approve the server when Claude Code asks"},
             rejects=frozenset({COMMENTS, LAST_COMMAS}),
         ),
         Client(
-            "cursor",
-            "cursor",
-            ".cursor/mcp.json",
-            home / ".cursor/mcp.json",
+            name="cursor",
+            program="cursor",
+            project=".cursor/mcp.json",
+            user=home / ".cursor/mcp.json",
             fields=stdio,
             arguments=("serve", "--mcp", "--root", "${workspaceFolder}"),
         ),
         Client(
-            "vscode",
-            "code",
-            ".vscode/mcp.json",
-            platformdirs.user_config_path("Code", appauthor=False, roaming=True) / "User/mcp.json",
+            name="vscode",
+            program="code",
+            project=".vscode/mcp.json",
+            user=platformdirs.user_config_path("Code", appauthor=False, roaming=True) / "User/mcp.json",
             table="servers",
             fields=stdio,
         ),
         Client(
-            "codex",
-            "codex",
-            ".codex/config.toml",
-            folder("CODEX_HOME", home / ".codex") / "config.toml",
+            name="codex",
+            program="codex",
+            project=".codex/config.toml",
+            user=folder("CODEX_HOME", home / ".codex") / "config.toml",
             table="mcp_servers",
             consent={"project": "trust this project in Codex"},
         ),
         Client(
-            "gemini",
-            "gemini",
-            ".gemini/settings.json",
-            folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json",
+            name="gemini",
+            program="gemini",
+            project=".gemini/settings.json",
+            user=folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json",
             consent=dict.fromkeys(SCOPES, "trust this folder in Gemini CLI"),
             rejects=frozenset({BYTE_ORDER_MARK, LAST_COMMAS}),
         ),
         Client(
-            "opencode",
-            "opencode",
-            "opencode.json",
-            folder("XDG_CONFIG_HOME", home / ".config") / "opencode/opencode.json",
+            name="opencode",
+            program="opencode",
+            project="opencode.json",
+            user=folder("XDG_CONFIG_HOME", home / ".config") / "opencode/opencode.json",
             table="mcp",
             fields={"type": "local"},
             command_is_list=True,
@@ -96,8 +100,11 @@ def clients() -> dict[str, Client]:
 
 
 def is_present(client: Client, root: Path) -> bool:
-    own_folder = client.user.parent != Path.home() and client.user.parent.is_dir()
-    return own_folder or bool(shutil.which(client.program)) or any(path_of(client, s, root).exists() for s in SCOPES)
+    """Say whether the client has a settings folder, a program on PATH or a settings file on this machine."""
+    has_own_folder = client.user.parent != Path.home() and client.user.parent.is_dir()
+    if has_own_folder or shutil.which(client.program):
+        return True
+    return any(path_of(client, scope, root).exists() for scope in SCOPES)
 
 
 def path_of(client: Client, scope: str, root: Path) -> Path:
@@ -107,7 +114,7 @@ def path_of(client: Client, scope: str, root: Path) -> Path:
 
 
 def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tuple[str, ...]]:
-    """A client's settings, and the keys at which daypack's entry belongs."""
+    """Return a client's settings, and the keys at which daypack's entry belongs."""
     path = path_of(client, scope, root)
     if scope == "project" and not Path(os.path.realpath(path)).is_relative_to(root):
         raise DaypackError(f"{path} is a link that leads out of the project.")
@@ -120,16 +127,19 @@ def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tup
 
 
 def entry_for(client: Client, scope: str, old: object = None) -> SettingsTable:
-    """daypack's entry. The user's own fields in an old one stay, and so do their flags to `serve`."""
-    command = ["daypack" if scope == "project" else str(this_program()), *client.arguments]
-    if "serve" in (before := command_of(old)[1:]):  # also behind a launcher, as in `uv run daypack serve`
-        command[1:] = before[before.index("serve") :]
-    launch = {"command": command} if client.command_is_list else {"command": command[0], "args": command[1:]}
-    return dict(client.fields) | (cast("SettingsTable", old) if isinstance(old, dict) else {}) | launch
+    """Return daypack's entry. The user's own fields in an old one stay, and so do their flags to `serve`."""
+    program = "daypack" if scope == "project" else str(this_program())
+    arguments = list(client.arguments)
+    old_arguments = command_of(old)[1:]
+    if "serve" in old_arguments:  # also behind a launcher, as in `uv run daypack serve`
+        arguments = old_arguments[old_arguments.index("serve") :]
+    launch = {"command": [program, *arguments]} if client.command_is_list else {"command": program, "args": arguments}
+    old_fields = cast("SettingsTable", old) if isinstance(old, dict) else {}
+    return dict(client.fields) | old_fields | launch
 
 
 def command_of(entry: object) -> list[str]:
-    """The program and arguments that an entry starts; empty if it names none."""
+    """Return the program and arguments that an entry starts, or an empty list if it names none."""
     parts: list[Any] = []
     for part in lookup(entry, ["command"]), lookup(entry, ["args"]) or list[str]():
         parts += cast("list[Any]", part) if isinstance(part, list) else [part]
@@ -137,10 +147,14 @@ def command_of(entry: object) -> list[str]:
 
 
 def this_program() -> Path:
-    """The `daypack` script of the running install."""
+    """Return the path of the `daypack` script of the running install."""
     started = Path(sys.argv[0]).absolute()
-    for folder in [started.parent] * (started.stem == "daypack") + [Path(sysconfig.get_path("scripts"))]:
-        if (script := folder / ("daypack.exe" if os.name == "nt" else "daypack")).is_file():
+    folders = [Path(sysconfig.get_path("scripts"))]
+    if started.stem == "daypack":
+        folders.insert(0, started.parent)
+    for folder in folders:
+        script = folder / ("daypack.exe" if os.name == "nt" else "daypack")
+        if script.is_file():
             return script
     raise DaypackError("Cannot find the `daypack` script of this install. Install daypack again with pip or uv.")
 

@@ -16,7 +16,7 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import tomlkit
 
@@ -40,12 +40,22 @@ class Settings:
     path: Path
     saved: bytes | None  # None if there is no such file
     encoding: str
-    mark: str
+    mark: str  # the byte order mark, or ""
     text: str
     values: SettingsTable
 
 
+class _Difference(NamedTuple):
+    """Two texts share `head` and `tail`, and between those one has `old` where the other has `new`."""
+
+    head: str
+    old: str
+    new: str
+    tail: str
+
+
 def read(path: Path) -> Settings:
+    """Parse a settings file, and keep what is needed to write it back alike. A missing file reads as empty."""
     if path.exists() and (not path.is_file() or path.stat().st_size > MAX_BYTES):
         raise DaypackError(f"{path} is not a regular file of at most {MAX_BYTES // 2**20} MB.")
     saved = path.read_bytes() if path.exists() else None
@@ -53,26 +63,29 @@ def read(path: Path) -> Settings:
     encoding = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2], "utf-8")
     try:
         text = data.decode(encoding, "surrogateescape")
-        mark = "\ufeff" * text.startswith("\ufeff")
-        return Settings(path, saved, encoding, mark, text[len(mark) :], _load(path, text[len(mark) :]))
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        text = text.removeprefix(mark)
+        return Settings(path=path, saved=saved, encoding=encoding, mark=mark, text=text, values=_load(path, text))
     except (ValueError, RecursionError) as error:
         raise DaypackError(f"Cannot parse {path}: {error}.") from None
 
 
 def lookup(values: object, keys: Sequence[str]) -> Any:
+    """Return the value that the keys lead to through nested tables, or None if there is none."""
     for key in keys:
         values = cast("SettingsTable", values).get(key) if isinstance(values, dict) else None
     return values
 
 
 def snippet(path: Path, keys: Sequence[str], entry: SettingsTable) -> str:
-    """A whole file that holds only the entry."""
+    """Return the text of a settings file that holds only the entry."""
     for key in reversed(keys):
         entry = {key: entry}
     return tomlkit.dumps(entry) if path.suffix == ".toml" else json.dumps(entry, indent=2, ensure_ascii=False) + "\n"
 
 
 def with_entry(settings: Settings, keys: Sequence[str], entry: SettingsTable) -> str:
+    """Return the file's text with the entry added or replaced, in the file's own line endings."""
     table = settings.values
     for key in keys[:-1]:
         if not isinstance(table := table.get(key, {}), dict):
@@ -81,16 +94,19 @@ def with_entry(settings: Settings, keys: Sequence[str], entry: SettingsTable) ->
     if settings.path.suffix != ".toml":
         text = jsonc.put(settings.text, keys, entry)
     else:
-        text = settings.text + "\n" * bool(settings.text) + snippet(settings.path, keys, entry)
+        separator = "\n" if settings.text else ""
+        text = settings.text + separator + snippet(settings.path, keys, entry)
         if not _holds(settings, text, keys, entry):  # the entry exists, or the servers are an inline table
             text = _edit_toml(settings, keys, entry)
-    if (line_end := re.search(r"\r\n?|\n", settings.text)) and line_end[0] != "\n":
-        head, _, new, tail = _difference(settings.text, text)
-        text = head + re.sub(r"(?<!\r)\n", line_end[0], new) + tail
+    line_end = re.search(r"\r\n?|\n", settings.text)
+    if line_end and line_end.group() != "\n":
+        edit = _difference(settings.text, text)
+        text = edit.head + re.sub(r"(?<!\r)\n", line_end.group(), edit.new) + edit.tail
     return _checked(settings, text, keys, entry)
 
 
 def without_entry(settings: Settings, keys: Sequence[str]) -> str:
+    """Return the file's text without the entry. Where the receipt still fits, the edit is undone exactly."""
     receipt = _receipt(settings.path)
     if receipt.get("new") and receipt["new"] in settings.text:
         text = settings.text.replace(receipt["new"], receipt["old"], 1)
@@ -98,22 +114,26 @@ def without_entry(settings: Settings, keys: Sequence[str]) -> str:
             return text
     if settings.path.suffix != ".toml":
         text = jsonc.drop(settings.text, keys)
-    elif not _holds(settings, text := _TOML_TABLE.sub("", settings.text), keys, None):
-        text = _edit_toml(settings, keys, None)
+    else:
+        text = _TOML_TABLE.sub("", settings.text)
+        if not _holds(settings, text, keys, None):
+            text = _edit_toml(settings, keys, None)
     return _checked(settings, text, keys, None)
 
 
 def save_added(settings: Settings, text: str) -> None:
-    _, old, new, _ = _difference(settings.text, text)
+    """Write a receipt from which the new entry can be removed exactly, and then save the file."""
+    edit = _difference(settings.text, text)
     created = [str(path) for path in (settings.path, *settings.path.parents) if not os.path.lexists(path)]
     receipt = _receipt_path(settings.path)
     make_private(state_folder())  # which the payload log will share
     receipt.parent.mkdir(exist_ok=True)
-    receipt.write_text(json.dumps({"v": 1, "old": old, "new": new, "created": created}), "ascii")
+    receipt.write_text(json.dumps({"v": 1, "old": edit.old, "new": edit.new, "created": created}), "ascii")
     save(settings, text)
 
 
 def save_removed(settings: Settings, text: str) -> None:
+    """Save the file and drop its receipt. A file that was made for the entry is deleted if it is empty now."""
     created = _receipt(settings.path).get("created")
     if created and not text:
         settings.path.unlink()
@@ -126,6 +146,7 @@ def save_removed(settings: Settings, text: str) -> None:
 
 
 def save(settings: Settings, text: str) -> None:
+    """Replace the file in one step, unless another program has changed it since it was read."""
     target = settings.path.resolve()  # a link into a dotfiles repository stays a link
     if settings.saved is not None and not os.access(target, os.W_OK):
         raise DaypackError(f"{settings.path} is read-only.")
@@ -150,15 +171,18 @@ def _load(path: Path, text: str) -> SettingsTable:
 
 
 def _edit_toml(settings: Settings, keys: Sequence[str], entry: SettingsTable | None) -> str:
+    """Return the TOML text with the entry set, or removed if `entry` is None."""
+    table_name, name = keys
     try:
         document = tomlkit.parse(settings.text)
-        servers: Any = document[keys[0]]
+        servers: Any = document[table_name]
         if entry is None:
-            del servers[keys[1]]
+            del servers[name]
         elif isinstance(lookup(settings.values, keys), dict):
-            servers[keys[1]].update({key: value for key, value in entry.items() if servers[keys[1]].get(key) != value})
+            changed = {key: value for key, value in entry.items() if servers[name].get(key) != value}
+            servers[name].update(changed)
         else:
-            servers[keys[1]] = entry
+            servers[name] = entry
     except ValueError as error:
         raise DaypackError(f"Cannot edit {settings.path}: {error}.") from None
     return document.as_string()
@@ -171,6 +195,7 @@ def _checked(settings: Settings, text: str, keys: Sequence[str], entry: Settings
 
 
 def _holds(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTable | None) -> bool:
+    """Say whether `text` parses, has `entry` at the keys, and keeps all the other settings."""
     try:
         values = _load(settings.path, text)
     except ValueError:
@@ -179,21 +204,26 @@ def _holds(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTa
 
 
 def _others(values: SettingsTable, keys: Sequence[str]) -> SettingsTable:
-    """Everything but the entry, and but the tables that hold nothing else."""
-    rest = {key: value for key, value in values.items() if key != keys[0]}
-    inner = _others(values.get(keys[0], {}), keys[1:]) if keys[1:] else {}
-    return rest | {keys[0]: inner} if inner else rest
+    """Return the settings without the entry at the keys, and without the tables that hold nothing else."""
+    outer_key, *inner_keys = keys
+    rest = {key: value for key, value in values.items() if key != outer_key}
+    if inner_keys and (inner := _others(values.get(outer_key, {}), inner_keys)):
+        rest[outer_key] = inner
+    return rest
 
 
-def _difference(old: str, new: str) -> tuple[str, str, str, str]:
-    """The common head, what stood between, what stands there now, and the common tail."""
+def _difference(old: str, new: str) -> _Difference:
+    """Return the one stretch of text in which `old` and `new` differ, with what they share around it."""
+    head = _common_prefix_length(old, new)
+    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    return _Difference(head=old[:head], old=old[head:old_end], new=new[head:new_end], tail=old[old_end:])
 
-    def common(a: str, b: str) -> int:
-        return bisect.bisect_left(range(1, min(len(a), len(b)) + 1), True, key=lambda size: a[:size] != b[:size])
 
-    head = common(old, new)
-    tail = common(old[head:][::-1], new[head:][::-1])
-    return old[:head], old[head : len(old) - tail], new[head : len(new) - tail], old[len(old) - tail :]
+def _common_prefix_length(first: str, second: str) -> int:
+    """Count the characters with which both texts start. It bisects, since a settings file can hold megabytes."""
+    sizes = range(1, min(len(first), len(second)) + 1)
+    return bisect.bisect_left(sizes, True, key=lambda size: first[:size] != second[:size])
 
 
 def _receipt_path(path: Path) -> Path:
@@ -201,7 +231,7 @@ def _receipt_path(path: Path) -> Path:
 
 
 def _receipt(path: Path) -> SettingsTable:
-    """Empty if it is lost: the entry can still be removed, though a table made for it stays."""
+    """Return a file's receipt, or {} if it is lost. The entry can still be removed, but a table made for it stays."""
     try:
         return json.loads(_receipt_path(path).read_bytes())
     except (FileNotFoundError, ValueError):

@@ -244,7 +244,7 @@ WORDS = st.sampled_from(["mcpServers", "daypack", "x", "//", "/*", ",}", '"\\'])
 def objects(values):
     member = st.tuples(GAPS, WORDS, GAPS, st.just(":"), GAPS, values, GAPS).map("".join)
     return st.builds(
-        lambda members, comma, gap: "{" + ",".join(members) + "," * (comma and bool(members)) + gap + "}",
+        lambda members, comma, gap: "{" + ",".join(members) + ("," if comma and members else "") + gap + "}",
         *(st.lists(member, max_size=3), st.booleans(), GAPS),
     )
 
