@@ -15,7 +15,7 @@ def answer(project: IndexState, tool: str, budget: int, scope: str, arguments: M
 
         return list_tests(request, arguments, project.lacking)
     draft = _draft(request, tool, arguments)
-    timed_out = "the search ran out of time; narrow it with `path`" * project.view.timed_out
+    timed_out = "the search ran out of time; narrow it with `path`" if project.view.timed_out else ""
     return pack(draft, budget, project.lacking or timed_out)
 
 
