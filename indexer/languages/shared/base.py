@@ -29,7 +29,8 @@ class Import(NamedTuple):
     visible: bool = True  # False if only importers of this file see it: `export { a } from "b"`
 
 
-Match = tuple[int, dict[str, list["Node"]]]
+Captures = dict[str, list["Node"]]  # the nodes of one match, by the names of their captures
+Match = tuple[int, Captures]  # the number of a pattern in the query, and what it captured
 
 
 def text_of(node: Node | None) -> str:

@@ -1,407 +1,498 @@
-"""One file's facts as a tree of scopes.
+"""Arrange one file's rows as a tree of scopes, and tell what each scope declares.
 
 Invariant: nothing here looks at another file.
 """
 
 from __future__ import annotations
 
-import marshal
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ... import languages
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, Facts, Symbol, file_symbol
+from .renamings import Renaming, renaming_locals, renaming_symbols
+from .rows import LITERAL_SIGN, Block, Branch, CallSite, Imported, Local, Package, PackedRows, ScopeRow
 from .tokens import Parameter, Step, Tokens, bindings, cut, is_group, is_name, parameters, split, tokenize
 
-FUNCTIONS = CALLABLE_KINDS | {"closure", "lambda", "signature"}
-TYPES = TYPE_KINDS | {"object"}
-BASES = ("extends", "implements", "embeds")
-_ENDLESS = 1 << 60
+FUNCTIONS = CALLABLE_KINDS | {"closure", "lambda", "signature"}  # the kinds of scope that have parameters
+TYPES = TYPE_KINDS | {"object"}  # the kinds of scope that have members
+BASES = ("extends", "implements", "embeds")  # the roles of the locals that name a base type
+_PAST_THE_END = 1 << 60
+
 Key = TypeVar("Key")
 Item = TypeVar("Item")
-Row = tuple[Any, ...]
-Renaming = tuple[str, str, int, bool]
-
-
-class CallSite(NamedTuple):
-    start: int  # of its name, in bytes
-    name: str
-    line: int
-    receiver: str
-    role: str  # "call", "new", "macro", or "loose" for what only looks like a call
-    opens: int  # where its arguments start; 0 if it has no list of them
-    length: int
-    arguments: tuple[str, ...] | None  # kept where they choose among overloads
-
-
-class Local(NamedTuple):
-    """A declaration that is no symbol. `role` and `how` are the captures of its pattern and its value."""
-
-    start: int
-    role: str
-    pattern: str
-    type: str
-    how: str
-    value: str
-    delay: int  # it holds from `start + delay` on
-
-
-class Imported(NamedTuple):
-    local: str
-    module: str
-    name: str
-    start: int
-    line: int
-    visible: bool
 
 
 class Variable(NamedTuple):
+    """One of the names that a declaration's pattern declares."""
+
     local: Local
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...]  # from the declaration's value to this name's part of it
 
 
-class _Declarations(NamedTuple):
-    scopes: list[Row]
-    blocks: list[int]  # offsets, a start and an end for each
-    branches: list[int]
-    locals: list[Row]
+class ParameterPart(NamedTuple):
+    """One of the names that a parameter's pattern declares."""
+
+    position: int  # of the parameter in its list
+    steps: tuple[Step, ...]  # from the argument to this name's part of it
 
 
 class Scope:
-    """A file, definition, anonymous function, object literal or block."""
+    """A file, definition, anonymous function, object literal or block. `ScopeRow` explains the fields of its row."""
 
-    def __init__(self, file: ScopedFile, row: Row, symbol: Symbol | None = None) -> None:
-        self.file, self.symbol = file, symbol
-        self.start: int = row[0]
-        self.end: int = row[1]
-        self.kind: str = row[2]
-        self.named: int = row[3]  # the offset of its name
-        self.params: str | None = row[4]
-        self.type: str = row[5]  # declared, or returned
-        self.value: str = row[6]  # for a function passed to a call, that call's offset and the argument's position
-        self.owner: str = row[7]  # the type that it is a member of, if that is defined elsewhere
-        self.receiver: str = row[8]
-        self.marks: tuple[str, ...] = row[9]
+    def __init__(self, file: ScopedFile, row: ScopeRow, symbol: Symbol | None = None) -> None:
+        self.file = file
+        self.symbol = symbol
         self.name = symbol.name if symbol else ""
+        self.start = row.start
+        self.end = row.end
+        self.kind = row.kind
+        self.named = row.named
+        self.params = row.params
+        self.type = row.type
+        self.value = row.value
+        self.owner = row.owner
+        self.receiver = row.receiver
+        self.marks = row.marks
+        # These are filled in as the tree is built.
         self.parent: Scope | None = None
         self.children: list[Scope] = []
         self.locals: list[Local] = []
         self.imports: list[Imported] = []
 
     def outwards(self) -> Iterator[Scope]:
+        """Yield this scope and then each one around it, up to the file."""
         scope = self
         while scope:
             yield scope
             scope = scope.parent
 
+    def having(self, *roles: str) -> list[Local]:
+        """Return its locals that have one of these roles."""
+        return [local for local in self.locals if local.role in roles]
+
     @cached_property
     def origin(self) -> Symbol:
-        """The innermost definition around this scope, or itself."""
-        return next((scope.symbol for scope in self.outwards() if scope.symbol), file_symbol(self.file.path))
+        """The symbol of this scope, or else of the innermost definition around it, or else of the file."""
+        for scope in self.outwards():
+            if scope.symbol:
+                return scope.symbol
+        return file_symbol(self.file.path)
 
     @property
     def home(self) -> Scope | None:
         """The outermost scope in which its bare name holds."""
-        return self.parent.parent if self.parent and self.file.rules.spills(self) else self.parent
+        if self.parent and self.file.rules.spills(self):
+            return self.parent.parent
+        return self.parent
 
     @cached_property
     def definitions(self) -> dict[str, list[Scope]]:
+        """The definitions that it gives a bare name, including members that are visible outside their type."""
+        visible_members = [
+            member for child in self.children for member in child.children if self.file.rules.spills(member)
+        ]
         found: dict[str, list[Scope]] = {}
-        spilt = [inner for child in self.children for inner in child.children if self.file.rules.spills(inner)]
-        for child in (*self.children, *spilt):
+        for child in (*self.children, *visible_members):
             if child.name and child.kind not in ("impl", "test") and not child.owner:
                 found.setdefault(child.name, []).append(child)
         return found
 
     @cached_property
     def variables(self) -> dict[str, list[Variable]]:
-        found: dict[str, list[Variable]] = {}
-        if self.kind in FUNCTIONS and self.type.startswith("(") and self.file.rules.parameter_style == "name type":
-            for result in parameters(self.file.tokens(self.type), self.file.rules):
-                written = " ".join(token if isinstance(token, str) else "[]" for token in result.type)
-                found[result.name] = [Variable(Local(self.start, "local", result.name, written, "", "", 0), ())]
+        """The declarations of each of its local variables, in order."""
+        found = {local.pattern: [Variable(local, steps=())] for local in self._named_results()}
         for local in self.locals:
             if local.role in ("local", "hoisted"):
                 for name, steps in bindings(self.file.tokens(local.pattern)):
                     found.setdefault(name, []).append(Variable(local, steps))
         return found
 
+    def _named_results(self) -> Iterator[Local]:
+        """Yield the variables that a function declares in its list of results, as in `func f() (n int, err error)`."""
+        rules = self.file.rules
+        if self.kind in FUNCTIONS and self.type.startswith("(") and rules.parameter_style == "name type":
+            for result in parameters(self.file.tokens(self.type), rules):
+                written = " ".join(token if isinstance(token, str) else "[]" for token in result.type)
+                yield Local(self.start, role="local", pattern=result.name, type=written)
+
     @cached_property
     def imported(self) -> dict[str, list[Imported]]:
+        """Its imports, by the name that they get here."""
         return _grouped((item.local, item) for item in self.imports)
 
     @cached_property
     def attributes(self) -> dict[str, list[Local]]:
+        """The assignments to each field that a type has without declaring it."""
         return _grouped((local.pattern, local) for local in self.having("attribute"))
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
+        """Its parameters, in order."""
         return parameters(self.file.tokens(self.params), self.file.rules) if self.params else ()
 
     @cached_property
     def erasure(self) -> tuple[str, ...]:
-        """The bare names of its parameters' types."""
-        return tuple(
-            next((t for t in reversed(p.type or p.pattern) if isinstance(t, str)), "") for p in self.parameters
-        )
+        """The bare names of its parameters' types, without type arguments."""
+        return tuple(_last_word(parameter.type or parameter.pattern) for parameter in self.parameters)
 
     @cached_property
-    def parameter_names(self) -> dict[str, tuple[int, tuple[Step, ...]]]:
-        found = enumerate(self.parameters if self.kind in FUNCTIONS else ())
-        return {name: (place, steps) for place, parameter in found for name, steps in bindings(parameter.pattern)}
+    def parameter_names(self) -> dict[str, ParameterPart]:
+        """The names that a function's parameters declare."""
+        if self.kind not in FUNCTIONS:
+            return {}
+        return {
+            name: ParameterPart(position, steps)
+            for position, parameter in enumerate(self.parameters)
+            for name, steps in bindings(parameter.pattern)
+        }
 
     @cached_property
     def generics(self) -> dict[str, Tokens]:
         """Its type parameters, each with its bound."""
         found: dict[str, Tokens] = {}
         for local in self.having("generics"):
-            tokens = self.file.tokens(local.pattern)
-            for part in split(tokens[0].items if tokens and is_group(tokens[0], "<[") else tokens, ","):
-                part = cut(part[1:] if part[0] in ("const", "in", "out") else part, "=")[0]
-                if part and is_name(part[0]):
-                    found[part[0]] = part[1:] or found.get(part[0], ())
+            for name, bound in _type_parameters(self.file.tokens(local.pattern)):
+                found[name] = bound or found.get(name, ())
         return found
 
     @cached_property
     def names(self) -> set[str] | None:
-        """All that it declares; None if it can also offer names from elsewhere."""
+        """All the names that it declares, or None if it can also offer names from elsewhere."""
         if self.kind in TYPES or self.kind in ("file", "module") or self.owner or self.imports:
             return None
         return {*self.generics, *self.variables, *self.parameter_names, *self.definitions}
 
     @cached_property
     def function(self) -> Scope:
-        """The scope with the parameters and body: in `f = () => 1`, the anonymous function."""
-        inner = self.file.literals.get(self.value)
-        return inner if inner and inner.kind in FUNCTIONS else self
+        """The scope that has the parameters and the body: for `f = () => 1`, the anonymous function."""
+        literal = self.file.literals.get(self.value)
+        return literal if literal and literal.kind in FUNCTIONS else self
 
     @cached_property
     def identity(self) -> Hashable:
-        """Equal for the blocks that make up one type: partial classes, and classes that are reopened."""
-        if self.kind not in TYPE_KINDS or not self.file.rules.reopens(self):
+        """A value that is equal for the blocks that make up one type, such as partial or reopened classes."""
+        rules = self.file.rules
+        if self.kind not in TYPE_KINDS or not rules.reopens(self):
             return self
-        written = [self.file.package or "", *(f"{s.owner}.{s.name}" for s in reversed([*self.outwards()]))]
-        return (
-            self.file.rules.namespace(""),
-            len(self.generics) * self.file.rules.generic_namesakes,
-            *re.findall(r"\w+", ".".join(written)),
-        )
+        path = [f"{scope.owner}.{scope.name}" for scope in reversed(list(self.outwards()))]
+        full_name = ".".join([self.file.package or "", *path])
+        type_parameter_count = len(self.generics) if rules.generic_namesakes else 0
+        return (rules.namespace(""), type_parameter_count, *re.findall(r"\w+", full_name))
 
     @property
     def is_extension(self) -> bool:
+        """Whether this function can be called as a method of its first argument."""
         word = self.file.rules.extension_word
-        return bool(word) and any(word in parameter.type for parameter in self.parameters[:1])
-
-    def having(self, *roles: str) -> list[Local]:
-        return [local for local in self.locals if local.role in roles]
+        if not word or not self.parameters:
+            return False
+        return word in self.parameters[0].type
 
 
 class ScopedFile:
-    """Most files that mention a name need no more than their rows, so the tree of scopes is built at its first use."""
+    """One file as name binding sees it.
 
-    root: Scope
-    definitions: list[Scope]
-    literals: dict[str, Scope]  # anonymous functions and objects, as expressions name them
-    assigned: dict[str, list[Local]]
-    holders: dict[str, Local]  # the declaration or `return` that each literal is the value of
-    _edges: list[int]  # where the innermost scope changes,
-    _inner: list[Scope]  # and to which
+    Most files that mention a name need only a few of their rows, so each part is built when it is first used.
+    """
 
     def __init__(self, path: str, facts: Facts) -> None:
-        self.path, self.rules, self._symbols = path, languages.rules(facts.language), facts.symbols
-        head, self._packed_declarations, self._packed_calls = facts.binding
-        package, imports = marshal.loads(head)
-        self.package: str | None = package
-        self.imports = [Imported(*row) for row in imports]
+        self.path = path
+        self.rules = languages.rules(facts.language)
+        self.package = next((package.name for package in PackedRows(Package, facts.binding)), None)
+        self.imports = list(PackedRows(Imported, facts.binding))
+        self._facts = facts
 
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            if name in ScopedFile.__annotations__:
-                self._build()
-            return object.__getattribute__(self, name)
-
-    @cached_property
-    def _declarations(self) -> _Declarations:
-        return _Declarations(*marshal.loads(self._packed_declarations))
-
-    @cached_property
-    def _calls(self) -> list[Row]:
-        return marshal.loads(self._packed_calls)
-
-    def _build(self) -> None:
-        rows, blocks, _, locals_ = self._declarations
-        self.root = Scope(self, _block(-1, _ENDLESS, "file"))
-        self.definitions = [Scope(self, row, symbol) for row, symbol in zip(rows, self._symbols, strict=False)]
-        self.literals = {f"¶{row[0]}": Scope(self, row) for row in rows[len(self._symbols) :]}
-        declarations = sorted([*(row[0] for row in (*rows, *locals_)), *(i.start for i in self.imports), _ENDLESS])
-        spans = zip(blocks[::2], blocks[1::2], strict=True)
-        # Most blocks declare nothing, and so need be no scope.
-        plain = [Scope(self, _block(a, b, "block")) for a, b in spans if declarations[bisect_left(declarations, a)] < b]
-        self._edges, self._inner, self.assigned, self.holders = [-1], [self.root], {}, {}
-        self._nest([*self.definitions, *self.literals.values(), *plain])
-        for row in sorted(locals_):
-            self._place(Local(*row))
-        for item in self.imports:
-            self.home_of(item).imports.append(item)
+    def tokens(self, text: str) -> Tokens:
+        """Return the tokens of a text from one of this file's rows."""
+        return tokenize(text, self.rules)
 
     def release(self) -> None:
-        for holder in *vars(self).get("_inner", ()), self:
-            vars(holder).clear()
+        """Break the reference cycles of the file and its scopes, so that they are freed at once. None can be used."""
+        if "_tree" in vars(self):
+            for scope in self._tree.innermost:
+                vars(scope).clear()
+        vars(self).clear()
+
+    # Scopes
+
+    @cached_property
+    def _scope_rows(self) -> PackedRows[ScopeRow]:
+        return PackedRows(ScopeRow, self._facts.binding)
+
+    @cached_property
+    def _local_rows(self) -> PackedRows[Local]:
+        return PackedRows(Local, self._facts.binding)
+
+    @cached_property
+    def _tree(self) -> _ScopeTree:
+        blocks = PackedRows(Block, self._facts.binding)
+        return _ScopeTree(self, self._facts.symbols, list(self._scope_rows), blocks, sorted(self._local_rows))
+
+    @cached_property
+    def root(self) -> Scope:
+        """The scope of the whole file."""
+        return self._tree.root
+
+    @cached_property
+    def definitions(self) -> list[Scope]:
+        """The scope of each symbol, at that symbol's number."""
+        return self._tree.definitions
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Scope]]:
+        """The scopes of the symbols, by their bare names."""
+        return _grouped((scope.name, scope) for scope in self.definitions)
+
+    @cached_property
+    def literals(self) -> dict[str, Scope]:
+        """The anonymous functions and objects, by the text that stands for them in expressions."""
+        return self._tree.literals
+
+    @cached_property
+    def holders(self) -> dict[str, Local]:
+        """The declaration or `return` that each of the `literals` is the value of."""
+        return self._tree.holders
+
+    @cached_property
+    def assigned(self) -> dict[str, list[Local]]:
+        """The later assignments to variables, by the variable's name."""
+        return self._tree.assigned
+
+    def scope_at(self, offset: int) -> Scope:
+        """Return the innermost scope around an offset."""
+        return self._tree.scope_at(offset)
 
     def home_of(self, item: Imported) -> Scope:
-        around = self.scope_at(item.start).outwards() if item.visible else [self.root]
-        return next(s for s in around if not s.symbol or s.kind in FUNCTIONS or s.kind == "module")
+        """Return the scope in which an import holds."""
+        return self._tree.home_of(item)
+
+    def deriving(self, names: Iterable[str]) -> list[Scope]:
+        """Return the types whose bases, as written, hold one of these names, and every object literal."""
+        found: list[Scope] = []
+        for scope in (*self.definitions, *self.literals.values()):
+            if scope.kind == "object":
+                found.append(scope)
+            elif scope.kind in TYPES or scope.kind == "impl":
+                bases = scope.having(*BASES)
+                if any(name in base.pattern for base in bases for name in names):
+                    found.append(scope)
+        return found
+
+    # Branches
+
+    @cached_property
+    def _branches(self) -> list[Branch]:
+        return sorted(PackedRows(Branch, self._facts.binding))
+
+    def branch_end(self, offset: int) -> int:
+        """Return where the innermost branch around an offset ends, or an offset past the file if there is none."""
+        position = bisect_right(self._branches, (offset, _PAST_THE_END)) - 1
+        while position >= 0 and self._branches[position].end <= offset:
+            position -= 1
+        return self._branches[position].end if position >= 0 else _PAST_THE_END
+
+    # Calls
+
+    @cached_property
+    def _call_rows(self) -> PackedRows[CallSite]:
+        return PackedRows(CallSite, self._facts.binding)
+
+    @cached_property
+    def calls(self) -> dict[int, CallSite]:
+        """All calls, by the offset of the called name."""
+        return {call.start: call for call in self._call_rows}
+
+    @cached_property
+    def _calls_by_line(self) -> dict[int, list[CallSite]]:
+        return _grouped((call.line, call) for call in self.calls.values())
+
+    def calls_on(self, line: int) -> list[CallSite]:
+        """Return the calls whose name stands on a line."""
+        return self._calls_by_line.get(line, [])
+
+    def calls_between(self, start: int, end: int) -> Iterable[CallSite]:
+        """Return the calls whose name starts in a range of offsets, one for each offset."""
+        calls = self._call_rows.where("start", lambda offset: start <= offset < end)
+        return {call.start: call for call in calls}.values()
+
+    def calls_of(self, names: Iterable[str]) -> list[CallSite]:
+        """Return the calls of any of these names."""
+        return self._call_rows.where("name", lambda name: name in names)
+
+    # Names
+
+    @cached_property
+    def explained(self) -> set[int]:
+        """The offsets of the names that are defined, called or imported."""
+        defined = {named for named, kind in self._scope_rows.select("named", "kind") if kind != "impl"}
+        imported = {item.start for item in self.imports if item.name}
+        return defined.union(self._call_rows.column("start"), imported)
+
+    @cached_property
+    def _renamings(self) -> dict[str, list[Renaming]]:
+        symbols = renaming_symbols(self._facts.symbols, self._scope_rows)
+        return _grouped([*symbols, *renaming_locals(self._local_rows, self.rules)])
+
+    def renamings(self, name: str) -> list[Renaming]:
+        """Return the variables whose value is written as this name."""
+        return self._renamings.get(name, [])
+
+
+class _ScopeTree:
+    """Nests a file's scopes, and gives each local and import to the scope in which it holds."""
+
+    def __init__(
+        self,
+        file: ScopedFile,
+        symbols: list[Symbol],
+        rows: list[ScopeRow],
+        blocks: Iterable[Block],
+        locals_: list[Local],
+    ) -> None:
+        self.root = Scope(file, ScopeRow(start=-1, end=_PAST_THE_END, kind="file", named=-1))
+        self.definitions = [Scope(file, row, symbol) for row, symbol in zip(rows, symbols, strict=False)]
+        self.literals = {f"{LITERAL_SIGN}{row.start}": Scope(file, row) for row in rows[len(symbols) :]}
+        self.assigned: dict[str, list[Local]] = {}
+        self.holders: dict[str, Local] = {}
+        # The offsets at which the innermost scope changes, and the scope that it changes to at each.
+        self._boundaries = [-1]
+        self.innermost = [self.root]
+
+        declarations = [row.start for row in (*rows, *locals_, *file.imports)]
+        block_scopes = [
+            Scope(file, ScopeRow(block.start, block.end, kind="block", named=block.start))
+            for block in _blocks_that_declare(blocks, declarations)
+        ]
+        self._nest([*self.definitions, *self.literals.values(), *block_scopes])
+        for local in locals_:
+            self._add_local(local)
+        for item in file.imports:
+            self.home_of(item).imports.append(item)
+
+    def scope_at(self, offset: int) -> Scope:
+        """Return the innermost scope around an offset."""
+        return self.innermost[max(0, bisect_right(self._boundaries, offset) - 1)]
+
+    def home_of(self, item: Imported) -> Scope:
+        """Return the scope in which an import holds. It is never a type or a variable."""
+        if not item.visible:
+            return self.root
+        around = self.scope_at(item.start).outwards()
+        return next(scope for scope in around if not scope.symbol or scope.kind in FUNCTIONS or scope.kind == "module")
 
     def _nest(self, scopes: list[Scope]) -> None:
+        """Link each scope with its parent, and record where each starts and ends."""
         stack = [self.root]
-
-        def leave() -> None:
-            self._edges.append(max(self._edges[-1], stack.pop().end))
-            self._inner.append(stack[-1])
-
         for scope in sorted(scopes, key=lambda scope: (scope.start, -scope.end)):
-            while stack[-1].end < scope.end or (
-                scope.symbol and stack[-1].start == scope.start <= stack[-1].end == scope.end
-            ):
-                leave()
+            while not _encloses(stack[-1], scope):
+                self._leave(stack)
             around = stack[-1]
             if scope.kind == "block" and around.end == scope.end and around.kind != "block":
                 continue  # a body is no scope apart from its function or module
             scope.parent = around
             around.children.append(scope)
             stack.append(scope)
-            self._edges.append(max(self._edges[-1], scope.start))
-            self._inner.append(scope)
+            self._add_boundary(scope.start, scope)
         while len(stack) > 1:
-            leave()
+            self._leave(stack)
 
-    def _place(self, local: Local) -> None:
-        around = self.scope_at(local.start).outwards()
+    def _leave(self, stack: list[Scope]) -> None:
+        left = stack.pop()
+        self._add_boundary(left.end, stack[-1])
+
+    def _add_boundary(self, offset: int, innermost: Scope) -> None:
+        self._boundaries.append(max(self._boundaries[-1], offset))
+        self.innermost.append(innermost)
+
+    def _add_local(self, local: Local) -> None:
         if local.role == "assigned":
             self.assigned.setdefault(local.pattern, []).append(local)
             return
-        if local.role in ("return", "yield"):
-            home = next((s for s in around if s.kind in FUNCTIONS and s.start < local.start), None)
-        elif local.role == "attribute":
-            home = next((s for s in around if s.kind in TYPES), None)
-        elif local.role in BASES:
-            home = next((s for s in around if s.kind != "type"), None)
-        elif local.role == "generics":
-            home = next(around)
-        else:
-            home = next(s for s in around if s.kind not in ("variable", "constant") and s.start <= local.start)
-        if home:
+        if home := self._home_of_local(local):
             home.locals.append(local)
-        if local.value.startswith("¶"):
+        if local.value.startswith(LITERAL_SIGN):
             self.holders[local.value] = local
 
-    def scope_at(self, offset: int) -> Scope:
-        return self._inner[max(0, bisect_right(self._edges, offset) - 1)]
+    def _home_of_local(self, local: Local) -> Scope | None:
+        """Return the scope that a local belongs to, which depends on its role."""
+        innermost = self.scope_at(local.start)
+        if local.role == "generics":
+            return innermost
+        around = innermost.outwards()
+        if local.role in ("return", "yield"):
+            # A function that starts at the same offset is the returned value, not the function that returns it.
+            homes = (scope for scope in around if scope.kind in FUNCTIONS and scope.start < local.start)
+        elif local.role == "attribute":
+            homes = (scope for scope in around if scope.kind in TYPES)
+        elif local.role in BASES:
+            homes = (scope for scope in around if scope.kind != "type")
+        else:
+            homes = (
+                scope for scope in around if scope.kind not in ("variable", "constant") and scope.start <= local.start
+            )
+        return next(homes, None)
 
-    def tokens(self, text: str) -> Tokens:
-        return tokenize(text, self.rules)
 
-    def branch_end(self, offset: int) -> int:
-        """Where the innermost branch around an offset ends."""
-        starts, ends = self._sorted_branches
-        place = bisect_right(starts, offset) - 1
-        while place >= 0 and ends[place] <= offset:
-            place -= 1
-        return ends[place] if place >= 0 else _ENDLESS
+def _blocks_that_declare(blocks: Iterable[Block], declarations: list[int]) -> list[Block]:
+    """Return the blocks that hold one of these offsets. Most blocks declare nothing, and so need no scope."""
+    offsets = sorted([*declarations, _PAST_THE_END])
+    return [block for block in blocks if offsets[bisect_left(offsets, block.start)] < block.end]
 
-    @cached_property
-    def _sorted_branches(self) -> tuple[list[int], list[int]]:
-        branches = self._declarations.branches
-        pairs = sorted(zip(branches[::2], branches[1::2], strict=True))
-        return [start for start, _ in pairs], [end for _, end in pairs]
 
-    @cached_property
-    def calls(self) -> dict[int, CallSite]:
-        return {row[0]: CallSite(*row) for row in self._calls}
+def _encloses(earlier: Scope, scope: Scope) -> bool:
+    """Return whether a scope lies in one that starts no later. A definition is not inside a scope of its own range."""
+    if scope.symbol and earlier.start == scope.start <= scope.end == earlier.end:
+        return False
+    return scope.end <= earlier.end
 
-    def calls_on(self, line: int) -> list[CallSite]:
-        return self._calls_by_line.get(line, [])
 
-    @cached_property
-    def _calls_by_line(self) -> dict[int, list[CallSite]]:
-        return _grouped((call.line, call) for call in self.calls.values())
+def _type_parameters(tokens: Tokens) -> Iterator[tuple[str, Tokens]]:
+    """Yield the name and the bound of each type parameter in a list such as `<T extends A = B, const N>`."""
+    if tokens and is_group(tokens[0], "<["):
+        tokens = tokens[0].items
+    for written in split(tokens, ","):
+        has_modifier = written[0] in ("const", "in", "out")
+        declared, _default = cut(written[1:] if has_modifier else written, "=")
+        if declared and is_name(declared[0]):
+            yield declared[0], declared[1:]
 
-    def calls_between(self, start: int, end: int) -> Iterable[CallSite]:
-        return {row[0]: CallSite(*row) for row in self._calls if start <= row[0] < end}.values()
 
-    def calls_of(self, names: Iterable[str]) -> list[CallSite]:
-        return [CallSite(*row) for row in self._calls if row[1] in names]
-
-    @cached_property
-    def explained(self) -> set[int]:
-        """The offsets of the names that are defined, called or imported."""
-        defined = {row[3] for row in self._declarations.scopes if row[2] != "impl"}
-        return defined | {row[0] for row in self._calls} | {item.start for item in self.imports if item.name}
-
-    def renamings(self, name: str) -> list[Renaming]:
-        """The variables whose value is written as this name: each with the value, its offset and if others see it."""
-        return self._renamings.get(name, [])
-
-    @cached_property
-    def _renamings(self) -> dict[str, list[Renaming]]:
-        found: list[tuple[str, Renaming]] = []
-        for row, symbol in zip(self._declarations.scopes, self._symbols, strict=False):
-            if row[6] and symbol.name != (name := _last_name(row[6])):
-                found.append((name, (symbol.name, row[6], row[0], True)))
-        for start, role, pattern, _, _, value, _ in self._declarations.locals:
-            if pattern.startswith("{"):  # `{ name: other } = value`
-                names = ((other, str(steps[0])) for other, steps in bindings(self.tokens(pattern)) if len(steps) == 1)
-                found += ((name, (other, f"{value}.{name}", start, False)) for other, name in names)
-            elif value and value[-1] not in ")]}" and pattern.isidentifier():
-                found.append((_last_name(value), (pattern, value, start, role == "attribute")))
-        return _grouped(found)
-
-    def deriving(self, names: Iterable[str]) -> list[Scope]:
-        """The types and objects whose bases, as written, hold one of these names."""
-        return [
-            scope
-            for scope in (*self.definitions, *self.literals.values())
-            if scope.kind in TYPES or scope.kind == "impl"
-            if scope.kind == "object" or any(name in local.pattern for local in scope.having(*BASES) for name in names)
-        ]
-
-    @cached_property
-    def by_name(self) -> dict[str, list[Scope]]:
-        return _grouped((scope.name, scope) for scope in self.definitions)
+def _last_word(tokens: Tokens) -> str:
+    """Return the last token outside brackets, or "" if there is none."""
+    return next((token for token in reversed(tokens) if isinstance(token, str)), "")
 
 
 def _grouped(pairs: Iterable[tuple[Key, Item]]) -> dict[Key, list[Item]]:
+    """Return the items of each key, in order."""
     found: dict[Key, list[Item]] = {}
     for key, item in pairs:
         found.setdefault(key, []).append(item)
     return found
 
 
-def _last_name(expression: str) -> str:
-    return expression.rpartition(".")[2].rpartition("::")[2]
-
-
-def _block(start: int, end: int, kind: str) -> Row:
-    return (start, end, kind, start, None, "", "", "", "", ())
-
-
 def same_shape(method: Scope, other: Scope) -> bool:
-    """Whether a method's parameters let it override another."""
+    """Return whether a method's parameters let it override another method."""
     rules = method.file.rules
     if not (rules.overloads or rules.structural):
         return True
-    generics = {name for scope in other.outwards() for name in scope.generics} | {"any", "interface"}
-    mine, theirs = method.erasure, other.erasure
-    same = len(mine) == len(theirs) and all(a == b or b in generics for a, b in zip(mine, theirs, strict=True))
-    return same and (rules.overloads or bool(method.type) == bool(other.type))
+    if len(method.erasure) != len(other.erasure):
+        return False
+    open_types = {name for scope in other.outwards() for name in scope.generics} | {"any", "interface"}
+    for own_type, other_type in zip(method.erasure, other.erasure, strict=True):
+        if own_type != other_type and other_type not in open_types:
+            return False
+    return rules.overloads or bool(method.type) == bool(other.type)
 
 
 def takes(scope: Scope, count: int) -> bool:
+    """Return whether a function can be called with this many arguments, not counting its receiver."""
     listed = scope.function.parameters
-    skipped = scope.file.rules.receiver_parameter and scope.kind != "function"
-    required = sum(not (parameter.optional or parameter.rest) for parameter in listed)
-    return required <= count + skipped and (count + skipped <= len(listed) or any(p.rest for p in listed))
+    if scope.file.rules.receiver_parameter and scope.kind != "function":
+        count += 1
+    required = [parameter for parameter in listed if not (parameter.optional or parameter.rest)]
+    if count < len(required):
+        return False
+    return count <= len(listed) or any(parameter.rest for parameter in listed)
