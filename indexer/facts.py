@@ -1,4 +1,7 @@
-"""What is known about one file, and the view of a whole tree that binding and the tools work on."""
+"""What is known about one file, and the view of a whole tree that binding and the tools work on.
+
+Invariant: a file's facts depend only on its path, text and language, never on another file.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
@@ -29,42 +32,60 @@ class Symbol(NamedTuple):
 
 
 def file_symbol(path: str) -> Symbol:
-    """Stands for a file's top level, as the origin of a call or the target of an import."""
-    return Symbol(path, -1, path, path, "file", -1, 1, 1, 1, 1, 1, False, False)
+    """Return the symbol that stands for a file's top level, as the origin of a call or the target of an import."""
+    return Symbol(
+        path=path,
+        number=-1,
+        name=path,
+        qualified=path,
+        kind="file",
+        parent=-1,
+        comment=1,
+        start=1,
+        line=1,
+        head=1,
+        end=1,
+        abstract=False,
+        test=False,
+    )
 
 
 class Facts(NamedTuple):
-    """Depends only on the file's path, text and language."""
+    """All that the parser finds in one file."""
 
     language: str  # "" for plain text
     symbols: list[Symbol]  # by position, an enclosing one before those inside it
-    binding: tuple[bytes, ...]  # imports, declarations and calls, marshalled apart: a question needs few of them
-    keys: tuple[str, ...] = ()  # further names under which `Snapshot.defining` finds this file
+    binding: tuple[bytes, ...]  # the packed rows of `languages/shared/rows.py`; empty unless the file is code
+    keys: tuple[str, ...] = ()  # further names under which `Snapshot.defining` finds it: see `parsing/keys.py`
 
 
-NO_FACTS = Facts("", [], ())
+NO_FACTS = Facts(language="", symbols=[], binding=())
 
 
 class Snapshot(Protocol):
     """One consistent state of a tree. Paths are relative to the root, with `/`. Lists of paths are sorted."""
 
     @property
-    def paths(self) -> Collection[str]: ...
-
-    def text(self, path: str) -> str:
-        """The file decoded, every line end a `\\n`, secrets masked. Empty if there is no such file."""
+    def paths(self) -> Collection[str]:
+        """The paths of all files."""
         ...
 
-    def facts(self, path: str) -> Facts: ...
+    def text(self, path: str) -> str:
+        """Return a file's text with `\\n` as line ends and secrets masked. It is empty if there is no such file."""
+        ...
+
+    def facts(self, path: str) -> Facts:
+        """Return a file's facts, or `NO_FACTS` if it is plain text or does not exist."""
+        ...
 
     def defining(self, name: str) -> Sequence[str]:
-        """Files with a symbol or key of exactly this name."""
+        """Return the files that have a symbol or key of exactly this name."""
         ...
 
     def mentioning(self, name: str) -> Sequence[str]:
-        """Files in which this identifier stands anywhere, and perhaps some more."""
+        """Return the files in which this identifier stands anywhere, and perhaps some more."""
         ...
 
     def check_deadline(self) -> bool:
-        """False once the call's time is up. The reply will then say `incomplete`, so a long search may just stop."""
+        """Return False once the call's time is up. The reply then says `incomplete`, so a long search may just stop."""
         ...

@@ -1,4 +1,7 @@
-"""Which language a file is in. Importing this loads no grammar and no language's rules."""
+"""Tell which language a file is in, and load that language's rules.
+
+Invariant: importing this module loads no grammar and no language's rules.
+"""
 
 import re
 from functools import cache
@@ -10,8 +13,10 @@ if TYPE_CHECKING:
 
 
 class Entry(NamedTuple):
+    """How to recognize a language's files, and where its rules are. Lists are separated by spaces."""
+
     rules: str  # `module.Class` in this package
-    extensions: str
+    extensions: str  # in lower case, without the dot
     interpreters: str = ""  # as a shebang line names them, without a version
     code: bool = True  # False for formats that only get an outline
 
@@ -52,24 +57,39 @@ _BY_INTERPRETER = {program: name for name, entry in REGISTRY.items() for program
 
 
 def language_of(path: str, text: str) -> str:
-    """By extension, else by shebang; "" for plain text."""
-    _, dot, extension = path.rpartition("/")[2].rpartition(".")
-    if dot and (language := _BY_EXTENSION.get(extension.lower())):
-        # XML borrows extensions, as Qt's translations do `.ts`. Only a PHP template starts so.
-        return "" if text.startswith("<?xml ") and language != "php" else language
-    if text.startswith("#!"):
-        for word in text[2:200].partition("\n")[0].split():
-            program = re.sub(r"[\d.]+$", "", word.rpartition("/")[2])
-            if program in _BY_INTERPRETER:
-                return _BY_INTERPRETER[program]
+    """Return a file's language by its extension or else by its shebang line, or "" for plain text."""
+    _, _, file_name = path.rpartition("/")
+    _, dot, extension = file_name.rpartition(".")
+    language = _BY_EXTENSION.get(extension.lower()) if dot else None
+    if language is None:
+        return _language_of_script(text)
+    # XML borrows extensions, as Qt's translations do `.ts`. Of all code, only a PHP template starts like XML.
+    if text.startswith("<?xml ") and language != "php":
+        return ""
+    return language
+
+
+def _language_of_script(text: str) -> str:
+    """Return the language of the first known interpreter that a text's shebang line names, or ""."""
+    if not text.startswith("#!"):
+        return ""
+    command, _, _ = text[2:200].partition("\n")
+    for word in command.split():
+        _, _, program = word.rpartition("/")
+        without_version = re.sub(r"[\d.]+$", "", program)
+        if without_version in _BY_INTERPRETER:
+            return _BY_INTERPRETER[without_version]
     return ""
 
 
 def is_code(language: str) -> bool:
+    """Return whether a language has calls and imports, unlike plain text and the formats that only get an outline."""
     return language in REGISTRY and REGISTRY[language].code
 
 
 @cache
 def rules(language: str) -> "Language":
-    module, _, name = REGISTRY[language].rules.partition(".")
-    return getattr(import_module(f".{module}", __name__), name)()
+    """Return the one object that holds a language's rules, importing its module at the first call."""
+    module_name, _, class_name = REGISTRY[language].rules.partition(".")
+    module = import_module(f".{module_name}", __name__)
+    return getattr(module, class_name)()

@@ -1,4 +1,4 @@
-"""Definitions, and what survives half-written or monstrous code."""
+"""The definitions and rows that the parser finds, and what survives half-written or enormous code."""
 
 import subprocess
 import sys
@@ -6,6 +6,7 @@ import sys
 import pytest
 from daypack.indexer import languages
 from daypack.indexer.facts import file_symbol
+from daypack.indexer.languages.shared.rows import ROW_KINDS, CallSite, Imported, Local, PackedRows, ScopeRow
 from daypack.indexer.parsing import parse
 from support.inline import InlineProject
 
@@ -14,9 +15,18 @@ def symbols(path, text):
     return parse.extract(path, text, languages.language_of(path, text)).symbols
 
 
+def describe(symbol):
+    """Return `kind Qualified.name`, followed by `abstract` and `test` where they hold."""
+    words = [symbol.kind, symbol.qualified]
+    if symbol.abstract:
+        words.append("abstract")
+    if symbol.test:
+        words.append("test")
+    return " ".join(words)
+
+
 def check_symbols(path, text, expected):
-    found = [f"{s.kind} {s.qualified}" + " abstract" * s.abstract + " test" * s.test for s in symbols(path, text)]
-    assert found == expected.split(", ")
+    assert [describe(symbol) for symbol in symbols(path, text)] == expected.split(", ")
 
 
 @pytest.mark.parametrize(
@@ -81,12 +91,35 @@ def test_java():
         ("a.rs", "\n/// é\n#[d]\nfn f(a: A,\n     b: B) {\n    // d\n}\n"),
     ],
 )
-def test_lines(path, text):
+def test_a_symbol_has_the_lines_of_its_comment_decorator_name_signature_and_end(path, text):
     (found,) = symbols(path, text)
     assert (found.comment, found.start, found.line, found.head, found.end) == (2, 3, 4, 5, 7)
 
 
-AROUND = {
+def test_rows_come_back_with_their_fields_named():
+    text = "from a import b as c\ndef f(x) -> int:\n    y: T = c.g(x)\n    h()\n"
+    binding = parse.extract("a.py", text, "python").binding
+    (imported,) = PackedRows(Imported, binding)
+    assert (imported.local, imported.module, imported.name, imported.line) == ("c", "a", "b", 1)
+    (scope,) = PackedRows(ScopeRow, binding)
+    assert (scope.kind, scope.named, scope.params, scope.type) == ("function", text.index("f(x)"), "(x)", "int")
+    (local,) = PackedRows(Local, binding)
+    assert (local.pattern, local.type, local.how, local.value) == ("y", "T", "value", "c.g(x)")
+    calls = PackedRows(CallSite, binding)
+    assert sorted(calls.select("name", "receiver", "line")) == [("g", "c", 3), ("h", "", 4)]
+    (call,) = calls.where("line", lambda line: line == 3)
+    assert text[call.opens : call.opens + call.length] == "(x)"
+
+
+@pytest.mark.parametrize("kind", ROW_KINDS)
+def test_an_empty_file_has_no_rows(kind):
+    rows = PackedRows(kind, parse.extract("a.ts", "", "typescript").binding)
+    assert list(rows) == []
+    assert rows.where(kind._fields[-1], lambda value: True) == []
+
+
+# For each file: a text with `%s` where the damage goes, and what stands before its functions' names.
+DAMAGE_TEMPLATES = {
     "a.py": ("class K:\n  def before(s):\n    pass\n  def hurt(s):\n    %s\n  def after(s):\n    pass\n", "K."),
     "a.go": ("package a\nfunc before() {\n}\nfunc hurt() {\n\t%s\n}\nfunc after() {\n}\n", ""),
     "a.ts": ("class K {\n  before() {\n  }\n  hurt() {\n    %s\n  }\n  after() {\n  }\n}\n", "K."),
@@ -95,13 +128,13 @@ AROUND = {
 }
 
 
-@pytest.mark.parametrize("path", AROUND)
+@pytest.mark.parametrize("path", DAMAGE_TEMPLATES)
 @pytest.mark.parametrize(
     "damage",
     ["f(a,", "if (x) {", "x = [1, (", "x.", "x =", 'f("a', "f()\n<<<<<<< HEAD\n    g(\n=======\n    h(\n>>>>>>> b"],
 )
 def test_definitions_on_both_sides_of_damage_survive(path, damage):
-    template, owner = AROUND[path]
+    template, owner = DAMAGE_TEMPLATES[path]
     assert {owner + "before", owner + "after"} <= {symbol.qualified for symbol in symbols(path, template % damage)}
 
 
@@ -110,24 +143,22 @@ def test_both_sides_of_a_conflict_keep_their_definitions():
     check_symbols("a.py", text, "function ours, function theirs, function after")
 
 
-N = 1500
-MONSTERS = {
-    "brackets.py": "def f(): ...\nx = " + "(" * N + "f()" + ")" * N + "\nx.g()",
-    "chain.ts": "class A { f(): A {} }\nnew A()" + ".f()" * N,
-    "assignments.py": "class A:\n  def f(s): ...\nx0 = A()\n"
-    + "".join(f"x{n + 1} = x{n}\n" for n in range(N))
-    + f"x{N}.f()",
-    "bases.py": "class A0:\n  def f(s): ...\n"
-    + "".join(f"class A{n + 1}(A{n}): ...\n" for n in range(N))
-    + f"A{N}.f()",
-    "nested.js": "function f() {}\n" + "g(() => {" * N + "f()" + "})" * N,
+DEPTH = 1500
+ASSIGNMENTS = "".join(f"x{n + 1} = x{n}\n" for n in range(DEPTH))
+SUBCLASSES = "".join(f"class A{n + 1}(A{n}): ...\n" for n in range(DEPTH))
+DEEP_FILES = {
+    "brackets.py": "def f(): ...\nx = " + "(" * DEPTH + "f()" + ")" * DEPTH + "\nx.g()",
+    "chain.ts": "class A { f(): A {} }\nnew A()" + ".f()" * DEPTH,
+    "assignments.py": f"class A:\n  def f(s): ...\nx0 = A()\n{ASSIGNMENTS}x{DEPTH}.f()",
+    "bases.py": f"class A0:\n  def f(s): ...\n{SUBCLASSES}A{DEPTH}.f()",
+    "nested.js": "function f() {}\n" + "g(() => {" * DEPTH + "f()" + "})" * DEPTH,
     "growing.ts": "class A<T> { next: A<A<T>>; f() {} }\ntype B<T> = B<[T]>\nlet a: A<B<1>>\na.next.next.f()",
 }
 
 
-@pytest.mark.parametrize("path", MONSTERS)
+@pytest.mark.parametrize("path", DEEP_FILES)
 def test_depth_and_length_overflow_nothing(path):
-    edges = InlineProject(f"# file: {path}\n{MONSTERS[path]}\n").graph.callees(file_symbol(path))
+    edges = InlineProject(f"# file: {path}\n{DEEP_FILES[path]}\n").graph.callees(file_symbol(path))
     assert [edge.certain for edge in edges if edge.target.name == "f"] == [True]
 
 

@@ -16,16 +16,24 @@ from daypack.indexer.parsing import parse
 MARK = re.compile(r"\s*(?:#|//|--) => (.*)$")
 
 
+def facts_of(path, text):
+    """Return the facts of a file in the language that its path and text tell."""
+    return parse.extract(path, text, languages.language_of(path, text))
+
+
 class MemorySnapshot:
+    """A `Snapshot` of texts by their paths. `loaded` records the files whose facts were asked for."""
+
     def __init__(self, texts):
         self.paths = texts
         self.loaded = set()
-        self.parsed, self.definers, self.mentions = {}, {}, {}
-        for path, text in sorted(texts.items()):
-            facts = self.parsed[path] = parse.extract(path, text, languages.language_of(path, text))
+        self.parsed = {path: facts_of(path, text) for path, text in sorted(texts.items())}
+        self.definers = {}
+        self.mentions = {}
+        for path, facts in self.parsed.items():
             for name in {*facts.keys, *(symbol.name for symbol in facts.symbols)}:
                 self.definers.setdefault(name, []).append(path)
-            for name in {*re.findall(r"\w+", text), *re.findall(r"[\w$]+[?!]?", text)}:
+            for name in {*re.findall(r"\w+", texts[path]), *re.findall(r"[\w$]+[?!]?", texts[path])}:
                 self.mentions.setdefault(name, []).append(path)
 
     def text(self, path):
@@ -46,10 +54,13 @@ class MemorySnapshot:
 
 
 class InlineProject:
+    """A project written as one text, with its graph. `marks` has the expected targets by path and line."""
+
     def __init__(self, written):
-        parts = re.split(r"^# file: (.*)\n", textwrap.dedent(written), flags=re.MULTILINE)
-        self.marks, texts = {}, {}
-        for path, text in zip(parts[1::2], parts[2::2], strict=True):
+        _, *paths_and_texts = re.split(r"^# file: (.*)\n", textwrap.dedent(written), flags=re.MULTILINE)
+        self.marks = {}
+        texts = {}
+        for path, text in zip(paths_and_texts[::2], paths_and_texts[1::2], strict=True):
             lines = text.split("\n")
             for number, line in enumerate(lines, 1):
                 if mark := MARK.search(line):
@@ -60,23 +71,27 @@ class InlineProject:
         self.symbols = [symbol for facts in self.snapshot.parsed.values() for symbol in facts.symbols]
 
     def label(self, symbol):
-        """`name`, `path:name` or `path:name@line`: the shortest that is unique."""
-        rivals = [other for other in self.symbols if other.qualified == symbol.qualified and other.kind != "impl"]
-        if len(rivals) <= 1:
+        """Return the shortest of `name`, `path:name` and `path:name@line` that is unique."""
+        same_name = [other for other in self.symbols if other.qualified == symbol.qualified and other.kind != "impl"]
+        if len(same_name) <= 1:
             return symbol.qualified
-        alone = sum(other.path == symbol.path for other in rivals) == 1
-        return f"{symbol.path}:{symbol.qualified}" + ("" if alone else f"@{symbol.line}")
+        in_same_file = [other for other in same_name if other.path == symbol.path]
+        if len(in_same_file) == 1:
+            return f"{symbol.path}:{symbol.qualified}"
+        return f"{symbol.path}:{symbol.qualified}@{symbol.line}"
 
     def symbol(self, label):
+        """Return the one symbol that has this label."""
         (found,) = [symbol for symbol in self.symbols if self.label(symbol) == label and symbol.kind != "impl"]
         return found
 
     def line(self, path, number):
+        """Return a line of a file without its indentation."""
         return self.snapshot.text(path).split("\n")[number - 1].strip()
 
 
 def check_calls(written):
-    """Checks the marked lines, and that `callers` finds each of their edges from the other end."""
+    """Check the marked lines, and that `callers` finds each of their edges from the other end."""
     project = InlineProject(written)
     assert project.marks
     for (path, line), expected in project.marks.items():
@@ -89,24 +104,27 @@ def check_calls(written):
 
 
 def check_edges(written, question, label, expected):
-    """Checks the answer of a Graph method. An edge reads `kind far-end`, then `?` or `via name`.
+    """Check the answer of a Graph method. An edge reads `kind far-end`, then `?` or `via name`.
 
     The far end is the origin or the target, whichever is not the one asked about.
     """
     project = InlineProject(written)
     asked = label if question in ("imports", "importers") else project.symbol(label)
     outwards = question in ("callees", "uses", "bases", "imports")
-    found = [
-        f"{edge.kind} {project.label(edge.target if outwards else edge.origin)}"
-        + (f" via {project.label(edge.via)}" if edge.via else "" if edge.certain else "?")
-        for edge in getattr(project.graph, question)(asked)
-    ]
+    found = []
+    for edge in getattr(project.graph, question)(asked):
+        description = f"{edge.kind} {project.label(edge.target if outwards else edge.origin)}"
+        if edge.via:
+            description += f" via {project.label(edge.via)}"
+        elif not edge.certain:
+            description += "?"
+        found.append(description)
     assert sorted(found) == sorted(expected), found
 
 
 def check_outline(path, written, expected):
-    """Checks the definitions of one file. Each reads `kind Qualified.name START-END`; `;` or a line end parts them."""
+    """Check the definitions of one file. Each reads `kind Qualified.name START-END`; `;` or a line end parts them."""
     text = textwrap.dedent(written).removeprefix("\n")
-    symbols = parse.extract(path, text, languages.language_of(path, text)).symbols
+    symbols = facts_of(path, text).symbols
     found = [f"{symbol.kind} {symbol.qualified} {symbol.start}-{symbol.end}" for symbol in symbols]
     assert found == [entry.strip() for entry in re.split(r"[;\n]", expected) if entry], found

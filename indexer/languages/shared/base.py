@@ -1,19 +1,22 @@
 """What a language tells the shared code. The defaults suit a language with braces and one module to a file.
 
-The shared code reads these settings and calls these methods; it never asks which language it has.
+Invariant: the shared code reads these settings and calls these methods; it never asks which language it has.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from .project import Project, name_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from .project import Project
-    from .scopes import CallSite, Scope
+    from .rows import CallSite
+    from .scopes import Scope
+    from .tokens import ParameterStyle, Rewording
 
 # A *place* is where a module is: a file's path, a folder's path, or a key made by `Language.namespace`.
 LIBRARY = ""  # the place of all that is outside the project
@@ -34,154 +37,180 @@ Match = tuple[int, Captures]  # the number of a pattern in the query, and what i
 
 
 def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    """Return the text of a node, or "" if there is no node."""
+    if node is None:
+        return ""
+    return (node.text or b"").decode(errors="replace")
 
 
 def words(text: str) -> frozenset[str]:
+    """Return the set of the words in a text, which white space separates."""
     return frozenset(text.split())
 
 
+def longest_word(text: str) -> str:
+    """Return the longest run of letters, digits and underscores in a text, or the text itself if it has none."""
+    return max(re.findall(r"\w+", text), key=len, default=text)
+
+
 class Language:
+    """The rules of one language. A subclass changes the settings and methods in which its language differs."""
+
     grammar = ""  # its name in tree-sitter-language-pack
-    queries: tuple[str, ...] = ()  # files in this folder, without `.scm`; by default the grammar's name
+    queries: tuple[str, ...] = ()  # files in `languages/`, without `.scm`; by default the grammar's name
     family = ""  # languages that can call each other share one; by default the grammar's name
 
     # Definitions
-    line_comments: tuple[str, ...] = ("//",)
+    line_comments: tuple[str, ...] = ("//",)  # what starts a comment; `//` implies `/* */` too
     constructors: tuple[str, ...] = ()  # methods with these names are constructors
-    test_marks = ""  # pattern of the decorators that mark test code
-    abstract_marks = ""  # … a mere signature
-    accessor_marks = ""  # … a method that is read like a field
-    static_marks = ""  # … a method whose first parameter is no receiver
-    class_marks = ""  # … a method whose receiver is the class
-    harmless_marks = ".*"  # … that leave a function's parameters as they are
     prototypes = False  # a function is declared in one place and has its body in another
 
+    # Decorators. Each setting is a pattern for the start of a decorator's text, and "" matches none.
+    test_marks = ""  # they mark test code
+    abstract_marks = ""  # they mark a function that is only a signature
+    accessor_marks = ""  # they mark a method that is read like a field
+    static_marks = ""  # they mark a method whose first parameter is no receiver
+    class_marks = ""  # they mark a method whose receiver is the class
+    harmless_marks = ".*"  # they leave a function's parameters as they are
+
     # Modules
-    exports: Literal["defined", "all", "listed"] = (
-        "defined"  # "all" adds what it imports; "listed" is invisible imports
-    )
+    # What a module offers to importers: what it defines, "all" that it defines or imports, or only what is "listed"
+    # by export statements (each an `Import` that is not `visible`).
+    exports: Literal["defined", "all", "listed"] = "defined"
     open_modules = False  # a module block adds to a namespace that other files add to as well
     nested_namespaces = False  # declaring the namespace `a.b` declares `a` too
     closed_packages = False  # files outside a package name it to use its top level, and add nothing to its types
     modules_are_values = False  # a variable can hold a module, whose functions are then called like methods
     qualified_names = False  # `a.b.Name` needs no import
     parent_module = ""  # the word for the module around this one
-    default_export = ""  # the export that stands for the module when that is called
+    default_export = ""  # the export that is meant when the module itself is called
 
     # Scopes
-    self_words = words("this")
-    self_types = words("")  # `Self`
-    super_words = words("super")
+    self_words = words("this")  # the words for a method's own object
+    self_types = words("")  # the words for the enclosing type, such as `Self`
+    super_words = words("super")  # the words for a method's own object, seen as its base type
     implicit_self = False  # a bare name can mean a member of the enclosing type
     class_body_scope = False  # a class body, but not its methods, sees the members by their bare names
     hidden_receivers = False  # a bare call can also mean a method of any other object, as in a builder's block
     receiver_parameter = False  # a method's first parameter is its receiver
     passes_receiver = False  # in `Type.method(value)` the first argument is the receiver
-    static_separator = ""  # what stands after `Type` there, if a value has another sign
+    static_separator = ""  # the sign after `Type` in such a call, if it differs from the sign after a value
     functions_rebind_self = False  # as in JavaScript, where only a `@lambda` keeps the `this` around it
     separate_methods = False  # a call never means a variable, and a bare name never a method
     hoists = False  # a function sees variables that are set after it
-    labels = words("")  # types of the nodes whose first child names a field or parameter: `name=value`
+    labels = words("")  # the types of the nodes whose first child names a field or parameter: `name=value`
 
     # Types and calls
-    parameter_style: Literal["name: type", "type name", "name type"] = "name: type"
+    parameter_style: ParameterStyle = "name: type"  # how a parameter is written
     angle_generics = True  # `<` can open type arguments
     generic_namesakes = False  # `Box` and `Box<T>` are different types
     quoted_types = False  # a string can hold a type
     structural = False  # a type implements every interface whose methods it has
     calls_convert = False  # `T(x)` converts a value, and so is no call
-    given_methods = words("")  # those that a type has without declaring them, beside any overloads of its own
+    given_methods = words("")  # the methods that a type has without declaring them, beside any overloads of its own
     calls_spread = False  # `f(g())` passes all the results of `g`
     overloads = False  # arguments choose among functions of one name
-    keyword_arguments = words("")  # types of the nodes that pass an argument by name
+    keyword_arguments = words("")  # the types of the nodes that pass an argument by name
     signatures_bind = False  # overload signatures, not the body behind them, say how a function may be called
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`
     extension_word = ""  # before a first parameter, it makes a function callable as that value's method
-    # Patterns in expressions and types, each with the common notation for it.
-    rewordings: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = ()
+    # Patterns in expressions and types, each with its replacement in the notation that the shared code reads.
+    rewordings: tuple[Rewording, ...] = ()
+
+    # The parser calls these methods, which see one file only.
 
     def prepare(self, source: bytes) -> bytes:
-        """The bytes to parse. Every offset and line end must stay where it is."""
+        """Return the bytes to parse. Every offset and line end must stay where it is."""
         return source
 
     def mend(self, source: bytes) -> bytes:
-        """Rewrites valid code that the grammar refuses, after a parse with errors. As in `prepare`, nothing moves."""
+        """After a parse with errors, rewrite valid code that the grammar refuses. As in `prepare`, nothing may move."""
         return source
 
     def refine(self, matches: list[Match]) -> list[Match]:
-        """Completes the matches where a query cannot say it all."""
+        """Return the query's matches, completed with what a query cannot express."""
         return matches
 
     def arguments(self, node: Node) -> list[Node]:
-        """The arguments in a node captured as `@args`."""
+        """Return the arguments in a node captured as `@args`."""
         return [child for child in node.named_children if not child.is_extra]
 
     def imports(self, node: Node) -> Iterable[Import]:
-        """Reads a node captured as `@import`."""
+        """Return the names that a node captured as `@import` brings in."""
         return ()
 
     def package(self, path: str, declared: str) -> str | None:
-        """The namespace that this file's top level shares with other files, given the text of `@package`."""
+        """Return the namespace that a file's top level shares with other files, given the text of its `@package`."""
         return None
 
     def namespace(self, package: str) -> str:
-        """The key under which `Snapshot.defining` finds the files of a package."""
+        """Return the key under which `Snapshot.defining` finds the files of a package."""
         return f"{self.family or self.grammar}:{package}"
 
+    # Name binding calls these methods to learn who can see a definition.
+
     def enclosing(self, project: Project, path: str, package: str) -> list[str]:
-        """The packages whose names code in `package` sees without an import, its own first."""
+        """Return the packages whose names code in `package` sees without an import, its own first."""
         return [package]
 
     def private(self, scope: Scope) -> bool:
-        """Whether a top-level definition is kept from the other files of its package."""
+        """Return whether a top-level definition is hidden from the other files of its package."""
         return False
 
     def spills(self, scope: Scope) -> bool:
-        """Whether a member is also a name of the scope around its type."""
+        """Return whether a member's bare name also holds in the scope around its type, as with a C enum's members."""
         return False
 
     def reopens(self, scope: Scope) -> bool:
-        """Whether a type is one with the other types of its full name."""
+        """Return whether a type and the other types of its full name are parts of one type."""
         return False
 
     def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
-        """False if the way a call is written rules out one of the definitions of its name."""
+        """Return False if the way a call is written rules out `target`, one of the definitions of the called name."""
         return True
 
     def visible(self, project: Project, path: str, scopes: list[Scope]) -> list[Scope]:
-        """Of the definitions of a bare name, those that a file can use. If none, each is only possible."""
+        """Return those definitions of a bare name that a file can use. If there are none, each is only possible."""
         return scopes
 
+    def reaches(self, path: str, other: str, name: str) -> bool:
+        """Return False if code in `path` cannot see a name that the file `other` defines."""
+        return True
+
+    def optional(self, project: Project, path: str) -> bool:
+        """Return whether a plain build leaves a file out, so that a name more likely means a definition elsewhere."""
+        return False
+
+    # Name binding calls these methods to follow imports.
+
     def locate(self, project: Project, path: str, module: str) -> str | None:
-        """The place of a module imported by `path`. None if it should be in the project but cannot be found."""
+        """Return the place of a module that `path` imports, or None if it should be in the project but is not found."""
         key = self.namespace(module)
         return key if project.snapshot.defining(key) else LIBRARY
 
     def submodule(self, project: Project, place: str, name: str) -> str | None:
-        """The place of `module.name`, if that is a module too."""
-        key = place + name if place == self.namespace("") else f"{place}.{name}"
-        return key if place.startswith(self.namespace("")) and project.snapshot.defining(key) else None
+        """Return the place of `module.name`, given the place of `module`, or None if that is no module."""
+        global_namespace = self.namespace("")
+        if not place.startswith(global_namespace):
+            return None
+        key = place + name if place == global_namespace else f"{place}.{name}"
+        return key if project.snapshot.defining(key) else None
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        """The place of a name that nothing declares. None if another file may define it."""
+        """Return the place of a name that nothing declares, or None if another file may define it."""
         return LIBRARY
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
-        """Identifiers of which every file that imports `path` holds at least one; if joined by spaces, it holds all."""
-        return [longest_word(path.rpartition("/")[2].partition(".")[0])]
+        """Return identifiers of which every file that imports `path` holds at least one.
 
-    def reaches(self, path: str, other: str, name: str) -> bool:
-        """False if code in `path` cannot see a name that `other` defines."""
-        return True
-
-    def optional(self, project: Project, path: str) -> bool:
-        """Whether a plain build leaves this file out, so that a namesake elsewhere is the likelier meaning."""
-        return False
+        An entry may be several identifiers joined by spaces, which counts only for a file that holds them all.
+        """
+        stem, _, _ = name_of(path).partition(".")
+        return [longest_word(stem)]
 
     def check(self, project: Project) -> None:
-        """Reads every manifest, so that `project.problems` is complete."""
+        """Read every manifest, so that `project.problems` is complete."""
 
 
 class Heading(NamedTuple):
@@ -194,16 +223,14 @@ class Heading(NamedTuple):
 
 
 class Outline(Language):
-    """A format that is read line by line, with no grammar."""
+    """A format that is read without a grammar, and has headings but no calls."""
 
     line_comments = ("#",)
 
     def outlines(self, path: str) -> bool:
+        """Return whether a file of this format is worth an outline."""
         return True
 
     def headings(self, text: str) -> list[Heading]:
+        """Return the entries of a file's outline, in order."""
         raise NotImplementedError
-
-
-def longest_word(text: str) -> str:
-    return max(re.findall(r"\w+", text), key=len, default=text)

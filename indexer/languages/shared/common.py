@@ -1,12 +1,15 @@
-"""What several languages share: captures that span nodes, matches that are completed in code, namespaces."""
+"""Helpers that several languages' rules use: for nodes that a grammar lacks, for paths, and for namespaces.
+
+Invariant: nothing here asks which language it serves.
+"""
 
 from __future__ import annotations
 
 import re
 from typing import TYPE_CHECKING, cast
 
-from .base import LIBRARY, Language
-from .project import Project, closest, remembered
+from .base import LIBRARY, Captures, Language
+from .project import Project, closest, files_by_name, name_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -15,58 +18,77 @@ if TYPE_CHECKING:
 
     from .base import Match
 
-Captures = dict[str, list["Node"]]
+# A rewording that gives each parameter of a function type a name: `(A, B) -> C` becomes `(_: A, _: B) -> C`.
+FUNCTION_TYPE = (r"([(,])(?=[^():]++\)\s*+[-=]>)", r"\1_: ")
 
 
-class _Stretch:
-    type, child_count, parent, prev_sibling = "", 0, None, None
+class _TextRange:
+    """A range of text that poses as a node without children. It has the attributes that the parser reads."""
+
+    type = ""
+    child_count = 0
+    parent = None
+    prev_sibling = None
 
     def __init__(self, start: int, end: int, start_point: tuple[int, int], end_point: tuple[int, int]) -> None:
-        self.start_byte, self.end_byte = self.byte_range = start, end
-        self.start_point, self.end_point = start_point, end_point
+        self.start_byte = start
+        self.end_byte = end
+        self.byte_range = (start, end)
+        self.start_point = start_point
+        self.end_point = end_point
         self.id = hash(self.byte_range)
 
 
 def stretch(first: Node, last: Node) -> Node:
-    """Stands for the text from one node to another, where a grammar has no node for it."""
+    """Return a stand-in node for the text from one node to another, where a grammar has no node for it."""
     if first is last:
         return first
-    return cast("Node", _Stretch(first.start_byte, last.end_byte, first.start_point, last.end_point))
+    return cast("Node", _TextRange(first.start_byte, last.end_byte, first.start_point, last.end_point))
 
 
 def pieces(node: Node, pattern: bytes) -> Iterator[Node]:
-    """Stands for each match of a pattern, within one line, in a node that has no parts."""
-    offset = node.start_byte
-    for row, line in enumerate((node.text or b"").split(b"\n"), node.start_point[0]):
+    """Yield a stand-in node for each match of a pattern, within one line, in a node that has no children."""
+    line_start = node.start_byte
+    first_row, _ = node.start_point
+    for row, line in enumerate((node.text or b"").split(b"\n"), first_row):
+        point = (row, 1)  # of a column, the parser only asks whether it is 0
         for found in re.finditer(pattern, line):
-            yield cast("Node", _Stretch(offset + found.start(), offset + found.end(), (row, 1), (row, 1)))
-        offset += len(line) + 1
+            yield cast("Node", _TextRange(line_start + found.start(), line_start + found.end(), point, point))
+        line_start += len(line) + 1
 
 
 def child(node: Node | None, *types: str) -> Node | None:
-    return next((inner for inner in node.children if inner.type in types), None) if node else None
+    """Return the first child that has one of these types, or None if there is no such child or no node."""
+    if node is None:
+        return None
+    return next((inner for inner in node.children if inner.type in types), None)
+
+
+def trailing_arguments(node: Node) -> list[Node]:
+    """Return the arguments of a call: those in parentheses, and then the closures after them."""
+    parentheses = child(node, "value_arguments")
+    listed = [inner for inner in parentheses.named_children if not inner.is_extra] if parentheses else []
+    closures = [inner for inner in node.named_children if "lambda" in inner.type]
+    return listed + closures
+
+
+def alike(project: Project, tail: str) -> list[str]:
+    """Return the files whose paths end with these folders and this name, those nearest to the root first."""
+    same_name = files_by_name(project).get(name_of(tail), [])
+    return [path for path in same_name if f"/{path}".endswith(f"/{tail}")]
 
 
 def ending_with(project: Project, path: str, tail: str) -> str:
-    """Of the files whose path ends so, the closest to `path`: what a search path that is not known would find."""
+    """Return the file closest to `path` among those that end with `tail`, or else `LIBRARY`.
+
+    This is the best guess at what an import finds when the search path is not known.
+    """
     found = alike(project, tail)
     return closest(path, found) if found else LIBRARY
 
 
-def alike(project: Project, tail: str) -> list[str]:
-    return [other for other in _by_name(project).get(tail.rpartition("/")[2], ()) if f"/{other}".endswith(f"/{tail}")]
-
-
-@remembered
-def _by_name(project: Project) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for path in sorted(project.paths, key=lambda path: (path.count("/"), path)):
-        found.setdefault(path.rpartition("/")[2], []).append(path)
-    return found
-
-
 def parents(package: str) -> list[str]:
-    """`a.b`, `a` and the global namespace."""
+    """Return a package and those around it: for `a.b`, these are `a.b`, `a` and the global namespace ""."""
     parts = package.split(".") if package else []
     return [".".join(parts[:count]) for count in range(len(parts), -1, -1)]
 
@@ -79,39 +101,36 @@ class Lenient(Language):
     """
 
     checks_arity = False
-    implicit_variables = "$"  # pattern of the names that need no declaration
+    implicit_variables = "$"  # the pattern of the names that need no declaration; by default no name matches
 
     def complete(self, captures: Captures) -> Captures | None:
-        """Amends one match, or drops it. All matches of a pattern must keep the same leading capture."""
+        """Return a match amended, or None to drop it. All matches of a pattern must keep the same leading capture."""
         return captures
 
     def refine(self, matches: list[Match]) -> list[Match]:
+        """Complete each match, join the nodes of each capture into one, and make a sole module the package."""
+        module_count = sum(1 for _, captures in matches if "def.module" in captures)
         refined: list[Match] = []
-        modules = [captures for _, captures in matches if "def.module" in captures]
         for pattern, captures in matches:
-            if "sole" in captures and len(modules) == 1:
-                refined.append((-1, {"package": captures["name"]}))
+            if "sole" in captures and module_count == 1:
+                refined.append((-1, {"package": captures["name"]}))  # -1 is the number of no pattern in the query
             elif completed := self.complete(captures):
-                refined.append((pattern, {key: [stretch(nodes[0], nodes[-1])] for key, nodes in completed.items()}))
+                joined = {name: [stretch(nodes[0], nodes[-1])] for name, nodes in completed.items()}
+                refined.append((pattern, joined))
         return refined
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        defining = set(project.snapshot.defining(name)) - set(project.snapshot.defining(name + ":"))  # not extensions
-        defined = any(project.snapshot.facts(other).binding for other in sorted(defining))
-        return None if defined or re.match(self.implicit_variables, name) else LIBRARY
+        """Take a name for a library's only if no code in the project defines it and it is no implicit variable."""
+        snapshot = project.snapshot
+        extending = set(snapshot.defining(name + ":"))
+        defining = sorted(set(snapshot.defining(name)) - extending)
+        is_defined_in_code = any(snapshot.facts(other).binding for other in defining)
+        if is_defined_in_code or re.match(self.implicit_variables, name):
+            return None
+        return LIBRARY
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
+        """Add the names at the top of the file and of its modules, since code can use them without naming the file."""
         symbols = project.snapshot.facts(path).symbols
-        named = [s.name for s in symbols if s.parent < 0 or symbols[s.parent].kind == "module"]
-        return [*super().spellings(project, path), *named]
-
-
-# Names the parameters of a function type: `(A, B) -> C`.
-FUNCTION_TYPE = (r"([(,])(?=[^():]++\)\s*+[-=]>)", r"\1_: ")
-
-
-def trailing_arguments(node: Node) -> list[Node]:
-    """Those in parentheses, and the closures after them."""
-    listed = child(node, "value_arguments")
-    closures = [inner for inner in node.named_children if "lambda" in inner.type]
-    return [inner for inner in (listed.named_children if listed else ()) if not inner.is_extra] + closures
+        names = [symbol.name for symbol in symbols if symbol.parent < 0 or symbols[symbol.parent].kind == "module"]
+        return [*super().spellings(project, path), *names]

@@ -6,7 +6,6 @@ Invariant: a manifest that cannot be read counts as empty and is listed in `prob
 import posixpath
 from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
-from itertools import takewhile
 from typing import Any, TypeVar, TypeVarTuple, cast
 
 from ...facts import Snapshot
@@ -16,37 +15,43 @@ Arguments = TypeVarTuple("Arguments")
 
 
 class Project:
+    """The files and manifests of one snapshot, with all that import rules have worked out about them."""
+
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.problems: dict[str, str] = {}
-        self.memo: dict[Hashable, Any] = {}
+        self.problems: dict[str, str] = {}  # what is wrong with a manifest, by its path
+        self.memo: dict[Hashable, Any] = {}  # the results of `remembered` functions
 
     @cached_property
     def paths(self) -> frozenset[str]:
+        """The paths of all files."""
         return frozenset(self.snapshot.paths)
 
     @cached_property
     def folders(self) -> frozenset[str]:
-        direct = {path.rpartition("/")[0] for path in self.paths}
-        return frozenset(folder for inner in direct for folder in upwards(inner + "/"))
+        """The paths of all folders that hold a file at any depth. The root is ""."""
+        holding_files = {folder_of(path) for path in self.paths}
+        return frozenset(holding_files).union(*map(upwards, holding_files))
 
     def named(self, name: str) -> list[str]:
-        """Every file of this name, those nearest to the root first."""
-        return _named(self, name)
+        """Return every file of this name, those nearest to the root first."""
+        return _files_named(self, name)
 
     def nearest(self, path: str, *names: str) -> str | None:
+        """Return the file with one of these names in the nearest folder around `path` that has one."""
         return self.first(*(join(folder, name) for folder in upwards(path) for name in names))
 
     def first(self, *paths: str) -> str | None:
+        """Return the first of these paths that is a file."""
         return next((path for path in paths if path in self.paths), None)
 
     def manifest(self, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
-        """`parse` raises ValueError on a broken file."""
-        return _manifest(self, path, parse)
+        """Return the contents of a manifest as `parse` reads them. `parse` must raise ValueError on a broken file."""
+        return _read_manifest(self, path, parse)
 
 
 def remembered(function: Callable[[Project, *Arguments], Result]) -> Callable[[Project, *Arguments], Result]:
-    """Computes a function once for each project and arguments."""
+    """Decorate a function so that it is computed only once for each project and arguments."""
 
     @wraps(function)
     def lookup(project: Project, *arguments: *Arguments) -> Result:
@@ -59,14 +64,27 @@ def remembered(function: Callable[[Project, *Arguments], Result]) -> Callable[[P
 
 
 @remembered
-def _named(project: Project, name: str) -> list[str]:
-    ending = "/" + name
-    found = [path for path in project.paths if path.endswith(ending) or path == name]
-    return sorted(found, key=lambda path: (path.count("/"), path))
+def files_by_name(project: Project) -> dict[str, list[str]]:
+    """Return the paths that have each file name, those nearest to the root first."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(project.paths, key=_shallowest_first):
+        found.setdefault(name_of(path), []).append(path)
+    return found
 
 
 @remembered
-def _manifest(project: Project, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
+def _files_named(project: Project, name: str) -> list[str]:
+    """Return the files of one name. For the few names of manifests, this is cheaper than `files_by_name`."""
+    ending = "/" + name
+    return sorted((path for path in project.paths if path.endswith(ending) or path == name), key=_shallowest_first)
+
+
+def _shallowest_first(path: str) -> tuple[int, str]:
+    return path.count("/"), path
+
+
+@remembered
+def _read_manifest(project: Project, path: str, parse: Callable[[str], Any]) -> dict[str, Any]:
     try:
         return table(parse(project.snapshot.text(path)))
     except (ValueError, RecursionError) as error:
@@ -75,13 +93,14 @@ def _manifest(project: Project, path: str, parse: Callable[[str], Any]) -> dict[
 
 
 def table(value: Any, *keys: str) -> dict[str, Any]:
-    """The mapping at these keys of a manifest; empty if anything else is there."""
-    found = cast(dict[str, Any], value) if isinstance(value, dict) else {}
-    return table(found.get(keys[0]), *keys[1:]) if keys else found
+    """Return the mapping at these nested keys of a manifest, or an empty one if anything else is there."""
+    for key in keys:
+        value = table(value).get(key)
+    return cast(dict[str, Any], value) if isinstance(value, dict) else {}
 
 
 def strings(value: Any) -> list[str]:
-    """The strings in a part of a manifest, in order."""
+    """Return all strings in a part of a manifest, in order and at any depth. Keys are left out."""
     if isinstance(value, str):
         return [value]
     items = cast(list[Any], value) if isinstance(value, list) else table(value).values()
@@ -89,26 +108,40 @@ def strings(value: Any) -> list[str]:
 
 
 def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
+    """Return the folder that holds a path, which is "" for the root."""
+    folder, _, _ = path.rpartition("/")
+    return folder
+
+
+def name_of(path: str) -> str:
+    """Return the last part of a path."""
+    _, _, name = path.rpartition("/")
+    return name
 
 
 def join(*parts: str) -> str:
-    """A normal path, "" for the root."""
+    """Return the parts as one path with `.` and `..` resolved, which is "" for the root."""
     path = posixpath.normpath(posixpath.join(*parts))
     return "" if path == "." else path
 
 
 def upwards(path: str) -> Iterator[str]:
-    """The folders around a path, from the nearest to the root."""
+    """Yield the folders around a path, from the nearest to the root."""
     while path:
         path = folder_of(path)
         yield path
 
 
 def closest(path: str, candidates: list[str]) -> str:
-    """The candidate that shares most folders with `path`; the first among equals."""
+    """Return the file or folder that shares the most folders with `path`. Among equals, the first wins."""
     return max(candidates, key=lambda other: shared_folders(path, other + "/"))
 
 
 def shared_folders(path: str, other: str) -> int:
-    return sum(1 for _ in takewhile(bool, map(str.__eq__, path.split("/")[:-1], other.split("/")[:-1])))
+    """Return how many folders, counted from the root, the paths of two files have in common."""
+    count = 0
+    for folder, other_folder in zip(path.split("/")[:-1], other.split("/")[:-1], strict=False):
+        if folder != other_folder:
+            break
+        count += 1
+    return count

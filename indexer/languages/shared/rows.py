@@ -3,7 +3,7 @@
 Invariant: a row holds only plain values (numbers, text, None and tuples of them), and offsets count bytes of UTF-8.
 
 To add a kind of row, define a NamedTuple here, list it in `ROW_KINDS`, and hand its rows to `pack_rows` in
-`parsing/parse.py`. `PackedRows(Kind, facts.binding)` then reads them. Indexes are rebuilt without further ado.
+`parsing/parse.py`. `PackedRows(Kind, facts.binding)` then reads them. Existing indexes rebuild themselves.
 
 Rows are packed with `marshal`, because importing a faster serializer costs a command more time than it saves.
 """
