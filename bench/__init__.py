@@ -1,1 +1,1 @@
-"""Benchmarks, adapters for the peers, and the A/B harness."""
+"""This package holds the benchmarks, the adapters for the peers, and the A/B harness."""

@@ -1,4 +1,4 @@
-"""One interface for every tool: open a checkout, then answer questions and review changes in it.
+"""Give every tool one interface: open a checkout, then answer questions and review changes in it.
 
 Invariant: an adapter passes on the task's words unchanged and returns the text that the tool emitted.
 """
@@ -18,7 +18,7 @@ from .peers import PEERS, Command, Peer, run_peer
 
 @dataclass(frozen=True)
 class Request:
-    """A question, or with `changed` a review of the work tree. No `budget` means the tool's default."""
+    """A request is a question, or with `changed` a review of the work tree. No `budget` means the tool's default."""
 
     query: str = ""
     about_bug: bool = False
@@ -27,13 +27,13 @@ class Request:
 
 
 Ask = Callable[[Request], tuple[str, str]]
-"""Returns the reply and what went to stderr."""
+"""Such a function returns the reply and what went to stderr."""
 
 
 @dataclass(frozen=True)
 class Adapter:
     open: Callable[[Path, Path], AbstractContextManager[Ask]]
-    """Indexes a checkout, given with the work folder."""
+    """This takes a checkout and the work folder, and indexes the checkout."""
     takes_budget: bool
     version: Callable[[Path], str] = lambda _work: version("daypack")
 
@@ -76,7 +76,9 @@ def _open_peer(peer: Peer, root: Path, work: Path) -> Generator[Ask]:
             run(peer.update)
             if peer.compares_with_parent:
                 write_git(root, "commit", "--quiet", "--allow-empty", "--message=Empty")
-        commands = peer.review(request.changed) if request.changed else [peer.ask(request.query, request.about_bug)]
+            commands = peer.review(request.changed)
+        else:
+            commands = [peer.ask(request.query, request.about_bug)]
         return run([[*command, *budget] for command in commands])
 
     indexed = root / ".git" / "indexed"
@@ -89,7 +91,8 @@ def _open_peer(peer: Peer, root: Path, work: Path) -> Generator[Ask]:
 
 
 def _peer_version(program: str, work: Path) -> str:
-    return run_peer(program, [["--version"]], work, work)[0].removeprefix(program).strip()
+    output, _ = run_peer(program, [["--version"]], work, work)
+    return output.removeprefix(program).strip()
 
 
 ADAPTERS = {
@@ -97,7 +100,9 @@ ADAPTERS = {
     "bm25": Adapter(_open_bm25, takes_budget=True),
     "paths": Adapter(_open_paths, takes_budget=False),
     **{
-        name: Adapter(partial(_open_peer, peer), bool(peer.budget_flag), partial(_peer_version, name))
+        name: Adapter(
+            partial(_open_peer, peer), takes_budget=bool(peer.budget_flag), version=partial(_peer_version, name)
+        )
         for name, peer in PEERS.items()
     },
 }

@@ -1,4 +1,4 @@
-"""What a tool must beat: BM25 over windows of source, and for reviews the files with a similar path."""
+"""These are the baselines to beat: BM25 over windows of source, and for reviews the files with a similar path."""
 
 import re
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ _SEARCH = "SELECT text FROM windows WHERE windows MATCH ? ORDER BY bm25(windows,
 
 
 def index_windows(root: Path) -> Any:
+    """Return a database in memory that holds every code file, cut into windows of `WINDOW` lines."""
     db: Any = apsw.Connection(":memory:")  # apsw's stubs are incomplete before Python 3.12
     db.execute("CREATE VIRTUAL TABLE windows USING fts5(path, body, scale UNINDEXED, text UNINDEXED, tokenize=porter)")
     with db:
@@ -29,16 +30,20 @@ def index_windows(root: Path) -> Any:
                 window = lines[start : start + WINDOW]
                 body = "\n".join(filter(None, window))
                 text = f"{path}:{start + 1}-{start + len(window)}\n{body}\n"
-                row = " ".join(_terms(path)), " ".join(_terms(body)), 1 if is_source(path) else 0.3, text
+                scale = 1 if is_source(path) else 0.3
+                row = " ".join(_terms(path)), " ".join(_terms(body)), scale, text
                 db.execute("INSERT INTO windows VALUES (?, ?, ?, ?)", row)
     return db
 
 
 def search_windows(db: Any, query: str, budget: int | None) -> str:
-    """The best windows, up to the first that does not fit."""
+    """Return the text of the best windows, up to the first that does not fit the budget."""
     terms = " OR ".join(f'"{term}"' for term in dict.fromkeys(map(str.lower, _terms(query))))
-    reply, room = "", budget or DEFAULT_BUDGET
-    for (text,) in db.execute(_SEARCH, (terms,)).fetchall() if terms else ():
+    if not terms:
+        return ""
+    reply = ""
+    room = budget or DEFAULT_BUDGET
+    for (text,) in db.execute(_SEARCH, (terms,)).fetchall():
         room -= count_tokens(text)
         if room < 0:
             break
@@ -47,13 +52,15 @@ def search_windows(db: Any, query: str, budget: int | None) -> str:
 
 
 def review_by_path(root: Path, changed: Sequence[str]) -> str:
-    """The changed files, then the three tests and the three source files whose paths are most like the first."""
+    """List the changed files, then the three tests and three source files whose paths are most like the first."""
     similar = similar_paths(changed[0], set(_files(root)))
-    return "\n".join([*changed, *[*filter(is_test, similar)][:3], *[*filter(is_source, similar)][:3]])
+    tests = [path for path in similar if is_test(path)]
+    sources = [path for path in similar if is_source(path)]
+    return "\n".join([*changed, *tests[:3], *sources[:3]])
 
 
 def _terms(text: str) -> list[str]:
-    """The parts of each identifier, and those in camel case whole as well."""
+    """Return the parts of each identifier, and also whole the identifiers that have several parts."""
     return _PART.findall(text) + [word for word in re.findall(r"[^\W_]+", text) if not _PART.fullmatch(word)]
 
 

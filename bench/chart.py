@@ -8,7 +8,7 @@ from ..indexer.errors import DaypackError
 
 
 def draw_curves(curves: Mapping[str, Sequence[tuple[float, float]]], title: str, measure: str, file: Path) -> None:
-    """`curves` holds (tokens, share) points. The file's extension picks the format."""
+    """Draw each curve of (tokens, share) points into `file`, whose extension picks the format."""
     try:
         from matplotlib.figure import Figure
     except ImportError:

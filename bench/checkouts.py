@@ -22,7 +22,7 @@ INDEX_FOLDERS = (".codegraph", ".code-review-graph", ".context-router")
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A clone at one commit. With `root`, only that folder and no history."""
+    """A snapshot is a clone at one commit. With `root`, it is only that folder and has no history."""
 
     clone: Path
     rev: str
@@ -37,13 +37,16 @@ class Snapshot:
 
 
 def find_clone(repos: Path, repo: str) -> Path:
-    for clone in repos / repo, repos / repo.rpartition("/")[2]:
+    """Return the clone of `OWNER/NAME`, which is in `repos` under that path or under `NAME` alone."""
+    name = repo.split("/")[-1]
+    for clone in repos / repo, repos / name:
         if clone.is_dir():
             return clone.resolve()
     raise DaypackError(f"There is no clone of {repo}. Put one at {repos / repo}, or pass --repos its parent folder.")
 
 
 def resolve(clone: Path, rev: str) -> str:
+    """Return the full hash of the commit that `rev` names."""
     found = git(clone, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{rev}^{{commit}}", ok=(0, 1))
     if not found:
         raise DaypackError(f"{clone} has no commit {rev!r}. Fetch its full history.")
@@ -51,18 +54,23 @@ def resolve(clone: Path, rev: str) -> str:
 
 
 def hunks(clone: Path, old: str, new: str, path: str) -> list[tuple[range, range]]:
-    """The old and new line numbers of each change. An empty range starts at the line that follows the gap."""
+    """Return the old and new line numbers of each change. An empty range starts at the line after the gap."""
     patch = git(clone, "diff-tree", "-p", "-U0", "--text", old, new, "--", path)
 
     def lines(start: bytes, count: bytes) -> range:
-        first = int(start) + (count == b"0")
+        # For an empty range git gives the line before the gap.
+        first = int(start) + 1 if count == b"0" else int(start)
         return range(first, first + int(count or 1))
 
     headers = re.findall(rb"^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@", patch, re.MULTILINE)
-    return [(lines(*header[:2]), lines(*header[2:])) for header in headers]
+    return [
+        (lines(old_start, old_count), lines(new_start, new_count))
+        for old_start, old_count, new_start, new_count in headers
+    ]
 
 
 def checkout(snapshot: Snapshot, work: Path, tool: str) -> Path:
+    """Return the tool's own checkout of the snapshot, and make it on first use."""
     name = re.sub(r"[^\w.-]+", "-", f"{snapshot.rev[:12]}-{snapshot.root}").rstrip("-")
     folder = work / "checkouts" / tool / name
     if not folder.exists():
@@ -88,7 +96,7 @@ def checkout(snapshot: Snapshot, work: Path, tool: str) -> Path:
 
 
 def copy_tree(source: Path, folder: Path) -> Path:
-    """A repository of one commit that holds the files of `source`."""
+    """Make `folder` a repository of one commit that holds the files of `source`, unless it exists, and return it."""
     if not folder.exists():
         draft = _draft(folder)
         ignore = shutil.ignore_patterns(".git", *INDEX_FOLDERS)
@@ -110,11 +118,11 @@ def write_git(folder: Path, *arguments: str, stdin: bytes = b"", check: bool = T
 
 def remove(folder: Path) -> None:
     if folder.exists():
-        shutil.rmtree(folder, onerror=_unlock)
+        shutil.rmtree(folder, onerror=_remove_read_only)
 
 
 def _history(snapshot: Snapshot, work: Path) -> Path:
-    """An object folder with all that leads up to the revision. The tools' checkouts share it."""
+    """Return an object folder with all that leads up to the revision. The tools' checkouts share it."""
     folder = work / "history" / snapshot.rev
     if not folder.exists():
         draft = _draft(folder)
@@ -134,7 +142,7 @@ def _history(snapshot: Snapshot, work: Path) -> Path:
 
 
 def _draft(folder: Path) -> Path:
-    """Where to build `folder`, so that an interrupted run leaves nothing that looks finished."""
+    """Make an empty folder in which to build `folder`, so that an interrupted run leaves nothing that looks whole."""
     draft = folder.with_name(f"{folder.name}.{os.getpid()}.draft")
     remove(draft)
     draft.mkdir(parents=True)
@@ -153,7 +161,7 @@ def _commit_all(folder: Path) -> None:
     write_git(folder, "commit", "--quiet", "--allow-empty", "--message=Snapshot")
 
 
-def _unlock(_call: object, path: str, _error: object) -> None:
-    """git's objects are read-only, which stops their removal on Windows."""
+def _remove_read_only(_call: object, path: str, _error: object) -> None:
+    """Remove a file that is read-only, as git's objects are. Windows refuses to until it is made writable."""
     os.chmod(path, 0o700)
     os.unlink(path)

@@ -1,4 +1,4 @@
-"""`daypack bench`: the table of benchmarks."""
+"""`daypack bench` finds each benchmark in the table here, and imports it only when it runs."""
 
 import click
 

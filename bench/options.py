@@ -1,4 +1,4 @@
-"""The flags that the benchmarks share, and the reader of their task files."""
+"""Define the flags that the benchmarks share, and read their task files."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping
@@ -30,11 +30,13 @@ only_option = click.option(
 
 
 def tool_option(names: Iterable[str], *default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Return a repeatable `--tool` option that accepts `names`."""
     described = f"A tool to run; may be repeated. Default: {', '.join(default)}."
     return click.option("--tool", "tools", type=click.Choice([*names]), multiple=True, default=default, help=described)
 
 
 def read_tasks(file: Path, parse: Callable[[Mapping[str, Any]], Task]) -> list[Task]:
+    """Return `parse` of each row of a JSON Lines file. A row that it cannot take is an error that names the line."""
     tasks: list[Task] = []
     for number, line in enumerate((decode(file.read_bytes()) or "").split("\n"), 1):
         try:

@@ -1,4 +1,4 @@
-"""tree-sitter with none of daypack's extraction: the truth about definitions, and the floor for indexing time.
+"""Parse with tree-sitter alone, to get the truth about definitions and the least time that indexing can take.
 
 Run as a module, it parses every source file of a work tree and keeps nothing.
 """
@@ -33,7 +33,7 @@ _TYPES = (
     *("class_definition", "class_declaration", "interface_declaration", "enum_declaration", "type_alias_declaration"),
     *("type_spec", "struct_item", "enum_item", "trait_item"),
 )
-_ASSIGNED = (
+_ASSIGNED_FUNCTION = (
     "(_ name: [(identifier) (property_identifier)] @name value: [(arrow_function) (function_expression)]) @function"
 )
 
@@ -43,20 +43,30 @@ class Definition(NamedTuple):
     end: int
     name: str
     is_function: bool
-    line: str
-    """The line that holds the name."""
+    line: str  # the line that holds the name
 
 
 def definitions(path: str, source: bytes) -> list[Definition]:
-    """The named functions and types, nested ones too. Empty for a language that `GRAMMARS` lacks."""
+    """Return the named functions and types, nested ones too, or nothing for a language that `GRAMMARS` lacks."""
     if not (grammar := GRAMMARS.get(PurePosixPath(path).suffix)):
         return []
     found: list[Definition] = []
     lines = source.decode(errors="replace").split("\n")
     for _, match in QueryCursor(_query(grammar)).matches(_parser(grammar).parse(source).root_node):
-        (node,), (name,) = match.get("function") or match["type"], match["name"]
-        start, end, text = node.start_point[0] + 1, node.end_point[0] + 1, (name.text or b"").decode(errors="replace")
-        found.append(Definition(start, end, text, "function" in match, lines[name.start_point[0]].strip()))
+        (node,) = match.get("function") or match["type"]
+        (name,) = match["name"]
+        start_row, _ = node.start_point
+        end_row, _ = node.end_point
+        name_row, _ = name.start_point
+        found.append(
+            Definition(
+                start=start_row + 1,
+                end=end_row + 1,
+                name=(name.text or b"").decode(errors="replace"),
+                is_function="function" in match,
+                line=lines[name_row].strip(),
+            )
+        )
     return sorted(found)
 
 
@@ -81,9 +91,9 @@ def _query(grammar: Any) -> Query:
         for kind in kinds
         if language.id_for_node_kind(kind, True)
     ]
-    return Query(
-        language, "\n".join([*patterns, _ASSIGNED if language.id_for_node_kind("arrow_function", True) else ""])
-    )
+    if language.id_for_node_kind("arrow_function", True):
+        patterns.append(_ASSIGNED_FUNCTION)
+    return Query(language, "\n".join(patterns))
 
 
 def _parse(path: str) -> None:

@@ -11,7 +11,7 @@ _TEST = re.compile(
     r"(^|/)(tests?|testing|testdata|__tests__|spec|e2e|[\w.]+[-_.][Tt]ests?|Tests)/"
     r"|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|test-d|spec)\.\w+$|[a-z]Tests?\.\w+$"
 )
-_ASIDE = re.compile(r"(^|/)(docs?|examples?|samples?|bench|benches|benchmarks?|website|playground)/")
+_DOCS_OR_EXAMPLES = re.compile(r"(^|/)(docs?|examples?|samples?|bench|benches|benchmarks?|website|playground)/")
 _WORD = re.compile(r"[\w.@+/-]+")
 
 
@@ -24,35 +24,41 @@ def is_test(path: str) -> bool:
 
 
 def is_source(path: str) -> bool:
-    """Code that is no test, example, benchmark or documentation."""
-    return has_code_extension(path) and not _TEST.search(path) and not _ASIDE.search(path)
+    """Say whether the path is code that is no test, example, benchmark or documentation."""
+    return has_code_extension(path) and not _TEST.search(path) and not _DOCS_OR_EXAMPLES.search(path)
 
 
 def named_files(text: str, paths: Set[str]) -> list[str]:
-    """The `paths` that stand whole in the text, in the order of their first mention."""
-    places: dict[str, int] = {}
+    """Return the `paths` that stand whole in the text, in the order of their first mention."""
+    first_mention: dict[str, int] = {}
     for match in _WORD.finditer(text):
-        if (word := match[0].rstrip(".").removeprefix("./")) in paths:
-            places.setdefault(word, match.start())
+        if (word := match.group().rstrip(".").removeprefix("./")) in paths:
+            first_mention.setdefault(word, match.start())
     for path in paths:
         if not _WORD.fullmatch(path) and path in text:  # one with spaces or brackets
-            places[path] = text.index(path)
-    return sorted(places, key=lambda path: (places[path], path))
+            first_mention[path] = text.index(path)
+    return sorted(first_mention, key=lambda path: (first_mention[path], path))
 
 
 def similar_paths(changed: str, paths: Set[str]) -> list[str]:
-    """The other code files, by the words that their names share with `changed`, then by shared folders."""
+    """Return the other code files, most similar first. Words shared by the names count twice as much as folders."""
+    changed_words, changed_folders = _words_and_folders(changed)
 
-    def parts(path: str) -> tuple[set[str], set[str]]:
-        file = PurePosixPath(path)
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", file.stem)}
-        return words - {"test", "tests", "spec"}, set(file.parent.parts)
+    def similarity(path: str) -> float:
+        words, folders = _words_and_folders(path)
+        return 2 * _overlap(changed_words, words) + _overlap(changed_folders, folders)
 
-    def likeness(path: str) -> float:
-        name, folders = (len(a & b) / len(a | b) if a | b else 1 for a, b in zip(own, parts(path), strict=True))
-        return 2 * name + folders
+    others = [path for path in paths if has_code_extension(path) and path != changed]
+    return sorted(others, key=lambda path: (-similarity(path), path))
 
-    own = parts(changed)
-    return sorted(
-        (path for path in paths if has_code_extension(path) and path != changed), key=lambda p: (-likeness(p), p)
-    )
+
+def _words_and_folders(path: str) -> tuple[set[str], set[str]]:
+    file = PurePosixPath(path)
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", file.stem)}
+    return words - {"test", "tests", "spec"}, set(file.parent.parts)
+
+
+def _overlap(first: set[str], second: set[str]) -> float:
+    """Return the share of all members that both sets have. Two empty sets are alike."""
+    either = first | second
+    return len(first & second) / len(either) if either else 1

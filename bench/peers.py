@@ -1,4 +1,4 @@
-"""How each peer is indexed, asked and served. A peer is found on PATH, and runs with a scratch home."""
+"""Describe how each peer is indexed, asked and served. A peer is found on PATH, and runs with a scratch home."""
 
 import os
 import shutil
@@ -17,19 +17,21 @@ Command = Sequence[str]
 
 @dataclass(frozen=True)
 class Peer:
+    """A peer is a tool to compare with, described by the arguments that make its program do each job."""
+
     program: str
     index: Sequence[Command]
     ask: Callable[[str, bool], Command]
-    """From the query, and whether it is about a bug."""
+    """This takes the query, and whether it is about a bug."""
     review: Callable[[Sequence[str]], Sequence[Command]]
-    """From the changed files. The outputs are joined."""
+    """This takes the changed files. The commands' outputs are joined."""
     look_up: Command
-    """Followed by a name, prints its definition."""
+    """This command prints the definition of the name that follows it."""
     serve: Command
     calls: Mapping[str, tuple[str, Mapping[str, str]]]
-    """For each of daypack's tools, the MCP tool nearest to it and its arguments. `{}` stands for the words asked."""
+    """This maps each of daypack's tools to the nearest MCP tool and its arguments. `{}` stands for the words asked."""
     update: Sequence[Command] = ()
-    """Brings the index up to date with the work tree."""
+    """These commands bring the index up to date with the work tree."""
     budget_flag: str = ""
     compares_with_parent: bool = False
     """It reviews the work tree against `HEAD~1`. An empty commit then keeps it to the same diff as the others."""
@@ -93,6 +95,7 @@ PEERS = {peer.program: peer for peer in (CODEGRAPH, CODE_REVIEW_GRAPH, CONTEXT_R
 
 
 def locate(program: str) -> str:
+    """Return the absolute path of a program. daypack is first looked for beside the running Python."""
     beside_python = sysconfig.get_path("scripts") if program == DAYPACK.program else None
     if not (found := shutil.which(program, path=beside_python) or shutil.which(program)):
         raise DaypackError(f"{program} is not on PATH. Install it as docs/benchmarks.md says, or leave it out.")
@@ -100,7 +103,7 @@ def locate(program: str) -> str:
 
 
 def environment(work: Path) -> dict[str, str]:
-    """No telemetry, no downloads, and none of the user's settings or keys."""
+    """Return an environment with no telemetry, no downloads, and none of the user's settings or keys."""
     home = work / "home"
     home.mkdir(parents=True, exist_ok=True)
     kept = {key: os.environ[key] for key in ("PATH", "LANG", "SYSTEMROOT", "TEMP", "TMPDIR") if key in os.environ}
@@ -109,7 +112,10 @@ def environment(work: Path) -> dict[str, str]:
 
 
 def run_peer(program: str, commands: Sequence[Command], root: Path, work: Path) -> tuple[str, str]:
-    """The joined stdout and stderr. Paths lose the checkout's prefix, which would cost tokens by its length."""
+    """Run the commands in turn, and return their joined stdout and their joined stderr.
+
+    Paths in stdout lose the checkout's prefix, which would cost tokens by its length.
+    """
     out = err = ""
     for command in commands:
         arguments = [locate(program), *command]

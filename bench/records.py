@@ -25,6 +25,8 @@ VERSION = 1
 
 @dataclass
 class Record:
+    """A record holds one tool's reply to one case, and the scores of that reply."""
+
     key: str
     tool: str
     version: str
@@ -40,35 +42,39 @@ class Record:
     scores: dict[str, float] = field(default_factory=dict[str, float])
     missed: list[str] = field(default_factory=list[str])
     cuts: dict[str, list[float]] = field(default_factory=dict[str, list[float]])
-    """For a budget: the tokens and the share of the answer that are left when the reply is cut there."""
+    """For each budget, this holds the tokens and the share of the answer that are left when the reply is cut there."""
     truth: str = ""
-    """The `Case.truth` that it was judged by."""
+    """This is the `Case.truth` that the record was judged by."""
 
 
 @dataclass(frozen=True)
 class Case:
+    """A case is one request to put to each tool, with the means to judge the reply."""
+
     id: str
     repo: str
     source: Snapshot | Path
-    """A revision, or a plain folder."""
+    """The source is a revision or a plain folder."""
     request: Request
     judge: Callable[[Record], None]
-    """Fills in the record's files, scores and misses from its text."""
+    """This fills in the record's files, scores and misses from its text."""
     edit: Callable[[Path], AbstractContextManager[object]] = nullcontext
-    """Changes the checkout for the time of the request."""
+    """This changes the checkout for the time of the request."""
     truth: str = ""
-    """A digest of the task's answer. A record that was judged by another is judged again."""
+    """This is a digest of the task's answer. A record that was judged by another is judged again."""
 
     def judged(self, record: Record) -> Record:
+        """Score the record by this case, and return it."""
         self.judge(record)
         record.truth = self.truth
         return record
 
     def asked_of(self, tool: str) -> Request:
+        """Return the request as this tool gets it, which is without the budget if the tool takes none."""
         return self.request if ADAPTERS[tool].takes_budget else replace(self.request, budget=None)
 
     def key(self, tool: str) -> str:
-        """Stands for all that the tool is given."""
+        """Return a digest of all that the tool is given, by which a stored reply is found again."""
         where = (self.source.rev, self.source.root) if isinstance(self.source, Snapshot) else self.repo
         return digest([self.id, where, asdict(self.asked_of(tool))])
 
@@ -78,10 +84,12 @@ def digest(value: object) -> str:
 
 
 def load(folder: Path, tool: str) -> dict[str, Record]:
-    """The latest record for each key."""
+    """Return the tool's latest record for each key."""
     file = folder / f"{tool}.jsonl"
+    if not file.exists():
+        return {}
     records: dict[str, Record] = {}
-    for line in file.read_bytes().splitlines() if file.exists() else ():
+    for line in file.read_bytes().splitlines():
         try:
             row = json.loads(line)
         except ValueError:  # cut off by an interrupted run; the case is asked again
@@ -95,7 +103,8 @@ def load(folder: Path, tool: str) -> dict[str, Record]:
 def run(cases: Sequence[Case], tool: str, work: Path, folder: Path) -> None:
     """Bring the tool's records in `folder` up to date. Kept replies are judged again."""
     folder.mkdir(parents=True, exist_ok=True)
-    version, records = ADAPTERS[tool].version(work), load(folder, tool)
+    version = ADAPTERS[tool].version(work)
+    records = load(folder, tool)
     due: dict[Snapshot | Path, list[Case]] = {}
     for key, case in {case.key(tool): case for case in cases}.items():
         kept = records.get(key)
@@ -118,7 +127,18 @@ def run(cases: Sequence[Case], tool: str, work: Path, folder: Path) -> None:
 
 
 def _answer(cases: Sequence[Case], tool: str, version: str, root: Path, work: Path) -> list[Record]:
-    records = [Record(case.key(tool), tool, version, case.id, case.repo, case.asked_of(tool).budget) for case in cases]
+    """Index one checkout, ask every case in it, and return the judged records."""
+    records = [
+        Record(
+            key=case.key(tool),
+            tool=tool,
+            version=version,
+            id=case.id,
+            repo=case.repo,
+            budget=case.asked_of(tool).budget,
+        )
+        for case in cases
+    ]
     with ExitStack() as stack:
         try:
             ask = stack.enter_context(ADAPTERS[tool].open(root, work))

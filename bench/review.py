@@ -38,18 +38,18 @@ _CAVEAT = "The diff gives the answer away: the matched diff shows what it costs 
 _STAMP_FILE = re.compile(
     r"(^|/)(package\.json|jsr\.json|pom\.xml|Cargo\.toml|pyproject\.toml|version(\.\w+|/base\.go))$"
 )
-_STAMP = re.compile(rb"""version\w*(?: +string)?[ "']*[:=>][ "']*v?\d+\.\d+\.(\d+)""", re.IGNORECASE)
+_STAMP = re.compile(rb"""version\w*(?: +string)?[ "']*[:=>][ "']*v?\d+\.\d+\.(?P<patch>\d+)""", re.IGNORECASE)
 _MOST_STAMPS = 3
 
 
 @dataclass(frozen=True)
 class Change:
-    """One file's edit. `inside` names the functions that it touches, `among` all of the file's."""
+    """A change is one file's edit. It names the functions that the edit touches, and all those of the file."""
 
     path: str
     content: bytes
-    inside: Set[str]
-    among: Set[str]
+    touched_functions: Set[str]
+    all_functions: Set[str]
 
 
 @click.command()
@@ -72,34 +72,57 @@ def review(tasks: Path, repos: Path, work: Path, tools: Sequence[str], only: str
     for workload, measures in MEASURES.items():
         if cases := [row[workload] for row in rows if workload in row]:
             results = gather(cases, folder)
-            parts = [report(workload, results, measures), misses(cases, results[tools[0]])]
-            brief += [*parts, results[tools[0]][0].text] if len(rows) == 1 else parts[:1]
-            full += parts
+            first_tool_records = results[tools[0]]
+            totals = report(workload, results, measures)
+            missed = misses(cases, first_tool_records)
+            full += [totals, missed]
+            brief.append(totals)
+            if len(rows) == 1:  # for a single task, the reply itself is printed too
+                brief += [missed, first_tool_records[0].text]
     (folder / "report.md").write_text("\n\n".join(full) + "\n", encoding="utf-8")
     click.echo("\n\n".join([*brief, f"The report with the misses, and every reply: {folder}"]))
 
 
 def first_function(text: str, path: str, names: Set[str]) -> str | None:
-    """The first of `names` in the text. Of `Type.name` only the last part counts, since a constructor is `Type`."""
+    """Return the first of `names` in the text.
+
+    Of `Type.name` only the last part counts, since a constructor is `Type`.
+    """
     words = re.findall(r"(?<![\w$#/])[\w$#]+(?![\w$#/]|\.[\w$#])", text.replace(path, " "))
     return next((word for word in words if word in names), None)
 
 
 def _commit_cases(repos: Path, row: Mapping[str, Any]) -> dict[str, Case]:
-    clone, path = find_clone(repos, row["repo"]), row["apply"]
+    """Return the cases that one commit gives, by workload."""
+    clone = find_clone(repos, row["repo"])
+    path = row["apply"]
     commit = resolve(clone, row["commit"])
     parent = Snapshot(clone, resolve(clone, f"{commit}^"))
     paths = parent.paths()
     content = git(clone, "cat-file", "blob", f"{commit}:{path}")
     before = git(clone, "cat-file", "blob", f"{parent.rev}:{path}") if path in paths else b""
-    changed = hunks(clone, parent.rev, commit, path)
-    sides = _functions(path, before), _functions(path, content)
-    inside = {f.name for hunk in changed for side, lines in zip(sides, hunk, strict=True) for f in _around(side, lines)}
-    change = Change(path, content, inside, {function.name for side in sides for function in side})
+    old_functions, new_functions = _functions(path, before), _functions(path, content)
+    touched: list[Definition] = []
+    for old_lines, new_lines in hunks(clone, parent.rev, commit, path):
+        touched += _overlapping(old_functions, old_lines) + _overlapping(new_functions, new_lines)
+    change = Change(
+        path,
+        content,
+        touched_functions={function.name for function in touched},
+        all_functions={function.name for function in old_functions + new_functions},
+    )
     gold = {measure: set(row[measure]) for measure in MEASURES[HIDDEN] if row.get(measure)}
     judge = partial(_judge_hidden, paths, path, gold)
-    request, edit = Request(changed=[path]), partial(_applied, {path: content})
-    cases = {HIDDEN: Case(commit[:12], row["repo"], parent, request, judge, edit, digest(row))}
+    hidden = Case(
+        id=commit[:12],
+        repo=row["repo"],
+        source=parent,
+        request=Request(changed=[path]),
+        judge=judge,
+        edit=partial(_applied, {path: content}),
+        truth=digest(row),
+    )
+    cases = {HIDDEN: hidden}
     if "companion" not in gold:
         stamps = {name: git(clone, "cat-file", "blob", f"{parent.rev}:{name}") for name in _stamp_files(paths)}
         cases |= _matched_cases(commit[:12], row["repo"], parent, paths, change, stamps)
@@ -107,7 +130,7 @@ def _commit_cases(repos: Path, row: Mapping[str, Any]) -> dict[str, Case]:
 
 
 def _kubernetes_cases(tree: Path | None) -> Iterator[dict[str, Case]]:
-    """Each edit adds a statement to the end of the file's longest function."""
+    """Yield the cases for three made-up edits, each of which adds a statement to a file's longest function."""
     if not tree:
         return
     paths = {file.relative_to(tree).as_posix() for file in tree.rglob("*") if file.is_file()}
@@ -116,7 +139,8 @@ def _kubernetes_cases(tree: Path | None) -> Iterator[dict[str, Case]]:
     stamps = {name: (tree / name).read_bytes() for name in _stamp_files(paths)}
     for path in KUBERNETES_FILES:
         source = (tree / path).read_bytes()
-        found, lines = _functions(path, source), source.split(b"\n")
+        found = _functions(path, source)
+        lines = source.split(b"\n")
         longest = max(found, key=lambda function: function.end - function.start)
         lines.insert(longest.end - 1, b'\tklog.V(5).Info("done")')
         change = Change(path, b"\n".join(lines), {longest.name}, {function.name for function in found})
@@ -126,12 +150,15 @@ def _kubernetes_cases(tree: Path | None) -> Iterator[dict[str, Case]]:
 def _matched_cases(
     name: str, repo: str, source: Snapshot | Path, paths: Set[str], change: Change, stamps: Mapping[str, bytes]
 ) -> dict[str, Case]:
-    """The noise is a release's: up to three version numbers raised, and a `VERSION` file."""
-    bumped = [
-        (path, data[: found.start(1)] + b"%d" % (int(found[1]) + 1) + data[found.end(1) :])
-        for path, data in stamps.items()
-        if (found := _STAMP.search(data))
-    ]
+    """Return the matched diff's cases: the change alone, and the change with the noise of a release.
+
+    That noise is up to three raised version numbers, and a `VERSION` file.
+    """
+    bumped: list[tuple[str, bytes]] = []
+    for path, data in stamps.items():
+        if found := _STAMP.search(data):
+            start, end = found.span("patch")
+            bumped.append((path, data[:start] + b"%d" % (int(found["patch"]) + 1) + data[end:]))
     plain = {change.path: change.content}
     noisy = {"VERSION": b"99.0.1\n", **dict(bumped[:_MOST_STAMPS]), **plain}
     judge = partial(_judge_matched, {*paths, *noisy}, change)
@@ -149,7 +176,7 @@ def _matched_cases(
 
 
 def _stamp_files(paths: Set[str]) -> list[str]:
-    """Nearest to the top first."""
+    """Return up to 20 files that may hold a version number, those nearest to the top first."""
     return sorted(filter(_STAMP_FILE.search, paths), key=lambda path: (path.count("/"), path))[:20]
 
 
@@ -157,12 +184,13 @@ def _functions(path: str, source: bytes) -> list[Definition]:
     return [found for found in definitions(path, source) if found.is_function]
 
 
-def _around(found: Sequence[Definition], lines: range) -> list[Definition]:
+def _overlapping(found: Sequence[Definition], lines: range) -> list[Definition]:
     return [function for function in found if lines and function.start < lines.stop and lines.start <= function.end]
 
 
 @contextmanager
 def _applied(edits: Mapping[str, bytes], root: Path) -> Generator[None]:
+    """Write the edits into the checkout for the time of the block, and then restore it."""
     write_git(root, "reset", "--quiet", "--hard")  # an interrupted run leaves its edit behind
     for path, content in edits.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -176,18 +204,21 @@ def _applied(edits: Mapping[str, bytes], root: Path) -> Generator[None]:
 
 def _judge_hidden(paths: Set[str], applied: str, gold: Mapping[str, Set[str]], record: Record) -> None:
     record.files = [path for path in named_files(record.text, paths) if path != applied]
-    kinds = {"tests": is_test, "companion": is_source}
-    record.scores = {
-        measure: hit([path for path in record.files if kinds[measure](path) or path in wanted], wanted, 3)
-        for measure, wanted in gold.items()
-    }
-    record.missed = [f"{m} of {applied}: {', '.join(sorted(gold[m]))}" for m in gold if not record.scores[m]]
+    is_of_kind = {"tests": is_test, "companion": is_source}
+    record.scores = {}
+    record.missed = []
+    for measure, wanted in gold.items():
+        candidates = [path for path in record.files if is_of_kind[measure](path) or path in wanted]
+        record.scores[measure] = hit(candidates, wanted, 3)
+        if not record.scores[measure]:
+            record.missed.append(f"{measure} of {applied}: {', '.join(sorted(wanted))}")
 
 
 def _judge_matched(paths: Set[str], change: Change, record: Record) -> None:
     record.files = named_files(record.text, paths)
     record.scores = {"file first": hit(record.files, [change.path], 1), "in three": hit(record.files, [change.path], 3)}
-    if change.inside:  # else the edit is outside every function
-        record.scores["function first"] = float(first_function(record.text, change.path, change.among) in change.inside)
-    wanted = f"{change.path} {', '.join(sorted(change.inside))}"
+    if change.touched_functions:  # else the edit is outside every function
+        named = first_function(record.text, change.path, change.all_functions)
+        record.scores["function first"] = 1.0 if named in change.touched_functions else 0.0
+    wanted = f"{change.path} {', '.join(sorted(change.touched_functions))}"
     record.missed = [f"{measure}: {wanted}" for measure, score in record.scores.items() if not score]

@@ -1,4 +1,4 @@
-"""The `daypack` command: finds a subcommand, and turns every failure into one line."""
+"""The `daypack` command finds a subcommand, and turns every failure into one line."""
 
 import gc
 import importlib

@@ -1,4 +1,4 @@
-"""The payload log: one JSON row for each reply, with its size but no query or source text.
+"""Write the payload log, which has one JSON row for each reply, with its size but no query or source text.
 
 Invariant: writers take turns and every row starts on a line of its own, so neither another
 writer nor a row torn by a crash or a full disk can damage it.

@@ -1,4 +1,4 @@
-"""The MCP server: the only module that knows the protocol.
+"""Serve the tools over MCP. This is the only module that knows the protocol.
 
 Invariant: nothing that touches the tree runs on the event loop, so the handshake never waits for indexing.
 """

@@ -1,4 +1,4 @@
-"""The tools as a client sees them, and the check of a call's arguments against that.
+"""Describe the tools as a client sees them, and check a call's arguments against that description.
 
 Every word here is paid for on every turn of every conversation: tools and instructions stay within 700 tokens.
 """

@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -32,7 +32,13 @@ from .report import as_document, as_spreadsheet
 from .runs import API_ERROR, INTERRUPTED, Experiment, Question, Run, ask, judge
 
 VERSION = 1
-Slot = tuple[Question, str, int]
+_LOGIN_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+
+
+class PlannedRun(NamedTuple):
+    question: Question
+    arm: str
+    repeat: int
 
 
 @click.command()
@@ -84,14 +90,24 @@ def ab(
         raise DaypackError("The work folder is inside the checkout that each run copies. Pass another --work.")
     revision = git(checkout, "rev-parse", "--verify", "-q", "HEAD", ok=(0, 1)).decode() if locate(checkout) else ""
     built_in = tools.replace(",", " ").split()
-    experiment = Experiment(str(checkout), revision.strip(), version("daypack"), model, built_in, asked, servers)
-    folder = make_private(work / "ab" / hashlib.sha256(json.dumps(asdict(experiment)).encode()).hexdigest()[:12])
+    experiment = Experiment(
+        source=str(checkout),
+        revision=revision.strip(),
+        version=version("daypack"),
+        model=model,
+        tools=built_in,
+        questions=asked,
+        arms=servers,
+    )
+    # The folder is named after the experiment, so that the same command finds its earlier runs.
+    fingerprint = hashlib.sha256(json.dumps(asdict(experiment)).encode()).hexdigest()[:12]
+    folder = make_private(work / "ab" / fingerprint)
     runs = _load(folder)
     due = _due(experiment, repeats, runs)
     if due and _spent(runs) < max_usd:
         if not (program := shutil.which(claude)):
             raise DaypackError(f"Cannot find {claude!r}. Install Claude Code, or pass its path as --claude.")
-        if not any(map(os.environ.get, ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"))):
+        if not any(os.environ.get(name) for name in _LOGIN_VARIABLES):
             raise DaypackError("The runs have an empty home folder, and so no login. Set ANTHROPIC_API_KEY.")
         question = f"Start {len(due)} runs of {model}, and spend up to ${max_usd - _spent(runs):.2f}?"
         if not (yes or click.confirm(question, err=True)):
@@ -104,21 +120,25 @@ def ab(
     click.echo(f"{as_text(document, 'in report.html')}\n\nreport.html and runs.csv are in {folder}")
     if left and _spent(runs) >= max_usd:
         click.echo(f"Stopped at the cap of ${max_usd:g}. Raise --max-usd to go on.", err=True)
-    return 1 if left or any(run.invalid and run.is_final for run in runs) else 0
+    has_invalid_run = any(run.invalid and run.is_final for run in runs)
+    return 1 if left or has_invalid_run else 0
 
 
-def _run_all(claude: str, experiment: Experiment, due: list[Slot], runs: list[Run], cap: float, folder: Path) -> None:
+def _run_all(
+    claude: str, experiment: Experiment, due: list[PlannedRun], runs: list[Run], cap: float, folder: Path
+) -> None:
+    """Make the runs that are due, and add each to `runs` and to the records, until `cap` dollars are spent."""
     total = len(due)
     while due and _spent(runs) < cap:
         question, arm, repeat = due[0]
-        stream, fault = folder / f"run-{len(runs) + 1:03}.jsonl", INTERRUPTED
+        stream = folder / f"run-{len(runs) + 1:03}.jsonl"
+        fault = INTERRUPTED
         if not stream.exists():  # else an earlier start was ended during this run
             copy = _fresh_copy(experiment, arm, folder)
             fault = ask(claude, experiment, question, arm, cap - _spent(runs), copy, stream)
-        runs.append(run := judge(Run(question.id, arm, repeat), question, experiment.arms[arm], stream, fault))
-        draft = folder / "records.draft"
-        draft.write_text("".join(json.dumps({"v": VERSION, **asdict(run)}) + "\n" for run in runs), "ascii")
-        draft.replace(folder / "records.jsonl")
+        run = judge(Run(question.id, arm, repeat), question, experiment.arms[arm], stream, fault)
+        runs.append(run)
+        _save(runs, folder)
         outcome = f"INVALID: {run.invalid}" if run.invalid else dollars(run.usd)
         click.echo(f"{total - len(due) + 1}/{total} {question.id}, {arm}: {outcome}", err=True)
         if run.invalid.startswith(API_ERROR):  # a bad key or a rate limit would spoil every other run too
@@ -128,7 +148,10 @@ def _run_all(claude: str, experiment: Experiment, due: list[Slot], runs: list[Ru
 
 
 def _fresh_copy(experiment: Experiment, arm: str, folder: Path) -> Path:
-    """Always at one path, so that every run has the same system prompt. Indexing is not part of a run's time."""
+    """Copy the checkout and index it for the arm, so that indexing is not part of a run's time.
+
+    The copy is always at one path, so that every run has the same system prompt.
+    """
     copy = folder / "copy"
     remove(copy)
     shutil.copytree(experiment.source, copy, symlinks=True, ignore=shutil.ignore_patterns(*INDEX_FOLDERS))
@@ -139,33 +162,39 @@ def _fresh_copy(experiment: Experiment, arm: str, folder: Path) -> Path:
     return copy
 
 
-def _due(experiment: Experiment, repeats: int, runs: Sequence[Run]) -> list[Slot]:
-    """Shuffled within each repeat, so that a stop at the cap leaves the arms balanced."""
+def _due(experiment: Experiment, repeats: int, runs: Sequence[Run]) -> list[PlannedRun]:
+    """Return the runs still to make. They are shuffled within each repeat, so a stop leaves the arms balanced."""
     done = {(run.question, run.arm, run.repeat) for run in runs if run.is_final}
-    plan: list[Slot] = []
+    plan: list[PlannedRun] = []
     for repeat in range(1, repeats + 1):
-        slots = [(question, arm, repeat) for question in experiment.questions for arm in experiment.arms]
+        slots = [PlannedRun(question, arm, repeat) for question in experiment.questions for arm in experiment.arms]
         plan += random.Random(repeat).sample(slots, len(slots))
-    return [(question, arm, repeat) for question, arm, repeat in plan if (question.id, arm, repeat) not in done]
+    return [planned for planned in plan if (planned.question.id, planned.arm, planned.repeat) not in done]
 
 
 def _spent(runs: Sequence[Run]) -> float:
-    """A run that gave no figure counts as the dearest that did."""
-    dearest = max((run.usd or 0.0 for run in runs), default=0.0)
-    return sum(dearest if run.usd is None else run.usd for run in runs)
+    """Return the dollars spent so far. A run that gave no figure counts as the most expensive one that did."""
+    highest = max((run.usd or 0.0 for run in runs), default=0.0)
+    return sum(highest if run.usd is None else run.usd for run in runs)
+
+
+def _save(runs: Sequence[Run], folder: Path) -> None:
+    draft = folder / "records.draft"
+    draft.write_text("".join(json.dumps({"v": VERSION, **asdict(run)}) + "\n" for run in runs), "ascii")
+    draft.replace(folder / "records.jsonl")
 
 
 def _load(folder: Path) -> list[Run]:
     runs: list[Run] = []
 
-    def take(row: Row) -> bool:
+    def read_row(row: Row) -> bool:
         if row["v"] == VERSION:
             runs.append(Run(**{part.name: row[part.name] for part in fields(Run) if part.name in row}))
         return row["v"] == VERSION
 
     skipped = Counter[str]()
     if (file := folder / "records.jsonl").exists():
-        read_rows(file, take, skipped)
+        read_rows(file, read_row, skipped)
     if skipped.total():
         raise DaypackError(f"{file} is damaged, or from a later daypack. Pass another --work folder.")
     return runs
@@ -173,14 +202,18 @@ def _load(folder: Path) -> list[Run]:
 
 def _question(row: Mapping[str, Any]) -> Question:
     facts: Any = row["facts"]
-    if isinstance(facts, str) or not (facts and row["query"].strip() and all(fact.strip() for fact in facts)):
+    is_list = bool(facts) and not isinstance(facts, str)
+    if not (is_list and row["query"].strip() and all(fact.strip() for fact in facts)):
         raise ValueError("it needs a query, and a list of words that the answer must hold as facts")
     return Question(str(row["id"]), str(row.get("kind", "")), row["query"], list(facts))
 
 
 def _arm(text: str) -> tuple[str, Mapping[str, Any]]:
-    if text in ("none", "daypack"):
-        return text, {"daypack": entry_for(clients()["claude"], "user")} if text == "daypack" else {}
+    """Return the name and the MCP servers of the arm that one `--arm` value describes."""
+    if text == "none":
+        return text, {}
+    if text == "daypack":
+        return text, {"daypack": entry_for(clients()["claude"], "user")}
     name, _, file = text.partition("=")
     servers = settings.read(Path(file).expanduser()).values.get("mcpServers") if name and file else None
     if not servers or not isinstance(servers, dict):

@@ -1,4 +1,4 @@
-"""`daypack bench replay`: a simulation of the bill for answering questions with each tool. No model is called.
+"""`daypack bench replay` simulates the bill for answering questions with each tool. No model is called.
 
 A scripted agent finds a question's facts in one of two ways, and never opens a wrong file. Given a tool, it calls that
 once, then looks in the same way for what the reply lacks. Every call is a turn, which reads the whole context again.
@@ -35,13 +35,13 @@ LATER_TURNS = (0, 20, 100)
 
 @dataclass(frozen=True)
 class Script:
-    """The size of each call's result, and of the tool list that stands in every request."""
+    """A script holds the size of each call's result, and of the tool list that stands in every request."""
 
     results: Sequence[float]
     tool_list: int = 0
 
     def usd(self, price: Price, context: int, later: int) -> float:
-        """Up to the answer, and for `later` turns after it. Leaves out what every script pays alike."""
+        """Return the cost up to the answer and for `later` turns after it, without what every script pays alike."""
         calls = len(self.results)
         held = sum(price.carried(size + OUTPUT_PER_CALL, calls - at + later) for at, size in enumerate(self.results))
         turns = calls * (context * price.cache_read + OUTPUT_PER_CALL * price.output) / MILLION
@@ -50,7 +50,10 @@ class Script:
 
 @dataclass(frozen=True)
 class Search:
-    """What finding a question's facts takes. A way takes each missing fact's file, and gives its results' sizes."""
+    """A search records what it took to find a question's facts with a shell.
+
+    Each method is one way to search. It takes the file of each missing fact, and returns the sizes of its results.
+    """
 
     calls: int
     tokens: int
@@ -58,20 +61,22 @@ class Search:
     file_tokens: Mapping[str, int]
 
     def ranged_reads(self, missing: Sequence[str]) -> list[float]:
-        """That share of the recorded search."""
+        """Make the share of the recorded calls that the missing facts are of all facts."""
         return [self.tokens / self.calls] * math.ceil(self.calls * len(missing) / self.facts)
 
     def whole_files(self, missing: Sequence[str]) -> list[float]:
-        """One search and, unless that was enough on record, a Read of each file."""
+        """Make one search and, unless one call was enough on record, read each file whole."""
+        if not missing:
+            return []
         reads = [self.file_tokens[path] for path in dict.fromkeys(missing)] if self.calls > 1 else []
-        return [self.tokens / self.calls, *reads] if missing else []
+        return [self.tokens / self.calls, *reads]
 
 
 Way = Callable[[Search, Sequence[str]], list[float]]
 WAYS: dict[str, Way] = {"ranged reads": Search.ranged_reads, "whole files": Search.whole_files}
 
 
-class Question(NamedTuple):
+class ReplayQuestion(NamedTuple):
     case: Case
     kind: str
     facts: Mapping[str, str]  # each fact's file
@@ -79,7 +84,7 @@ class Question(NamedTuple):
 
 
 def break_even(saving_at_once: float, saving_a_turn_later: float) -> str:
-    """The saving is linear in the later turns, so two points say where it changes sign."""
+    """Say for how many later turns a tool is cheaper. The saving is linear in them, so two points are enough."""
     slope = saving_a_turn_later - saving_at_once
     if saving_at_once >= 0:
         return "always cheaper" if slope >= 0 else f"cheaper for {math.floor(saving_at_once / -slope):,} turns"
@@ -99,14 +104,15 @@ def replay(
 ) -> None:
     """Simulate each tool's bill beside scripted searches, and the turn at which it breaks even."""
     prices = load_prices(prices_file)
-    price, folder = prices.require(model), work / "records" / WALKTHROUGHS.name
+    price = prices.require(model)
+    folder = work / "records" / WALKTHROUGHS.name
     questions = read_tasks(tasks, partial(_question, repos))
     records: dict[str, dict[str, Record]] = {}
     for tool in tools:
         run([question.case for question in questions], tool, work, folder)
         records[tool] = load(folder, tool)
 
-    def script(question: Question, way: Way, tool: str) -> Script:
+    def script(question: ReplayQuestion, way: Way, tool: str) -> Script:
         if tool == "none":
             return Script(way(question.search, list(question.facts.values())))
         record = records[tool][question.case.key(tool)]
@@ -121,10 +127,13 @@ def replay(
         chosen = [question for question in questions if kind in ("all", question.kind)]
         arms = {tool: [script(question, WAYS[way], tool) for question in chosen] for tool in ("none", *tools)}
         for tool, scripts in arms.items():
-            verdict = break_even(*(usd(arms["none"], n) - usd(scripts, n) for n in (0, 1))) if tool != "none" else ""
-            sizes = f"{fmean(len(s.results) for s in scripts):.1f}", f"{fmean(sum(s.results) for s in scripts):,.0f}"
-            costs = (dollars(usd(scripts, later)) for later in LATER_TURNS)
-            rows.append([f"{kind} ({len(chosen)})", way, tool, *sizes, *costs, verdict])
+            saving_at_once = usd(arms["none"], 0) - usd(scripts, 0)
+            saving_a_turn_later = usd(arms["none"], 1) - usd(scripts, 1)
+            verdict = "" if tool == "none" else break_even(saving_at_once, saving_a_turn_later)
+            calls = fmean(len(each.results) for each in scripts)
+            tokens = fmean(sum(each.results) for each in scripts)
+            costs = [dollars(usd(scripts, later)) for later in LATER_TURNS]
+            rows.append([f"{kind} ({len(chosen)})", way, tool, f"{calls:.1f}", f"{tokens:,.0f}", *costs, verdict])
     header = [
         "questions",
         "search",
@@ -138,12 +147,15 @@ def replay(
     click.echo(table(header, rows))
 
 
-def _question(repos: Path, row: Mapping[str, Any]) -> Question:
+def _question(repos: Path, row: Mapping[str, Any]) -> ReplayQuestion:
     case = parse_case(WALKTHROUGHS, repos, row)
     facts = {f"{fact['path']}: {fact['line']}": fact["path"] for fact in row["facts"]}  # as a record names a miss
-    snapshot, sizes = Snapshot(find_clone(repos, row["repo"]), row["rev"]), dict[str, int]()
+    snapshot = Snapshot(find_clone(repos, row["repo"]), row["rev"])
+    sizes: dict[str, int] = {}
     for path in facts.values():
         lines = snapshot.text(path).split("\n")[:READ_LINES]
         sizes[path] = count_tokens("\n".join(f"{number}\t{line}" for number, line in enumerate(lines, 1)))
-    search = Search(max(1, int(row["rg_calls"])), int(row["rg_tokens"]), len(facts), sizes)
-    return Question(case, str(row["kind"]), facts, search)
+    search = Search(
+        calls=max(1, int(row["rg_calls"])), tokens=int(row["rg_tokens"]), facts=len(facts), file_tokens=sizes
+    )
+    return ReplayQuestion(case, str(row["kind"]), facts, search)

@@ -47,7 +47,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Experiment:
-    """All that must stay the same from run to run. An arm is its table of MCP servers."""
+    """An experiment holds all that must stay the same from run to run. An arm is its table of MCP servers."""
 
     source: str
     revision: str
@@ -60,7 +60,7 @@ class Experiment:
 
 @dataclass
 class Run:
-    """`usd` is Claude Code's own figure, and None if it ended without giving one."""
+    """A run is one question asked in one arm. `usd` is Claude Code's own figure, or None if it gave none."""
 
     question: str
     arm: str
@@ -77,13 +77,14 @@ class Run:
 
     @property
     def is_final(self) -> bool:
-        """Otherwise it failed through no fault of its arm, and is tried again."""
+        """Say whether the run stands. If not, it failed through no fault of its arm, and is tried again."""
         return not self.invalid.startswith((INTERRUPTED, API_ERROR, AT_THE_CAP))
 
 
 def ask(claude: str, experiment: Experiment, question: Question, arm: str, cap: float, copy: Path, stream: Path) -> str:
-    """Write the run's events to `stream`. Returns what went wrong with the process, if anything did."""
-    servers, config = experiment.arms[arm], copy.with_name("mcp.json")
+    """Start Claude Code and write its events to `stream`. Return the fault to report if they hold no result."""
+    servers = experiment.arms[arm]
+    config = copy.with_name("mcp.json")
     config.touch(0o600)  # an arm may hold keys
     config.write_text(json.dumps({"mcpServers": servers}), "ascii")
     allowed = [*(tool for tool in experiment.tools if tool not in _READERS), *map(_tool_prefix, servers)]
@@ -106,14 +107,14 @@ def ask(claude: str, experiment: Experiment, question: Question, arm: str, cap: 
 
 
 def judge(run: Run, question: Question, servers: Mapping[str, Any], stream: Path, unfinished: str) -> Run:
-    """Fill in `run`. `unfinished` is its fault if the stream holds no result."""
+    """Fill in `run` from its stream of events, and return it. `unfinished` is its fault if there is no result."""
     statuses: dict[str, str] = {}
     uses: dict[str, str] = {}
     turns: set[str] = set()
     faults: list[str] = [unfinished]
     denied: set[str] = set()
 
-    def take(event: Row) -> bool:
+    def read_event(event: Row) -> bool:
         if event["type"] == "system" and event["subtype"] == "init":
             statuses.update({server["name"]: server["status"] for server in event["mcp_servers"]})
             run.session = str(event["session_id"])
@@ -122,9 +123,12 @@ def judge(run: Run, question: Question, servers: Mapping[str, Any], stream: Path
             blocks = event["message"]["content"]
             uses.update({block["id"]: _call_name(block) for block in blocks if block["type"] == "tool_use"})
         elif event["type"] == "result":  # of several, the last holds the totals
-            usage, answer = event["modelUsage"].values(), str(event.get("result") or "")
+            usage = event["modelUsage"].values()
+            answer = str(event.get("result") or "")
             run.tokens = {kind: sum(int(model[key]) for model in usage) for kind, key in TOKEN_KINDS.items()}
-            run.usd, run.seconds = float(event["total_cost_usd"]), run.seconds + event["duration_ms"] / 1000
+            usd, seconds = float(event["total_cost_usd"]), event["duration_ms"] / 1000
+            run.usd = usd
+            run.seconds += seconds
             run.missing = [fact for fact in question.facts if fact.casefold() not in answer.casefold()]
             run.correct = not run.missing
             denied.update(str(denial["tool_name"]) for denial in event["permission_denials"])
@@ -135,7 +139,7 @@ def judge(run: Run, question: Question, servers: Mapping[str, Any], stream: Path
                 faults.append("Claude Code has no price for the model")
         return True
 
-    read_rows(stream, take, Counter())
+    read_rows(stream, read_event, Counter())
     if run.session or not faults:
         faults += [
             f"server {name} did not connect ({statuses.get(name, 'not listed')})"
@@ -143,8 +147,11 @@ def judge(run: Run, question: Question, servers: Mapping[str, Any], stream: Path
             if statuses.get(name) != "connected"
         ]
     faults += [f"server {name} is not part of this arm" for name in statuses if name not in servers]
-    faults += [f"calls denied: {', '.join(sorted(denied))}"] if denied else []
-    run.invalid, run.turns, run.calls = "; ".join(faults), len(turns), dict(Counter(uses.values()))
+    if denied:
+        faults.append(f"calls denied: {', '.join(sorted(denied))}")
+    run.invalid = "; ".join(faults)
+    run.turns = len(turns)
+    run.calls = dict(Counter(uses.values()))
     return run
 
 
@@ -153,5 +160,6 @@ def _tool_prefix(server: str) -> str:
 
 
 def _call_name(block: Row) -> str:
+    """Return the tool's name, but "Bash search" for a shell command that searches."""
     searches = block["name"] == "Bash" and _SEARCH.search(str(block["input"].get("command")))
     return "Bash search" if searches else str(block["name"])

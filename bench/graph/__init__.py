@@ -1,1 +1,1 @@
-"""Call edges, scored against compilers."""
+"""Score each tool's call edges against what compilers say."""

@@ -64,9 +64,10 @@ def graph(
     )
     rows = [[tool, *map(_cell, row.values())] for tool, row in figures.items()]
     click.echo(table(["tool", *figures[tools[0]]], rows))
-    for tool, result in scores.items() if listing else ():
-        click.echo(f"\n{listing} edges of {tool}:")
-        _print_calls(checkout, truth, result, missed=listing == "missed")
+    if listing:
+        for tool, result in scores.items():
+            click.echo(f"\n{listing} edges of {tool}:")
+            _print_calls(checkout, truth, result, missed=listing == "missed")
 
 
 def _figures(result: Score) -> dict[str, float | None]:
@@ -75,7 +76,9 @@ def _figures(result: Score) -> dict[str, float | None]:
 
 
 def _cell(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+    if value is None:
+        return "n/a"
+    return f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
 def _print_calls(checkout: Path, truth: Truth, result: Score, *, missed: bool) -> None:
@@ -83,6 +86,7 @@ def _print_calls(checkout: Path, truth: Truth, result: Score, *, missed: bool) -
     paths = {call.path for _, call in pairs}
     lines = {path: (decode((checkout / path).read_bytes()) or "").split("\n") for path in paths}
     for edge, call in pairs:
-        verdict = "" if missed else f" (compiler: {'a library' if call.target == LIBRARY else call.target})"
+        true_target = "a library" if call.target == LIBRARY else call.target
+        verdict = "" if missed else f" (compiler: {true_target})"
         text = "".join(lines[call.path][call.line - 1 : call.line]).strip()
         click.echo(f"{call.path}:{call.line} {edge.name} -> {edge.target}{verdict}: {text}")

@@ -1,4 +1,4 @@
-"""Each tool's call edges, as (calling file, callee's name, defining file) with paths from the checkout's top."""
+"""Read each tool's call edges as (calling file, callee's name, defining file), with paths from the checkout's top."""
 
 import json
 import shutil
@@ -55,20 +55,23 @@ def _export(root: Path, work: Path) -> set[Edge]:
     command = [sys.executable, "-P", "-c", "from daypack.server.cli import main; main()", "export", "--format", "jsonl"]
     done = subprocess.run(command, cwd=root, env=environment(work), input=b"", capture_output=True)
     if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        reason = done.stderr.decode(errors="replace").strip().split("\n")[-1]
         raise DaypackError(f"daypack export failed ({reason}). Run it in the checkout to see more.")
     return parse_export(done.stdout, "the export")
 
 
 def parse_export(data: bytes, origin: str) -> set[Edge]:
-    """The certain calls in the output of `daypack export --format jsonl`."""
+    """Return the certain calls in the output of `daypack export --format jsonl`."""
     edges: set[Edge] = set()
     text = decode(data)
     if text is None:
         raise DaypackError(f"{origin} is not text. Pass the output of `daypack export --format jsonl`.")
     for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip() and (row := json.loads(line))["kind"] == "calls" and row["certain"]:
+            row = json.loads(line)
+            if row["kind"] == "calls" and row["certain"]:
                 edges.add(Edge(row["from_path"], row["to_name"], row["to_path"]))
         except (ValueError, KeyError, TypeError):
             raise DaypackError(
@@ -78,7 +81,7 @@ def parse_export(data: bytes, origin: str) -> set[Edge]:
 
 
 def _read_peer(name: str, folder: Path) -> set[Edge]:
-    """The calls in the database that a peer has built in `folder`."""
+    """Return the calls in the database that a peer has built in `folder`."""
 
     def relative(path: str) -> str:
         return (folder / path).relative_to(folder).as_posix()

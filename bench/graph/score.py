@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .truth import UNDECIDED, Call, Truth
+from .truth import UNDECIDED, CompilerCall, Truth
 
 
 class Edge(NamedTuple):
@@ -28,11 +28,12 @@ class Score:
 
 
 def score(truth: Truth, edges: Iterable[tuple[str, str, str]]) -> Score:
+    """Sort a tool's edges into right, false and unjudged ones, and find the true edges that it missed."""
     files = set(truth.files)
     true = {Edge(call.path, call.name, call.target) for call in truth.calls if call.target in files}
     true = {edge for edge in true if edge.path != edge.target}
-    open_names = {(call.path, call.name) for call in truth.calls if call.target == UNDECIDED}
-    decided = {(call.path, call.name) for call in truth.calls} - open_names
+    undecided = {(call.path, call.name) for call in truth.calls if call.target == UNDECIDED}
+    decided = {(call.path, call.name) for call in truth.calls} - undecided
     given = {Edge(path, name, target) for path, name, target in edges if path in files and path != target}
     # A body in the checkout but outside the scored files is neither asked for nor wrong.
     given -= {(call.path, call.name, call.target) for call in truth.calls if call.target not in files}
@@ -47,9 +48,9 @@ def score(truth: Truth, edges: Iterable[tuple[str, str, str]]) -> Score:
     )
 
 
-def calls_behind(truth: Truth, edges: set[Edge], *, missed: bool) -> list[tuple[Edge, Call]]:
-    """Each edge with the calls of its name in its file; for a missed edge, only those that make it true."""
-    by_name: dict[tuple[str, str], list[Call]] = {}
+def calls_behind(truth: Truth, edges: set[Edge], *, missed: bool) -> list[tuple[Edge, CompilerCall]]:
+    """Pair each edge with the calls of its name in its file; a missed edge only with those that make it true."""
+    by_name: dict[tuple[str, str], list[CompilerCall]] = {}
     for call in truth.calls:
         by_name.setdefault((call.path, call.name), []).append(call)
     pairs = ((edge, call) for edge in sorted(edges) for call in by_name[edge.path, edge.name])

@@ -23,6 +23,8 @@ _PROGRAMS = Path(__file__).parent / "oracles"
 
 
 class Oracle(NamedTuple):
+    """An oracle is a program that asks one language's compiler where each call goes."""
+
     suffixes: tuple[str, ...]
     runner: tuple[str, ...]
     program: str
@@ -41,7 +43,9 @@ ORACLES = (
 _OFFLINE = {"GO111MODULE": "off", "GOTOOLCHAIN": "local", "PYTHONUTF8": "1"}
 
 
-class Call(NamedTuple):
+class CompilerCall(NamedTuple):
+    """This is one call in the source, with the compiler's verdict on where it goes."""
+
     path: str
     line: int
     name: str
@@ -53,16 +57,19 @@ class Truth:
     compiler: str
     sources: str  # A hash of the files' names and text.
     files: list[str]
-    calls: list[Call]
+    calls: list[CompilerCall]
 
 
 def find_truth(checkout: Path, under: str = ".", file: Path | None = None) -> Truth:
-    """The truth for the commonest language below `under`: read from `file` or the cache, else made and put there."""
+    """Return the truth for the commonest language below `under`.
+
+    It is read from `file`, or with none from the cache. If it is not there yet, it is made and stored there.
+    """
     listed = split_paths(git(checkout, "ls-files", "-z", "--", under))
     counts = Counter(oracle for path in listed for oracle in ORACLES if path.endswith(oracle.suffixes))
     if not counts:
         raise DaypackError(f"git tracks no Python, TypeScript, Go or Java file in {checkout / under}. Check the path.")
-    oracle = counts.most_common(1)[0][0]
+    [(oracle, _)] = counts.most_common(1)
     files = [path for path in listed if path.endswith(oracle.suffixes) and (checkout / path).is_file()]
     digest = hashlib.sha256()
     for path in files:
@@ -73,7 +80,7 @@ def find_truth(checkout: Path, under: str = ".", file: Path | None = None) -> Tr
         file = make_private(cache_folder() / "bench") / f"truth-{digest.hexdigest()[:16]}.json"
     if not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
-        compiler, calls = _ask(oracle, checkout, files)
+        compiler, calls = _run_oracle(oracle, checkout, files)
         record = {"v": 1, "compiler": compiler, "sources": sources, "files": files, "calls": calls}
         part = file.with_name(f"{file.name}.{os.getpid()}.part")
         part.write_text(json.dumps(record), encoding="utf-8")
@@ -89,26 +96,30 @@ def load_truth(file: Path) -> Truth:
         record = json.loads(file.read_bytes())
         if record["v"] != 1:
             raise DaypackError(f"{file} has version {record['v']}, and this release reads 1. Upgrade daypack.")
-        return Truth(record["compiler"], record["sources"], record["files"], [Call(*call) for call in record["calls"]])
+        return Truth(
+            record["compiler"], record["sources"], record["files"], [CompilerCall(*call) for call in record["calls"]]
+        )
     except (ValueError, KeyError, TypeError):
         raise DaypackError(f"{file} is no truth file, or is damaged. Delete it or name a new file.") from None
 
 
-def _ask(oracle: Oracle, checkout: Path, files: list[str]) -> tuple[str, list[Call]]:
-    runner = shutil.which(oracle.runner[0])
+def _run_oracle(oracle: Oracle, checkout: Path, files: list[str]) -> tuple[str, list[CompilerCall]]:
+    """Run the oracle on the files, and return its compiler's version and the calls that it found."""
+    name, *arguments = oracle.runner
+    runner = shutil.which(name)
     if runner is None:
-        raise DaypackError(f"The truth for {oracle.suffixes[0]} files needs `{oracle.runner[0]}`. {oracle.remedy}.")
+        raise DaypackError(f"The truth for {oracle.suffixes[0]} files needs `{name}`. {oracle.remedy}.")
     done = subprocess.run(
-        [runner, *oracle.runner[1:], str(_PROGRAMS / oracle.program)],
+        [runner, *arguments, str(_PROGRAMS / oracle.program)],
         cwd=checkout.resolve(),
         env=os.environ | _OFFLINE,
         input="".join(f"{path}\n" for path in files).encode(errors="surrogateescape"),
         capture_output=True,
     )
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip().splitlines() or [f"status {done.returncode}"]
-        reason = next((line for line in said if "Error" in line), said[-1]).strip()
+        error_lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"status {done.returncode}"]
+        reason = next((line for line in error_lines if "Error" in line), error_lines[-1]).strip()
         raise DaypackError(f"The oracle {oracle.program} failed ({reason}). {oracle.remedy}.")
     compiler, *rows = done.stdout.decode(errors="surrogateescape").replace("\r\n", "\n").rstrip("\n").split("\n")
     fields = (row.rsplit("\t", 3) for row in rows)
-    return compiler, sorted({Call(path, int(line), name, target) for path, line, name, target in fields})
+    return compiler, sorted({CompilerCall(path, int(line), name, target) for path, line, name, target in fields})

@@ -1,1 +1,1 @@
-"""`daypack bench ledger`: task packs on made-up projects, and on checklists of real fixes."""
+"""`daypack bench ledger` measures task packs on made-up projects, and on checklists of real fixes."""

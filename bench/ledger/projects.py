@@ -44,7 +44,7 @@ class Rule(NamedTuple):
     text: str
 
 
-class MadeUp(NamedTuple):
+class SyntheticProject(NamedTuple):
     name: str
     items: list[WorkItem]
     rules: list[Rule]
@@ -62,64 +62,83 @@ _PROJECT_RULES = [
 ]
 
 
-def small() -> MadeUp:
-    """150 tasks: 111 completed and 39 active, of which 13 wait on another and 13 have a blocker."""
+def small() -> SyntheticProject:
+    """Make 150 tasks: 111 completed and 39 active, of which 13 wait on another and 13 have a blocker."""
     items = [_item(number, active=number > 111) for number in range(1, 151)]
     for at in range(111, 150):
-        items[at].depends_on = [items[at - 1 if at % 3 == 2 else at - 111].id]
-    return MadeUp("150 tasks", items, _PROJECT_RULES)
+        waits_on_active_task = at % 3 == 2
+        dependency = items[at - 1] if waits_on_active_task else items[at - 111]
+        items[at].depends_on = [dependency.id]
+    return SyntheticProject("150 tasks", items, _PROJECT_RULES)
 
 
-def large(count: int = 5000) -> MadeUp:
-    """A quarter is active, in chains of up to 40 with side links. The completed ones form one chain under them all."""
-    draw, done = random.Random(0), count * 3 // 4
+def large(count: int = 5000) -> SyntheticProject:
+    """Make `count` tasks. A quarter is active, in chains of up to 40 with side links.
+
+    The completed tasks form one chain under them all.
+    """
+    generator = random.Random(0)
+    done = count * 3 // 4
     items = [_item(number, active=number > done) for number in range(1, count + 1)]
     for at, item in enumerate(items):
-        area = draw.choice(AREAS)
-        item.paths = [f"library/{area}/part{draw.randrange(8)}/work{at}.py" for _ in range(draw.randrange(3))]
-        item.tags = draw.sample(AREAS, draw.randrange(3))
-        place = (at - done) % 40 if at > done else 0
-        item.depends_on = [items[at - 1 if place or at < done else draw.randrange(done)].id] if at else []
-        if place > 2 and draw.random() < 0.3:
-            item.depends_on.append(items[at - draw.randint(2, place)].id)
-        if at > done and draw.random() < 0.2:
-            item.depends_on.append({"id": items[draw.randrange(done, count)].id, "required": False})
-        if at > done and draw.random() < 0.01:
+        area = generator.choice(AREAS)
+        item.paths = [f"library/{area}/part{generator.randrange(8)}/work{at}.py" for _ in range(generator.randrange(3))]
+        item.tags = generator.sample(AREAS, generator.randrange(3))
+        place_in_chain = (at - done) % 40 if at > done else 0
+        starts_chain = at >= done and place_in_chain == 0
+        if at > 0:
+            dependency = items[generator.randrange(done)] if starts_chain else items[at - 1]
+            item.depends_on = [dependency.id]
+        if place_in_chain > 2 and generator.random() < 0.3:
+            item.depends_on.append(items[at - generator.randint(2, place_in_chain)].id)
+        if at > done and generator.random() < 0.2:
+            item.depends_on.append({"id": items[generator.randrange(done, count)].id, "required": False})
+        if at > done and generator.random() < 0.01:
             item.depends_on.append(f"GONE-{at}")
     scopes = [
         *(("path", f"library/{area}/**") for area in AREAS),
         *(("path", f"library/{area}/part{part}/**") for area in AREAS for part in range(4)),
         *(("tag", area) for area in AREAS),
-        *(("work_item", item.id) for item in draw.sample(items[done:], 12)),
+        *(("work_item", item.id) for item in generator.sample(items[done:], 12)),
     ]
     rules = [
         Rule(f"r{at}", "hard" if at % 4 else "soft", scope, value, f"Changes here pass checklist {at} before a merge.")
         for at, (scope, value) in enumerate(scopes)
     ]
-    return MadeUp(f"{count:,} tasks", items, _PROJECT_RULES + rules)
+    return SyntheticProject(f"{count:,} tasks", items, _PROJECT_RULES + rules)
 
 
 def _item(number: int, active: bool) -> WorkItem:
     area = AREAS[number % 6]
     thing = f"{area} {_THINGS[number // 6 % 9]}"
     blocked = active and number % 3 == 1
+    if blocked:
+        status = "blocked"
+    elif active:
+        status = _OPEN[number // 3 % 4]
+    else:
+        status = "completed"
     return WorkItem(
-        f"LIB-{number:04}",
-        f"{_VERBS[number % 7]} the {thing}",
-        "blocked" if blocked else _OPEN[number // 3 % 4] if active else "completed",
-        f"goal#g{number % 6 + 1}",
-        f"M{number % 6 + 1}",
-        f"Staff at desk {number} rely on the {thing} daily. It fails them at busy times, and they fall back on paper.",
-        f"Walk through case {number} with the {area} team and write down each step that fails.",
-        [
+        id=f"LIB-{number:04}",
+        title=f"{_VERBS[number % 7]} the {thing}",
+        status=status,
+        goal=f"goal#g{number % 6 + 1}",
+        milestone=f"M{number % 6 + 1}",
+        summary=(
+            f"Staff at desk {number} rely on the {thing} daily. "
+            "It fails them at busy times, and they fall back on paper."
+        ),
+        next_action=f"Walk through case {number} with the {area} team and write down each step that fails.",
+        acceptance=[
             f"The {thing} handles sample {number} with no manual step.",
             f"A librarian at a second branch has signed off trial {number}.",
         ],
-        f"The supplier has not answered request {number}." * blocked,
+        blocker=f"The supplier has not answered request {number}." if blocked else "",
     )
 
 
-def files(project: MadeUp) -> dict[str, str]:
+def files(project: SyntheticProject) -> dict[str, str]:
+    """Return the text of the project's plan files, by path."""
     goals = (
         f"# Run {area} without paper {{#g{at} status=active}}\n\nEvery branch handles {area} on the shared system.\n\n"
         for at, area in enumerate(AREAS, 1)
@@ -137,7 +156,7 @@ def files(project: MadeUp) -> dict[str, str]:
     }
 
 
-def _ledger(project: MadeUp) -> Iterator[str]:
+def _ledger(project: SyntheticProject) -> Iterator[str]:
     yield "milestones:\n"
     for at, area in enumerate(AREAS, 1):
         yield f"- id: M{at}\n  title: The {area} release\n  status: in_progress\n"

@@ -1,1 +1,1 @@
-"""The benchmarks of `context`: fixes, questions, issues and walkthroughs."""
+"""This package holds the benchmarks of `context`: fixes, questions, issues and walkthroughs."""

@@ -44,7 +44,7 @@ def _command(function: Callable[..., None]) -> click.Command:
 def fixes(tasks: Path | None, mine: Path | None, **options: Any) -> None:
     """From a fix's subject line, show the lines that it changed."""
     if mine and not tasks:
-        clone = found[0] if (found := locate(mine)) else mine
+        clone, _ = locate(mine) or (mine, None)
         rows = mine_fixes(clone)
         tasks = Path(options["work"], "mined", f"{clone.name}.jsonl")
         tasks.parent.mkdir(parents=True, exist_ok=True)
@@ -80,17 +80,22 @@ def walkthroughs(tasks: Path, **options: Any) -> None:
 def _benchmark(
     benchmark: Benchmark, tasks: Path, repos: Path, work: Path, tools: Sequence[str], only: str, chart: bool
 ) -> None:
-    cases = [c for c in read_tasks(tasks, partial(parse_case, benchmark, repos)) if only in c.id or only in c.repo]
+    """Run the tools on the tasks, write the report, and print its totals."""
+    all_cases = read_tasks(tasks, partial(parse_case, benchmark, repos))
+    cases = [case for case in all_cases if only in case.id or only in case.repo]
     if not cases:
         raise DaypackError(f"No task has {only!r} in its id or repository. Change --only.")
     folder = work / "records" / benchmark.name
-    sweep = {n: [replace(c, request=replace(c.request, budget=n)) for c in cases] for n in BUDGETS if chart}
+    cases_by_budget: dict[int, list[Case]] = {}
+    if chart:
+        for budget in BUDGETS:
+            cases_by_budget[budget] = [replace(case, request=replace(case.request, budget=budget)) for case in cases]
     for tool in tools:
-        run([*cases, *(case for group in sweep.values() for case in group)], tool, work, folder)
+        run([*cases, *(case for group in cases_by_budget.values() for case in group)], tool, work, folder)
     results = gather(cases, folder)
     parts = [report(benchmark.name, results, benchmark.measures)]
     if chart:
-        parts.append(_chart(benchmark, sweep, folder))
+        parts.append(_chart(benchmark, cases_by_budget, folder))
     missed = misses(cases, results[tools[0]])
     (folder / "report.md").write_text("\n\n".join([*parts, missed]) + "\n", encoding="utf-8")
     if len(cases) == 1:
@@ -98,17 +103,17 @@ def _benchmark(
     click.echo("\n\n".join([*parts, f"The report with the misses, and every reply: {folder}"]))
 
 
-def _chart(benchmark: Benchmark, sweep: dict[int, list[Case]], folder: Path) -> str:
+def _chart(benchmark: Benchmark, cases_by_budget: dict[int, list[Case]], folder: Path) -> str:
     """Draw the chart, and return its points as a table."""
     points: dict[str, dict[int, tuple[float, float]]] = {tool: {} for tool in ADAPTERS}
-    for budget, cases in sweep.items():
+    for budget, cases in cases_by_budget.items():
         for tool, records in gather(cases, folder).items():
             tokens, found = zip(*(record.cuts[str(budget)] for record in records), strict=True)
             points[tool][budget] = statistics.fmean(tokens), statistics.fmean(found)
     curves = {tool: [*curve.values()] for tool, curve in points.items() if curve}
     draw_curves(curves, benchmark.name, benchmark.found, folder / "chart.png")
-    rows = [
-        [tool, *("{1:.3f} at {0:,.0f}".format(*points[tool][n]) if n in points[tool] else "" for n in sweep)]
-        for tool in curves
-    ]
-    return table([f"{benchmark.found} at mean tokens", *(f"budget {budget:,}" for budget in sweep)], rows)
+    rows: list[list[str]] = []
+    for tool in curves:
+        cells = {budget: f"{found:.3f} at {tokens:,.0f}" for budget, (tokens, found) in points[tool].items()}
+        rows.append([tool, *(cells.get(budget, "") for budget in cases_by_budget)])
+    return table([f"{benchmark.found} at mean tokens", *(f"budget {budget:,}" for budget in cases_by_budget)], rows)

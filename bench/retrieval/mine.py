@@ -25,19 +25,20 @@ _PULL_REQUEST = re.compile(r"\s*\(#\d+\)")
 
 
 def mine_fixes(clone: Path) -> list[dict[str, Any]]:
-    """Rows of a task file, from the later half of the history or its last 400 steps."""
-    line = git(clone, "rev-list", "--first-parent", f"--max-count={2 * LOOK_BACK}", resolve(clone, "HEAD")).split()
-    base = Snapshot(clone, line[len(line) // 2].decode())
+    """Return the rows of a task file, from the later half of the history or its last 400 steps."""
+    ancestors = git(clone, "rev-list", "--first-parent", f"--max-count={2 * LOOK_BACK}", resolve(clone, "HEAD")).split()
+    base = Snapshot(clone, ancestors[len(ancestors) // 2].decode())
     paths = base.paths()
     rows: list[dict[str, Any]] = []
     log = git(clone, "log", "-z", "--reverse", "--min-parents=1", "--no-merges", "--format=%H %s", f"{base.rev}..HEAD")
     for entry in log.decode(errors="replace").split("\0")[:-1]:
         commit, _, subject = _PULL_REQUEST.sub("", entry).partition(" ")
-        if len(rows) == MOST_TASKS or not _FIX.search(subject) or _CHORE.search(subject) or len(subject.split()) < 4:
+        if len(rows) == MOST_TASKS or not _describes_fix(subject):
             continue
         changed = split_paths(git(clone, "diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit))
         files = [path for path in changed if is_source(path)]
-        if 1 <= len(files) <= MOST_FILES and paths.issuperset(files) and (gold := _gold(base, commit, files)):
+        is_small_edit = 1 <= len(files) <= MOST_FILES and paths.issuperset(files)
+        if is_small_edit and (gold := _gold(base, commit, files)):
             rows.append({"id": commit[:12], "repo": clone.name, "rev": base.rev, "query": subject, "gold": gold})
     if not rows:
         raise DaypackError(
@@ -47,8 +48,16 @@ def mine_fixes(clone: Path) -> list[dict[str, Any]]:
     return rows
 
 
+def _describes_fix(subject: str) -> bool:
+    """Say whether a commit's subject is about a fix to the code, and long enough to serve as a query."""
+    return bool(_FIX.search(subject)) and not _CHORE.search(subject) and len(subject.split()) >= 4
+
+
 def _gold(base: Snapshot, commit: str, files: list[str]) -> dict[str, list[list[int]]] | None:
-    """None if the fix is large, or touches lines that changed after the base."""
+    """Return the ranges of lines that the fix changed in each file, numbered as they are in the base.
+
+    The result is None if the fix is large, or touches lines that changed after the base.
+    """
     gold: dict[str, list[list[int]]] = {}
     size = 0
     for path in files:
@@ -56,8 +65,8 @@ def _gold(base: Snapshot, commit: str, files: list[str]) -> dict[str, list[list[
         for old, new in hunks(base.clone, f"{commit}^", commit, path):
             size += len(old) + len(new)
             site = old or range(max(old.start - 2, 1), old.start + 2)  # an insertion: two lines either side
-            if any(since.start < site.stop and site.start < since.stop for _, since in earlier):
+            if any(after.start < site.stop and site.start < after.stop for _, after in earlier):
                 return None
-            shift = sum(len(before) - len(since) for before, since in earlier if since.stop <= site.start)
+            shift = sum(len(before) - len(after) for before, after in earlier if after.stop <= site.start)
             gold.setdefault(path, []).append([site.start + shift, site.stop - 1 + shift])
     return gold if size <= MOST_LINES else None

@@ -1,7 +1,7 @@
 """Turn the rows of a task file into cases, each with the judge of its benchmark."""
 
 import functools
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ class Benchmark:
     name: str
     measures: Sequence[str]
     found: str
-    """The measure that the chart follows."""
+    """This names the measure that the chart follows."""
     budget: int | None = BUDGET
     about_bugs: bool = False
 
@@ -33,20 +33,16 @@ _resolve, _paths = functools.cache(resolve), functools.cache(Snapshot.paths)
 
 
 def parse_case(benchmark: Benchmark, repos: Path, row: Mapping[str, Any]) -> Case:
+    """Turn one row of a task file into a case whose judge knows that row's answer."""
     clone = find_clone(repos, row["repo"])
     snapshot = Snapshot(clone, _resolve(clone, row["rev"]), (row.get("root") or "").strip("/"))
     if benchmark is WALKTHROUGHS:
-        sites = [Site(f["path"], f"{f['path']}: {f['line']}", [f["line"].strip()]) for f in row["facts"]]
+        sites = [Site(fact["path"], f"{fact['path']}: {fact['line']}", [fact["line"].strip()]) for fact in row["facts"]]
         gold = {site.path for site in sites}
     else:
         gold = set(row["gold"])
-        sites = [
-            edit_site(path, source, start, end)
-            for path, ranges in row["gold"].items()
-            if benchmark is not QUESTIONS
-            for source in [snapshot.text(path)]
-            for start, end in ranges or [(1, source.count("\n") + 1)]
-        ]
+        ranges_by_path = row["gold"].items()
+        sites = [] if benchmark is QUESTIONS else _edit_sites(snapshot, ranges_by_path)
     if not gold or not row["query"].strip():
         raise ValueError("its query or its answer is empty")
     judge = functools.partial(_judge, benchmark, _paths(snapshot), gold, sites)
@@ -54,8 +50,18 @@ def parse_case(benchmark: Benchmark, repos: Path, row: Mapping[str, Any]) -> Cas
     return Case(str(row["id"]), row["repo"], snapshot, request, judge, truth=digest(row))
 
 
+def _edit_sites(snapshot: Snapshot, ranges_by_path: Iterable[tuple[str, Sequence[Sequence[int]]]]) -> list[Site]:
+    """Return a site for each range of lines. A file with no ranges is one site as a whole."""
+    sites: list[Site] = []
+    for path, ranges in ranges_by_path:
+        source = snapshot.text(path)
+        whole_file = (1, source.count("\n") + 1)
+        sites += [edit_site(path, source, start, end) for start, end in ranges or [whole_file]]
+    return sites
+
+
 def score(benchmark: Benchmark, files: Sequence[str], gold: Set[str], shown: float) -> dict[str, float]:
-    """The benchmark's measures, from the files that a reply names and the share of the sites that it shows."""
+    """Return the benchmark's measures, from the files that a reply names and the share of sites that it shows."""
     ranks = {"first": hit(files, gold, 1), "in three": hit(files, gold, 3), "NDCG@10": ndcg(files, gold)}
     scores = ranks | {"shown": shown, "lines shown": shown, "complete": float(shown == 1)}
     return {measure: scores[measure] for measure in benchmark.measures}
@@ -72,7 +78,8 @@ def _judge(benchmark: Benchmark, paths: Set[str], gold: Set[str], sites: Sequenc
     record.missed = [site.label for site in unseen(text, sites)]
     if record.scores.get("first") == 0:
         record.missed.insert(0, f"first place for {' or '.join(sorted(gold))}")
-    for budget in [record.budget] if record.budget else BUDGETS:
+    budgets = [record.budget] if record.budget else BUDGETS
+    for budget in budgets:
         text = cut(record.text, budget)
         found = score(benchmark, named_files(text, paths), gold, shown(text))[benchmark.found]
         record.cuts[str(budget)] = [count_tokens(text), found]

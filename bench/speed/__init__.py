@@ -1,1 +1,1 @@
-"""`daypack bench speed`: indexing, serving and freshness, beside the peers and two floors."""
+"""`daypack bench speed` times indexing, serving and freshness, beside the peers, a bare parse and a bare server."""

@@ -31,7 +31,7 @@ from ..stats import table
 if not importlib.util.find_spec("psutil"):
     raise DaypackError("`bench speed` needs psutil. Install daypack with its `bench` extra.")
 
-from .measures import COLD_INDEX, HANDSHAKE, MEASURES, OF_DAYPACK_ALONE, REPEATS, Trial, pick_places
+from .measures import COLD_INDEX, HANDSHAKE, MEASURES, OF_DAYPACK_ALONE, REPEATS, Trial, pick_functions
 from .processes import measure, serve
 
 BARE = "bare"
@@ -44,7 +44,7 @@ _BARE_SERVER = "from mcp.server import MCPServer; MCPServer('bare').run()"
 class Result:
     tree: str
     figures: dict[str, dict[str, float]] = field(default_factory=dict[str, dict[str, float]])
-    """By measure, then by tool."""
+    """The figures are keyed by measure, and then by tool."""
     notes: list[str] = field(default_factory=list[str])
 
 
@@ -72,7 +72,10 @@ def speed(trees: Sequence[Path], tools: Sequence[str], measures: Sequence[str], 
     versions = {tool: ADAPTERS[tool].version(work) for tool in (tools if trees else ["daypack"])}
     machine = f"{platform.system()} on {platform.machine()}, {_cores()} cores, Python {platform.python_version()}"
     click.echo(f"{machine}. {', '.join(f'{tool} {version}' for tool, version in versions.items())}.")
-    for tree, scaled in [*((tree, False) for tree in trees), *([(scale, True)] if scale else [])]:
+    jobs = [(tree, False) for tree in trees]
+    if scale:
+        jobs.append((scale, True))
+    for tree, scaled in jobs:
         scratch = Path(tempfile.mkdtemp(prefix="speed-", dir=work))
         try:
             result = _compare_sizes(tree, scratch) if scaled else _compare_tools(tree, tools, measures, scratch)
@@ -85,31 +88,35 @@ def speed(trees: Sequence[Path], tools: Sequence[str], measures: Sequence[str], 
 
 
 def render(result: Result) -> str:
-    """Every column's figures, then the first column's as a ratio to each of the others."""
-    first, *others = columns = [*dict.fromkeys(tool for row in result.figures.values() for tool in row)] or ["daypack"]
-    rows = [
-        [
-            label,
-            *(
-                f"{row[tool]:,.{2 if row[tool] % 1 and row[tool] < 100 else 0}f}" if tool in row else ""
-                for tool in columns
-            ),
-            *(f"{row[first] / row[tool]:.2f} ×" if first in row and row.get(tool) else "" for tool in others),
-        ]
-        for label, row in result.figures.items()
-    ]
+    """Return a table of every column's figures, and of the first column's as a ratio to each of the others."""
+    columns = list(dict.fromkeys(tool for row in result.figures.values() for tool in row)) or ["daypack"]
+    first, *others = columns
+    rows: list[list[str]] = []
+    for label, row in result.figures.items():
+        figures = [_format_figure(row[tool]) if tool in row else "" for tool in columns]
+        ratios = [f"{row[first] / row[tool]:.2f} ×" if first in row and row.get(tool) else "" for tool in others]
+        rows.append([label, *figures, *ratios])
     header = [result.tree, *columns, *(f"{first} ÷ {tool}" for tool in others)]
-    return "\n".join([table(header, rows), *([""] if result.notes else []), *(f"- {note}" for note in result.notes)])
+    text = table(header, rows)
+    if result.notes:
+        text += "\n\n" + "\n".join(f"- {note}" for note in result.notes)
+    return text
+
+
+def _format_figure(value: float) -> str:
+    is_small_fraction = value % 1 != 0 and value < 100
+    return f"{value:,.2f}" if is_small_fraction else f"{value:,.0f}"
 
 
 def _compare_tools(tree: Path, tools: Sequence[str], measures: Collection[str], scratch: Path) -> Result:
-    result, original = Result(tree.name), _original(tree, scratch)
-    places = pick_places(original)
+    result = Result(tree.name)
+    original = _original(tree, scratch)
+    functions = pick_functions(original)
     for tool in sorted(set(tools), key=[*_TOOLS].index):
         # At the same depth as the original, because the path to its history is relative.
         root = shutil.copytree(original, scratch / "checkouts" / tool / "first", symlinks=True)
         write_git(root, "update-index", "-q", "--refresh", check=False)
-        _take(Trial(_TOOLS[tool], root, scratch / tool, places), measures, result, tool)
+        _take(Trial(_TOOLS[tool], root, scratch / tool, functions), measures, result, tool)
     _take_floors(original, scratch, "start" in measures, result)
     if second := result.figures.get("second worktree, s"):
         result.figures["second worktree ÷ cold index"] = {
@@ -119,20 +126,25 @@ def _compare_tools(tree: Path, tools: Sequence[str], measures: Collection[str], 
 
 
 def _compare_sizes(tree: Path, scratch: Path) -> Result:
-    result, small = Result(tree.name), copy_tree(tree, scratch / "one")
+    """Measure daypack on the tree and on `SCALE` copies of it."""
+    result = Result(tree.name)
+    small = copy_tree(tree, scratch / "one")
     for number in range(SCALE):
         shutil.copytree(
             small, scratch / "copies" / f"copy{number}", symlinks=True, ignore=shutil.ignore_patterns(".git")
         )
     large = copy_tree(scratch / "copies", scratch / "ten")
     for column, root in (f"{SCALE} copies", large), ("1 copy", small):
-        _take(Trial(DAYPACK, root, scratch / column, pick_places(root)), ["calls"], result, column)
+        _take(Trial(DAYPACK, root, scratch / column, pick_functions(root)), ["calls"], result, column)
     return result
 
 
 def _take(trial: Trial, measures: Collection[str], result: Result, column: str) -> None:
+    """Take the chosen measures of one trial into a column of the result. The index always comes first."""
     for name, take in MEASURES.items():
-        if (name in measures or name == "index") and (trial.tool is DAYPACK or take not in OF_DAYPACK_ALONE):
+        is_chosen = name in measures or name == "index"
+        applies = trial.tool is DAYPACK or take not in OF_DAYPACK_ALONE
+        if is_chosen and applies:
             click.echo(f"{result.tree}: {column}: {name}", err=True)
             try:
                 for label, value in take(trial):
@@ -145,23 +157,25 @@ def _take(trial: Trial, measures: Collection[str], result: Result, column: str) 
 
 
 def _take_floors(root: Path, scratch: Path, with_server: bool, result: Result) -> None:
-    """A parse that keeps nothing, with as many workers as daypack starts, and a server that has no tools."""
+    """Measure a parse that keeps nothing, with as many workers as daypack starts, and a server with no tools."""
     parse = [sys.executable, "-P", "-m", parsing.__name__, str(min(_cores(), 8))]
-    wall, cpu, _ = measure([parse], root, environment(scratch))
-    result.figures.setdefault(COLD_INDEX, {})[BARE] = wall
-    result.figures.setdefault("cold index, CPU s", {})[BARE] = cpu
+    measured = measure([parse], root, environment(scratch))
+    result.figures.setdefault(COLD_INDEX, {})[BARE] = measured.wall_seconds
+    result.figures.setdefault("cold index, CPU s", {})[BARE] = measured.cpu_seconds
+    if not with_server:
+        return
     times: list[float] = []
-    for _ in range(REPEATS if with_server else 0):
+    for _ in range(REPEATS):
         began = time.perf_counter()
         with serve([sys.executable, "-P", "-c", _BARE_SERVER], root, environment(scratch)):
             times.append((time.perf_counter() - began) * 1000)
-    if times:
-        result.figures.setdefault(HANDSHAKE, {})[BARE] = statistics.median(times)
+    result.figures.setdefault(HANDSHAKE, {})[BARE] = statistics.median(times)
 
 
 def _original(tree: Path, scratch: Path) -> Path:
-    """The top of a repository is taken at `HEAD`, with its history. Any other folder gets one commit."""
-    if (found := locate_repository(tree)) and found[0] == tree:
+    """Copy the tree. The top of a repository is taken at `HEAD` with its history; any other folder gets one commit."""
+    top, _ = locate_repository(tree) or (None, None)
+    if top == tree:
         return checkout(Snapshot(tree, resolve(tree, "HEAD")), scratch, "original")
     return copy_tree(tree, scratch / "checkouts" / "original" / tree.name)
 

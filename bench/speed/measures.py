@@ -1,4 +1,4 @@
-"""The measures. Each takes one tool on its own copy of a tree, and yields figures; none knows which tool it has."""
+"""Each measure here takes one tool on its own copy of a tree, and yields figures. None knows which tool it has."""
 
 import contextlib
 import random
@@ -10,14 +10,15 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
 from ..checkouts import INDEX_FOLDERS, write_git
-from ..parsing import definitions, parsable_files
+from ..parsing import Definition, definitions, parsable_files
 from ..paths import is_source, named_files
 from ..peers import Command, Peer, environment, locate
 from ..stats import percentile
-from .processes import Client, measure, sample, serve
+from .processes import Client, Measurement, measure, sample, serve
 
 REPEATS = 5
 CALLS = 20
@@ -37,26 +38,33 @@ _SCRIPT_PROBE = "function {}() {{ return 1 }}"
 Figures = Iterator[tuple[str, float]]
 
 
+class SampledFunction(NamedTuple):
+    path: str
+    name: str
+
+
 @dataclass(frozen=True)
 class Trial:
-    """A tool on its copy of a tree. `work` holds its home, and `places` the (file, function) pairs to ask about."""
+    """A trial is a tool on its copy of a tree. `work` holds its home, and `functions` are those to ask about."""
 
     tool: Peer
     root: Path
     work: Path
-    places: Sequence[tuple[str, str]]
+    functions: Sequence[SampledFunction]
     notes: list[str] = field(default_factory=list[str])
 
-    def run(self, *commands: Command) -> tuple[float, float, float]:
-        return measure([[locate(self.tool.program), *c] for c in commands], self.root, environment(self.work))
+    def run(self, *commands: Command) -> Measurement:
+        full_commands = [[locate(self.tool.program), *command] for command in commands]
+        return measure(full_commands, self.root, environment(self.work))
 
     def serve(self) -> contextlib.AbstractContextManager[Client]:
         return serve([locate(self.tool.program), *self.tool.serve], self.root, environment(self.work))
 
     @contextlib.contextmanager
     def warm(self) -> Generator[Client]:
+        """Start the tool's server, and yield a client once it has answered a first call and settled."""
         with self.serve() as client:
-            self.ask(client, "explore", self.places[0][1])
+            self.ask(client, "explore", self.functions[0].name)
             time.sleep(SETTLE_SECONDS)
             yield client
 
@@ -65,48 +73,57 @@ class Trial:
         return client.call(name, {key: value.format(words) for key, value in arguments.items()})
 
 
-def pick_places(root: Path) -> list[tuple[str, str]]:
-    """One function from each of some source files, the same on every run."""
-    draw, places = random.Random(0), list[tuple[str, str]]()
+def pick_functions(root: Path) -> list[SampledFunction]:
+    """Pick one function from each of some source files, the same on every run."""
+    generator = random.Random(0)
+    functions: list[SampledFunction] = []
     files = [path for path in parsable_files(root) if is_source(path)]
-    for path in draw.sample(files, len(files)):
+    for path in generator.sample(files, len(files)):
         if names := [d.name for d in definitions(path, (root / path).read_bytes()) if d.is_function]:
-            places.append((path, draw.choice(names)))
-        if len(places) == SWITCHED_FILES:
+            functions.append(SampledFunction(path, generator.choice(names)))
+        if len(functions) == SWITCHED_FILES:
             break
-    if not places:
+    if not functions:
         raise DaypackError(
             f"{root.name} has no function in Python, JavaScript, TypeScript, Go, Rust or Java to ask about."
         )
-    return places
+    return functions
 
 
 def cold_index(trial: Trial) -> Figures:
-    figures = trial.run(*trial.tool.index)
-    yield from zip((COLD_INDEX, "cold index, CPU s", "cold index, peak MB"), figures, strict=True)
+    """Measure the first indexing of the tree, and the size of the index."""
+    measured = trial.run(*trial.tool.index)
+    yield COLD_INDEX, measured.wall_seconds
+    yield "cold index, CPU s", measured.cpu_seconds
+    yield "cold index, peak MB", measured.peak_megabytes
     folders = [trial.work / "home" / "cache", *(trial.root / name for name in INDEX_FOLDERS)]
-    yield "index on disk, MB", sum(f.stat().st_size for d in folders for f in d.rglob("*") if f.is_file()) / 1e6
+    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
+    yield "index on disk, MB", sum(file.stat().st_size for file in files) / 1e6
 
 
 def start(trial: Trial) -> Figures:
+    """Time a server from its start to the handshake, and to its first answer."""
     handshakes, answers = list[float](), list[float]()
     for _ in range(REPEATS):
         began = time.perf_counter()
         with trial.serve() as client:
             handshakes.append(_ms_since(began))
-            trial.ask(client, "explore", trial.places[0][1])
+            trial.ask(client, "explore", trial.functions[0].name)
             answers.append(_ms_since(began))
     yield HANDSHAKE, statistics.median(handshakes)
     yield "start to first answer, ms", statistics.median(answers)
 
 
 def calls(trial: Trial) -> Figures:
-    places = trial.places[-CALLS:]
-    questions = [f"how does {_words(name)} work in {_words(Path(path).stem)}" for path, name in places]
-    asked = {"context": questions, "explore": [name for _, name in places], "detect_changes": [""] * len(places)}
-    _append_probe(trial.root / trial.places[0][0])  # so that there is a change to detect
+    """Time each kind of call on a warm server, and measure the server's memory after them."""
+    functions = trial.functions[-CALLS:]
+    questions = [f"how does {_words(name)} work in {_words(Path(path).stem)}" for path, name in functions]
+    asked = {"context": questions, "explore": [name for _, name in functions], "detect_changes": [""] * len(functions)}
+    _append_probe(trial.root / trial.functions[0].path)  # so that there is a change to detect
     with trial.warm() as client:
-        for kind in filter(trial.tool.calls.__contains__, asked):
+        for kind in asked:
+            if kind not in trial.tool.calls:
+                continue
             times: list[float] = []
             for words in asked[kind]:
                 began = time.perf_counter()
@@ -114,18 +131,22 @@ def calls(trial: Trial) -> Figures:
                 times.append(_ms_since(began))
             yield f"{kind} p50, ms", percentile(times, 50)
             yield f"{kind} p95, ms", percentile(times, 95)
-        yield SERVER_MEMORY, sample(client.process.pid)[0]
+        yield SERVER_MEMORY, sample(client.process.pid).megabytes
 
 
 def save(trial: Trial) -> Figures:
+    """Time how long a saved function takes to appear in an answer."""
     with trial.warm() as client:
-        times = [_ms_until_seen(trial, client, [_append_probe(trial.root / p)]) for p, _ in trial.places[:REPEATS]]
+        times = [
+            _ms_until_seen(trial, client, [_append_probe(trial.root / path)]) for path, _ in trial.functions[:REPEATS]
+        ]
     yield "save to answer, ms", statistics.median(times)
 
 
 def branch(trial: Trial) -> Figures:
+    """Time how long a switch of branches takes to appear in an answer."""
     write_git(trial.root, "switch", "--quiet", "--create", "other")
-    names = [_append_probe(trial.root / path) for path, _ in sorted(trial.places)]
+    names = [_append_probe(trial.root / path) for path, _ in sorted(trial.functions)]
     write_git(trial.root, "commit", "--quiet", "--all", "--message=Other")
     write_git(trial.root, "switch", "--quiet", "main")
     with trial.warm() as client:
@@ -134,41 +155,45 @@ def branch(trial: Trial) -> Figures:
 
 
 def idle(trial: Trial) -> Figures:
+    """Measure the CPU that a warm server uses while nothing is asked of it."""
     with trial.warm() as client:
         time.sleep(2 * SETTLE_SECONDS)
-        before = sample(client.process.pid)[1]
+        before = sample(client.process.pid).cpu_seconds
         time.sleep(IDLE_SECONDS)
-        spent = sum(seconds - before.get(pid, 0) for pid, seconds in sample(client.process.pid)[1].items())
+        spent = sum(seconds - before.get(pid, 0) for pid, seconds in sample(client.process.pid).cpu_seconds.items())
     yield "idle, % of a core", 100 * spent / IDLE_SECONDS
 
 
 def process(trial: Trial) -> Figures:
-    times = [trial.run([*trial.tool.look_up, name])[0] for _, name in trial.places[:REPEATS]]
+    """Time one look-up as a whole process."""
+    times = [trial.run([*trial.tool.look_up, name]).wall_seconds for _, name in trial.functions[:REPEATS]]
     yield "look-up as a whole process, ms", 1000 * statistics.median(times)
 
 
 def worktree(trial: Trial) -> Figures:
+    """Time the indexing of a second work tree of the same repository."""
     second = trial.root.with_name("second")
     write_git(trial.root, "worktree", "add", "--quiet", "--detach", str(second))
-    yield "second worktree, s", replace(trial, root=second).run(*trial.tool.index)[0]
+    yield "second worktree, s", replace(trial, root=second).run(*trial.tool.index).wall_seconds
 
 
 def find_definitions(trial: Trial) -> Figures:
-    """A definition is found if the reply names its file first and gives its place or the line with its name."""
+    """Count the sampled definitions that are found: the reply names the file first, and shows the definition."""
     paths = parsable_files(trial.root)
     every = [(path, found) for path in paths for found in definitions(path, (trial.root / path).read_bytes())]
-    uses, known = Counter(found.name for _, found in every), set(paths)
+    name_counts = Counter(found.name for _, found in every)
+    known = set(paths)
     hits: dict[str, list[bool]] = {"explore": [], "context": []}
     with trial.warm() as client:
         for path, found in random.Random(0).sample(every, min(DEFINITIONS, len(every))):
-            asked = {"explore": f"{path}:{found.name}"} | ({"context": found.name} if uses[found.name] == 1 else {})
+            asked = {"explore": f"{path}:{found.name}"}
+            if name_counts[found.name] == 1:
+                asked["context"] = found.name
             for kind, words in asked.items():
                 text = trial.ask(client, kind, words)
-                rows = re.findall(rf"^(\d+) (?:\S+\.)?{re.escape(found.name)}$", text, re.M)  # under its file's name
-                shown = found.line[:80] in text or re.search(rf"{re.escape(path)}:{found.start}\b", text) is not None
-                shown = shown or any(found.start <= int(line) <= found.end for line in rows)
-                hits[kind].append(shown and named_files(text, known)[:1] == [path])
-                if not hits[kind][-1]:
+                is_hit = _shows_definition(text, path, found) and named_files(text, known)[:1] == [path]
+                hits[kind].append(is_hit)
+                if not is_hit:
                     trial.notes.append(f"{kind} missed {path}:{found.start} {found.name}")
     yield f"found by explore, of {len(hits['explore'])} definitions", sum(hits["explore"])
     yield f"first in context, of {len(hits['context'])} unique names", sum(hits["context"])
@@ -188,8 +213,17 @@ MEASURES: dict[str, Callable[[Trial], Figures]] = {
 OF_DAYPACK_ALONE = (worktree, find_definitions)
 
 
+def _shows_definition(text: str, path: str, definition: Definition) -> bool:
+    """Say whether a reply quotes the line with the definition's name, gives its location, or lists it by line."""
+    if definition.line[:80] in text or re.search(rf"{re.escape(path)}:{definition.start}\b", text):
+        return True
+    # A list under a file's name has rows such as `12 Type.name`.
+    listed_lines = re.findall(rf"^(\d+) (?:\S+\.)?{re.escape(definition.name)}$", text, re.MULTILINE)
+    return any(definition.start <= int(line) <= definition.end for line in listed_lines)
+
+
 def _append_probe(file: Path) -> str:
-    """Adds a function whose name no index can hold yet."""
+    """Add a function whose name no index can hold yet, and return that name."""
     name = "probe" + secrets.token_hex(6).translate(str.maketrans("0123456789", "ghijklmnop"))
     with file.open("a", encoding="ascii") as out:
         out.write(f"\n\n{_PROBES.get(file.suffix, _SCRIPT_PROBE).format(name)}\n")
@@ -197,7 +231,10 @@ def _append_probe(file: Path) -> str:
 
 
 def _ms_until_seen(trial: Trial, client: Client, names: Sequence[str]) -> float:
-    """A reply may echo the name that it was asked for, but only a definition has a bracket or a qualifier."""
+    """Ask for each name until the reply defines it, and return the milliseconds that this took.
+
+    A reply may echo the name that it was asked for, but only a definition has a bracket or a qualifier.
+    """
     began = time.perf_counter()
     for name in names:
         while not re.search(rf"{name}\(|::{name}", trial.ask(client, "explore", name)):

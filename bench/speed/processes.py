@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -20,54 +20,83 @@ _SAMPLE_SECONDS = 0.1
 _CALL_SECONDS = 120
 
 
-def family(pid: int) -> list[psutil.Process]:
+class ResourceSample(NamedTuple):
+    """This is the state of a process and its descendants at one moment."""
+
+    megabytes: float  # resident, over all of them
+    cpu_seconds: dict[int, float]  # by process id
+
+
+class Measurement(NamedTuple):
+    """This is what some commands took from their start to their end."""
+
+    wall_seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def process_tree(pid: int) -> list[psutil.Process]:
+    """Return the process and all its descendants, or nothing if it has ended."""
     try:
-        return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+        parent = psutil.Process(pid)
+        return [parent, *parent.children(recursive=True)]
     except psutil.NoSuchProcess:
         return []
 
 
-def sample(pid: int) -> tuple[float, dict[int, float]]:
-    """The family's resident megabytes, and the CPU seconds of each member."""
-    megabytes, cpu = 0.0, dict[int, float]()
-    for process in family(pid):
+def sample(pid: int) -> ResourceSample:
+    """Return the memory and the CPU time of a process and its descendants."""
+    megabytes = 0.0
+    cpu: dict[int, float] = {}
+    for process in process_tree(pid):
         with contextlib.suppress(psutil.NoSuchProcess):
             megabytes += process.memory_info().rss / 1e6
-            cpu[process.pid] = sum(process.cpu_times()[:2])
-    return megabytes, cpu
+            times = process.cpu_times()
+            cpu[process.pid] = times.user + times.system
+    return ResourceSample(megabytes, cpu)
 
 
-def measure(
-    commands: Sequence[Sequence[str]], root: Path, environment: Mapping[str, str]
-) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak megabytes of the commands, run one after another."""
-    peak, cpu, done = 0.0, dict[int, float](), threading.Event()
+def measure(commands: Sequence[Sequence[str]], root: Path, environment: Mapping[str, str]) -> Measurement:
+    """Run the commands one after another, and return the time and the memory that they took."""
+    peak = 0.0
+    cpu: dict[int, float] = {}
+    done = threading.Event()
     pid = None
 
     def watch() -> None:
         nonlocal peak
         while not done.wait(_SAMPLE_SECONDS):
-            megabytes, seconds = sample(pid) if pid else (0, {})
-            peak = max(peak, megabytes)
-            cpu.update(seconds)
+            if pid:
+                now = sample(pid)
+                peak = max(peak, now.megabytes)
+                cpu.update(now.cpu_seconds)
 
     threading.Thread(target=watch, daemon=True).start()
-    began, reaped = time.perf_counter(), sum(os.times()[2:4])
+    began = time.perf_counter()
+    children_cpu_before = _children_cpu_seconds()
     try:
         for command in commands:
             with _started(command, root, environment, subprocess.STDOUT) as process, _deadline(process, TIMEOUT):
                 pid = process.pid
-                output = process.communicate()[0].decode(errors="replace")
+                stdout, _ = process.communicate()
+                output = stdout.decode(errors="replace")
             if process.returncode:
                 raise DaypackError(f"{Path(command[0]).name} exited with {process.returncode}: {output[-300:]}")
     finally:
         done.set()
     # The system's count misses processes that nobody waited for; the samples miss each one's last moments.
-    return time.perf_counter() - began, max(sum(os.times()[2:4]) - reaped, sum(cpu.values())), peak
+    cpu_seconds = max(_children_cpu_seconds() - children_cpu_before, sum(cpu.values()))
+    return Measurement(wall_seconds=time.perf_counter() - began, cpu_seconds=cpu_seconds, peak_megabytes=peak)
+
+
+def _children_cpu_seconds() -> float:
+    """Return the CPU time of all the child processes that have ended and been waited for."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 class Client:
-    """JSON-RPC on a server's pipes. The SDK's client would add its own time, and hides the process."""
+    """This client speaks JSON-RPC on a server's pipes. The SDK's would add its own time, and hides the process."""
 
     def __init__(self, process: subprocess.Popen[bytes]) -> None:
         self.process, self._ids = process, itertools.count(1)
@@ -81,7 +110,8 @@ class Client:
 
     def request(self, method: str, params: Mapping[str, Any]) -> Any:
         assert self.process.stdout
-        self.send(id=(number := next(self._ids)), method=method, params=params)
+        number = next(self._ids)
+        self.send(id=number, method=method, params=params)
         with _deadline(self.process, _CALL_SECONDS):
             for line in self.process.stdout:
                 message: Any = json.loads(line) if line.startswith(b"{") else {}
@@ -100,9 +130,10 @@ class Client:
 
 @contextlib.contextmanager
 def serve(command: Sequence[str], root: Path, environment: Mapping[str, str]) -> Generator[Client]:
-    """A server that has shaken hands and listed its tools."""
+    """Start a server, shake hands and list its tools, and then yield a client of it."""
     with _started(command, root, environment, subprocess.DEVNULL) as process:
-        client, identity = Client(process), {"name": "daypack-bench", "version": "1"}
+        client = Client(process)
+        identity = {"name": "daypack-bench", "version": "1"}
         client.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": identity})
         client.send(method="notifications/initialized")
         client.request("tools/list", {})
@@ -136,6 +167,9 @@ def _deadline(process: subprocess.Popen[bytes], seconds: float) -> Generator[Non
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
-    for member in family(process.pid) if process.poll() is None else ():
+    """End the process and its descendants, unless it has ended already."""
+    if process.poll() is not None:
+        return
+    for member in process_tree(process.pid):
         with contextlib.suppress(psutil.NoSuchProcess):
             member.kill()

@@ -1,1 +1,1 @@
-"""The subcommands: flags in, text out. The work is done elsewhere."""
+"""The subcommands read their flags and print text. The work is done elsewhere."""

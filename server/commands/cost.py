@@ -1,4 +1,4 @@
-"""`daypack cost`."""
+"""`daypack cost` prints what the replies cost, as text, JSON, CSV or a page."""
 
 import dataclasses
 import json

@@ -1,4 +1,4 @@
-"""`daypack export`."""
+"""`daypack export` prints the graph as JSON Lines, or a part of it as a diagram."""
 
 import sys
 

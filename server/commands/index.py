@@ -1,4 +1,4 @@
-"""`daypack index`, `status` and `clean`."""
+"""`daypack index`, `status` and `clean` build, describe and remove a project's index."""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""Flags that several commands share."""
+"""Define the flags that several commands share."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""A progress bar on a terminal, shown only once indexing has kept the user waiting."""
+"""Show a progress bar on a terminal, but only once indexing has kept the user waiting."""
 
 import contextlib
 import sys

@@ -1,4 +1,4 @@
-"""`daypack serve`."""
+"""`daypack serve` starts the MCP server."""
 
 import click
 

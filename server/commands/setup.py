@@ -1,4 +1,4 @@
-"""`daypack install`, `uninstall` and `doctor`."""
+"""`daypack install`, `uninstall` and `doctor` add, remove and check daypack's entry in agents' settings."""
 
 import difflib
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""What replies cost: the payload log, joined to transcripts and priced."""
+"""Work out what replies cost, by joining the payload log to transcripts and pricing it."""

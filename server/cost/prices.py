@@ -1,4 +1,4 @@
-"""Dated prices for each model, and the arithmetic of carrying text through a conversation.
+"""Load the dated prices of each model, and work out the cost of carrying text through a conversation.
 
 Invariant: a model is priced by its own row or not at all.
 """

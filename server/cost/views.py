@@ -1,4 +1,4 @@
-"""What the cost report shows, as a document and as spreadsheet rows."""
+"""Lay out the cost report as a document and as spreadsheet rows."""
 
 from dataclasses import astuple
 

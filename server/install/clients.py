@@ -1,4 +1,4 @@
-"""Where each coding agent keeps its MCP servers, and what it expects of an entry."""
+"""Describe where each coding agent keeps its MCP servers, and what it expects of an entry."""
 
 import os
 import shutil

@@ -9,7 +9,7 @@ import textwrap
 
 import pytest
 from daypack.bench.graph.score import score
-from daypack.bench.graph.truth import Call, Truth, find_truth
+from daypack.bench.graph.truth import CompilerCall, Truth, find_truth
 from daypack.indexer.errors import DaypackError
 
 PYTHON = """
@@ -107,7 +107,7 @@ def write_project(root, project):
         (root / path).write_text(text, encoding="utf-8")
         for number, line in enumerate(text.split("\n"), 1):
             if match := re.search(r"(?:#|//) => (\S+) (\S+)$", line):
-                expected.append(Call(path, number, *match.groups()))
+                expected.append(CompilerCall(path, number, *match.groups()))
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
     subprocess.run(["git", "add", "."], cwd=root, check=True)
     return sorted(expected)
@@ -147,13 +147,13 @@ def test_missing_compiler_is_named(tmp_path, monkeypatch):
 
 def test_only_decided_names_are_judged():
     calls = [
-        Call("app", 1, "right", "lib"),
-        Call("app", 2, "missed", "lib"),
-        Call("app", 3, "get", "-"),
-        Call("app", 4, "mixed", "lib"),
-        Call("app", 5, "mixed", "?"),
-        Call("app", 6, "local", "app"),
-        Call("app", 7, "beyond", "scripts"),
+        CompilerCall("app", 1, "right", "lib"),
+        CompilerCall("app", 2, "missed", "lib"),
+        CompilerCall("app", 3, "get", "-"),
+        CompilerCall("app", 4, "mixed", "lib"),
+        CompilerCall("app", 5, "mixed", "?"),
+        CompilerCall("app", 6, "local", "app"),
+        CompilerCall("app", 7, "beyond", "scripts"),
     ]
     names = "right", "get", "mixed", "local", "unseen"
     edges = [("app", name, "lib") for name in names]
@@ -166,7 +166,7 @@ def test_only_decided_names_are_judged():
 
 
 def test_no_edges_have_no_precision():
-    result = score(Truth("", "", ["app", "lib"], [Call("app", 1, "f", "lib")]), [])
+    result = score(Truth("", "", ["app", "lib"], [CompilerCall("app", 1, "f", "lib")]), [])
     assert (result.precision, result.recall) == (None, 0)
 
 

@@ -23,17 +23,19 @@ def blocks_of(request, kind):
 
 
 def tool_results(request):
-    """The text of each tool result that the model has been sent so far."""
+    """Return the text of each tool result that the model has been sent so far."""
     contents = [block["content"] for block in blocks_of(request, "tool_result")]
     return [text if isinstance(text, str) else "".join(part["text"] for part in text) for text in contents]
 
 
 def steps(*calls):
-    """A script that makes these `(tool, input)` calls, one a turn, then answers with the last result."""
+    """Return a script that makes these `(tool, input)` calls, one a turn, and then answers with the last result."""
 
     def script(request):
         results = tool_results(request)
-        return calls[len(results)] if len(results) < len(calls) else (results or ["done"])[-1]
+        if len(results) < len(calls):
+            return calls[len(results)]
+        return results[-1] if results else "done"
 
     return script
 
@@ -42,8 +44,9 @@ def _events(request, reply, usage):
     if isinstance(reply, str):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply}
     else:
-        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": reply[0], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply[1])}
+        tool, arguments = reply
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     message = {"id": f"msg_{uuid.uuid4().hex}", "role": "assistant", "model": request["model"], "content": []}
     stop = {"stop_reason": "end_turn" if isinstance(reply, str) else "tool_use"}
     return [
@@ -80,7 +83,7 @@ def mock_api(script, usage=cached_usage):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            if self.path.partition("?")[0] != "/v1/messages":
+            if self.path.split("?")[0] != "/v1/messages":
                 return self.send_error(404)
             requests.append(request)
             self.send_response(200)

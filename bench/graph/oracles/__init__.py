@@ -1,4 +1,4 @@
-"""One small program per language that asks its compiler where each call goes.
+"""Each language has one small program here that asks its compiler where each call goes.
 
 Each runs in the checkout's top folder, reads source paths from stdin, one a line, and prints its compiler's version and
 then a line per call: `path`, `line`, `name` and `target`, joined by tabs. The target is the file that holds the
