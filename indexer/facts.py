@@ -74,6 +74,10 @@ class Snapshot(Protocol):
         """Return a file's text with `\\n` as line ends and secrets masked. It is empty if there is no such file."""
         ...
 
+    def language(self, path: str) -> str:
+        """Return the language that the file is read in, which the user may have set, or "" for plain text."""
+        ...
+
     def facts(self, path: str) -> Facts:
         """Return a file's facts, or `NO_FACTS` if it is plain text or does not exist."""
         ...

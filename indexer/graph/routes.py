@@ -68,7 +68,7 @@ class Routes:
         if method in METHODS and symbol.parent >= 0:
             handlers[self._snapshot.facts(symbol.path).symbols[symbol.parent]] = (method,)
         # A default export can have any name where it is imported.
-        rules = languages.rules(self._snapshot.facts(symbol.path).language)
+        rules = languages.rules(self._snapshot.language(symbol.path))
         spelt = rules.spellings(self._binder.project, symbol.path) if rules.default_export else ()
         names = [*spelt, *(handler.name for handler in handlers)]
         paths = sorted({path for name in names for path in self._snapshot.mentioning(name)})
@@ -81,7 +81,7 @@ class Routes:
         if path not in self._registrations:
             self._registrations[path] = [*self._read_registrations(path)]
         for place, mark, handler in self._registrations[path]:
-            if not handlers or handler in handlers or any(map(_lines(place.node).__contains__, lines)):
+            if not handlers or handler in handlers or any(line in _lines(place.node) for line in lines):
                 found += self._routes(place, mark, handler)
         return sorted(dict.fromkeys(found), key=lambda route: route.start)
 
@@ -93,7 +93,7 @@ class Routes:
                     yield Place(file, node), mark, scope.symbol if scope else None
 
     def _frameworks(self, path: str) -> list[Framework]:
-        language = languages.language_of(path, "")
+        language = self._snapshot.language(path)
         return [known for known in FRAMEWORKS if language in known.languages.split() and self._is_used(known)]
 
     def _file(self, path: str) -> ScopedFile | None:
@@ -209,7 +209,7 @@ class Routes:
         parameter = around.parameter_names.get("" if router.node.children else text_of(router.node))
         if parameter is None:
             return
-        position = parameter[0] - takes_receiver(around)
+        position = parameter[0] - 1 if takes_receiver(around) else parameter[0]
         for edge in self._callers(around.origin) if around.origin.kind in CALLABLE_KINDS else ():
             file = self._binder.file(edge.origin.path)
             if file and (edge.certain or edge.via) and _counts_for(file.path, router):
@@ -230,7 +230,7 @@ def _lines(node: Node) -> range:
 
 def _is_used(snapshot: Snapshot, framework: Framework) -> bool:
     paths = (path for word in framework.packages.split() for path in snapshot.mentioning(word))
-    return any(languages.language_of(path, "") in framework.languages.split() for path in paths)
+    return any(snapshot.language(path) in framework.languages.split() for path in paths)
 
 
 def _counts_for(path: str, router: Place) -> bool:
@@ -239,11 +239,8 @@ def _counts_for(path: str, router: Place) -> bool:
 
 
 def _joined(prefixes: Iterable[str], paths: list[str]) -> list[str]:
-    return [
-        f"{prefix.rstrip('/')}{'/' * bool(path)}{path.lstrip('/')}" if path else prefix
-        for prefix in prefixes
-        for path in paths
-    ][:_MOST_PATHS]
+    urls = [f"{prefix.rstrip('/')}/{path.lstrip('/')}" if path else prefix for prefix in prefixes for path in paths]
+    return urls[:_MOST_PATHS]
 
 
 def _from_regex(pattern: str) -> str:

@@ -84,6 +84,13 @@ class Revision:
         self.load([path])
         return self._texts.get(path, "")
 
+    def language(self, path: str) -> str:
+        if path not in self.paths:
+            return ""
+        if path in self._view.paths:
+            return self._view.language(path)
+        return self.facts(path).language
+
     def facts(self, path: str) -> Facts:
         if path not in self._sources:
             return self._view.facts(path)

@@ -102,6 +102,9 @@ class View:
             raise Stale(path)
         return data
 
+    def language(self, path: str) -> str:
+        return self.files[path].language if path in self.files else ""
+
     def facts(self, path: str) -> Facts:
         return self._facts(path) if path in self.files else NO_FACTS
 

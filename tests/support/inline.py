@@ -39,6 +39,9 @@ class MemorySnapshot:
     def text(self, path):
         return self.paths.get(path, "")
 
+    def language(self, path):
+        return self.parsed.get(path, NO_FACTS).language
+
     def facts(self, path):
         self.loaded.add(path)
         return self.parsed.get(path, NO_FACTS)

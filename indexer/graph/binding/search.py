@@ -26,10 +26,9 @@ class Search(Edges):
         for path in sorted(paths, key=lambda path: (-shared_folders(path, near), path)):
             if not self.snapshot.check_deadline():
                 return
-            guess = languages.language_of(path, "")  # spares loading most of the others
-            if _related(languages.rules(guess), like) if guess else "." not in path.rpartition("/")[2]:
-                file = self.file(path)
-                yield from [file] if file and _related(file.rules, like) else ()
+            language = self.snapshot.language(path)
+            if language and _related(languages.rules(language), like) and (file := self.file(path)):
+                yield file
 
     def _mentioning(self, names: Iterable[str]) -> set[str]:
         """The files that hold all the words of any of these."""
