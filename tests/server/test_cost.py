@@ -37,8 +37,8 @@ def turn(name, *calls, model="claude-opus-5-6", day=1, **usage):
     """A request to the model, with each `(id, tool, input, result)` that it called."""
     common = {"cwd": str(ROOT), "timestamp": f"2026-12-{day:02}T10:00:00.000Z"}
     usage = {"input_tokens": 10, "output_tokens": 100, "cache_read_input_tokens": 20_000} | usage
-    blocks = [{"type": "tool_use", "id": call[0], "name": call[1], "input": call[2]} for call in calls]
-    results = [{"type": "tool_result", "tool_use_id": call[0], "content": call[3]} for call in calls]
+    blocks = [{"type": "tool_use", "id": id, "name": tool, "input": arguments} for id, tool, arguments, _ in calls]
+    results = [{"type": "tool_result", "tool_use_id": id, "content": result} for id, _, _, result in calls]
     messages = [
         {"id": name, "model": model, "usage": usage, "content": [block]} for block in blocks or [{"type": "text"}]
     ]
