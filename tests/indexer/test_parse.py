@@ -107,7 +107,7 @@ def test_rows_come_back_with_their_fields_named():
     assert (local.pattern, local.type, local.how, local.value) == ("y", "T", "value", "c.g(x)")
     calls = PackedRows(CallSite, binding)
     assert sorted(calls.select("name", "receiver", "line")) == [("g", "c", 3), ("h", "", 4)]
-    (call,) = calls.where("line", lambda line: line == 3)
+    (call,) = calls.where("line", {3})
     assert text[call.opens : call.opens + call.length] == "(x)"
 
 
@@ -115,7 +115,7 @@ def test_rows_come_back_with_their_fields_named():
 def test_an_empty_file_has_no_rows(kind):
     rows = PackedRows(kind, parse.extract("a.ts", "", "typescript").binding)
     assert list(rows) == []
-    assert rows.where(kind._fields[-1], lambda value: True) == []
+    assert rows.where(kind._fields[-1], {"", 0, None}) == []
 
 
 # For each file: a text with `%s` where the damage goes, and what stands before its functions' names.

@@ -9,7 +9,7 @@ Rows are packed with `marshal`, because importing a faster serializer costs a co
 """
 
 import marshal
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 # A long expression names its parts by a sign and their offset: `§120` is a call, `¶88` an anonymous function or object.
@@ -122,7 +122,7 @@ class PackedRows(Generic[Row]):
         """Yield the values of some fields for each row, which is much faster than building the rows."""
         return zip(*map(self.column, fields), strict=True)
 
-    def where(self, field: str, accept: Callable[[Any], object]) -> list[Row]:
-        """Return the rows for whose value of one field `accept` is true."""
-        positions = [position for position, value in enumerate(self.column(field)) if accept(value)]
+    def where(self, field: str, values: Container[Any]) -> list[Row]:
+        """Return the rows in which a field has one of these values."""
+        positions = [position for position, value in enumerate(self.column(field)) if value in values]
         return [self._kind._make([column[position] for column in self._columns]) for position in positions]

@@ -315,12 +315,12 @@ class ScopedFile:
 
     def calls_between(self, start: int, end: int) -> Iterable[CallSite]:
         """Return the calls whose name starts in a range of offsets, one for each offset."""
-        calls = self._call_rows.where("start", lambda offset: start <= offset < end)
+        calls = self._call_rows.where("start", range(start, end))
         return {call.start: call for call in calls}.values()
 
     def calls_of(self, names: Iterable[str]) -> list[CallSite]:
         """Return the calls of any of these names."""
-        return self._call_rows.where("name", lambda name: name in names)
+        return self._call_rows.where("name", set(names))
 
     # Names
 
