@@ -15,7 +15,8 @@ TYPE_WORD = r"^(?:class|struct|enum|interface|trait|type) +"
 _AROUND_NAME = re.compile(
     rf"{TYPE_WORD}|^(?:def|fn|func|function) +|^(?:self|this)\.|\([^()]*\)$|[()*]|(?<=\w)<\w+>|^<(?=\w)| ?/>$"
 )
-_INDEX_KEY = re.compile(r"^[a-z]+:|([.:<]|\(\))$")  # among the index's names, but no definition's: see `parse._keys`
+# Among the index's names, but no definition's: see `indexer/parsing/keys.py`.
+_INDEX_KEY = re.compile(r"^[a-z]+:|([.:<]|\(\))$")
 _OUTLINE_KINDS = ("section", "key")
 
 
