@@ -18,9 +18,9 @@ from ..languages.shared.base import text_of
 from ..languages.shared.scopes import ScopedFile
 from ..parsing import syntax
 from ..text.roles import role_of
+from .binding.definitions import takes_receiver
 from .binding.edges import Edge, Edges
-from .binding.expressions import takes_receiver
-from .binding.origins import DEEPEST, UNKNOWN, Origins, Place, holds_function
+from .binding.origins import MAX_DEPTH, UNKNOWN, Origins, Place, holds_function
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -113,7 +113,7 @@ class Routes:
             return self._marked[file]
         marks = self._marked[file] = {role: {} for role in ("route", "group", "mount", "module", "exported")}
         queries = tuple(framework.query for framework in self._frameworks(file.path))
-        matches = syntax.framework_matches(self._origins.top(file).node, file.rules, queries) if queries else []
+        matches = syntax.framework_matches(self._origins.root(file).node, file.rules, queries) if queries else []
         for settings, captures in sorted(matches, key=lambda match: "more" in match[1]):
             role = next(role for role in (*marks, "perhaps", "more") if role in captures)
             table, node = marks.get(role, marks["route"]), captures[role][0]
@@ -189,7 +189,7 @@ class Routes:
         return found
 
     def _prefixes_of(self, router: Place, depth: int = 0) -> list[str]:
-        if router in self._prefixes or depth > DEEPEST:
+        if router in self._prefixes or depth > MAX_DEPTH:
             return self._prefixes.get(router, [UNKNOWN + "}"])
         self._prefixes[router] = []  # a router that is mounted in itself adds nothing
         group, mounts = self._mark(router, "group"), self._mounts.get(router, ())
@@ -215,7 +215,7 @@ class Routes:
             if file and (edge.certain or edge.via) and _counts_for(file.path, router):
                 for call in file.calls.values():
                     if call.line == edge.line and (edge.via or edge.target) in [
-                        t.symbol for t in self._binder.called(file, call)
+                        t.symbol for t in self._binder.call_targets(file, call)
                     ]:
                         listed = self._origins.at(file, call.opens, call.length)
                         yield from (

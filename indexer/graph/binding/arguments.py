@@ -1,112 +1,151 @@
-"""Tells whether a call's arguments fit a function's parameters.
+"""Tell whether a call's arguments fit the parameters of the function that it calls.
 
-Invariant: False only if the call is sure to be refused; whatever may change the parameters gives None.
+Invariant: the answer is False only if the call is sure to be refused. Whatever may change the parameters gives None.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...facts import TYPE_KINDS, VALUE_KINDS
-from ...languages.shared.base import text_of
+from ...languages.shared.base import Language, text_of
 from ...languages.shared.scopes import CallSite, Scope, ScopedFile
 from ...languages.shared.tokens import Parameter
-from .edges import Edges
-from .expressions import takes_receiver
+from .definitions import has_mark, is_typed_function_variable, takes_receiver
 from .meanings import Foreign, Instance, Named
-from .names import marked
+from .targets import TargetFinder
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_CONDITIONAL_COMPILATION = re.compile(r"#\s*(\[cfg|if)")
+_RECEIVER_PARAMETER = Parameter(pattern=(), type=())
+
 
 class Arguments(NamedTuple):
-    positional: int
-    names: tuple[str, ...]
-    spread: bool  # there may be more than are written
+    """These are the arguments that are written in one call."""
+
+    positional_count: int
+    names: tuple[str, ...]  # of those that are passed by name
+    has_spread: bool  # there may be more than are written
 
 
-def line_fits(binder: Edges, file: ScopedFile, line: int, target: Scope) -> bool | None:
-    """Of all the calls of a definition on one line."""
+def line_fits(binder: TargetFinder, file: ScopedFile, line: int, target: Scope) -> bool | None:
+    """Tell whether all the calls of a definition on one line fit it. Return None if that cannot be told."""
     verdicts: set[bool | None] = set()
     for call in file.calls_on(line):
-        called = list(binder.called(file, call))
-        type_ = called[0] if called and called[0].kind in TYPE_KINDS else None
-        if binder.same(target) & {*called, *(binder.constructors(type_) if type_ else ())}:
-            verdicts.add(_call_fits(binder, file, call, type_))
-    return False if False in verdicts else True if verdicts == {True} else None
+        called = list(binder.call_targets(file, call))
+        constructed = called[0] if called and called[0].kind in TYPE_KINDS else None
+        if constructed:
+            called += binder.constructors(constructed)
+        if not binder.equivalents(target).isdisjoint(called):
+            verdicts.add(_call_fits(binder, file, call, constructed))
+    if False in verdicts:
+        return False
+    return True if verdicts == {True} else None
 
 
-def _call_fits(binder: Edges, file: ScopedFile, call: CallSite, constructed: Scope | None) -> bool | None:
-    rules, value = file.rules, binder.callee(file, call)
-    source, root = binder.tree(file)
-    written = read_arguments(root, call, file.root)
-    if written is None or not isinstance(value, Named) or value.scopes[0].kind in VALUE_KINDS:
+def _call_fits(binder: TargetFinder, file: ScopedFile, call: CallSite, constructed: Scope | None) -> bool | None:
+    """Tell whether one call fits any overload of what it calls. `constructed` is the type, if it calls one."""
+    rules, callee, parsed = file.rules, binder.callee(file, call), binder.parsed(file)
+    arguments = _read_arguments(parsed.root, call, rules)
+    if arguments is None or not isinstance(callee, Named) or _may_run_something_else(callee, file, call):
         return None
-    renamed = call.name != value.scopes[0].name and call.role != "new"
-    if isinstance(value.receiver, Foreign) or (renamed and all(item.local != call.name for item in file.imports)):
-        return None  # a library's own method may come first, and a variable may hold a subclass
-    scopes = binder.constructors(constructed) if constructed else value.scopes
-    for base in binder.lineage(Instance(constructed)) if constructed else ():
+    overloads = binder.constructors(constructed) if constructed else callee.scopes
+    if constructed and _has_custom_construction(binder, constructed, overloads):
+        return None
+    if constructed:
+        is_called_on_type = False
+    elif rules.static_separator:
+        is_called_on_type = parsed.source.endswith(rules.static_separator.encode(), 0, call.start)
+    else:
+        is_called_on_type = isinstance(callee.receiver, Named)
+    signatures = [scope for scope in overloads if scope.origin.abstract and rules.signatures_bind]
+    verdicts = {_overload_fits(arguments, scope, rules, is_called_on_type) for scope in signatures or overloads}
+    if True in verdicts:
+        return True
+    return False if verdicts == {False} else None
+
+
+def _may_run_something_else(callee: Named, file: ScopedFile, call: CallSite) -> bool:
+    """Tell whether a call goes through a variable, which may hold a subclass, or a library's method may come first."""
+    definition = callee.scopes[0]
+    if definition.kind in VALUE_KINDS or isinstance(callee.receiver, Foreign):
+        return True
+    has_other_name = call.name != definition.name and call.role != "new"
+    return has_other_name and all(item.local != call.name for item in file.imports)
+
+
+def _has_custom_construction(binder: TargetFinder, type_: Scope, constructors: Sequence[Scope]) -> bool:
+    """Tell whether something other than its constructors may decide which arguments a type takes."""
+    for base in binder.lookup_order(Instance(type_)):
         if isinstance(base, Instance):
-            if base.type.params or "__new__" in base.type.definitions or not _plain(base.type):
-                return None
-            if any(scope.parent is base.type for scope in scopes):
+            if base.type.params or "__new__" in base.type.definitions or _has_unknown_decorator(base.type):
+                return True
+            if any(constructor.parent is base.type for constructor in constructors):
                 break
-    on_type = isinstance(value.receiver, Named)
-    if rules.static_separator:
-        on_type = source.endswith(rules.static_separator.encode(), 0, call.start)
-    verdicts: set[bool | None] = set()
-    signatures = [scope for scope in scopes if scope.origin.abstract and rules.signatures_bind]
-    for scope in signatures or scopes:
-        # `Type.method(value)` passes the receiver as an argument.
-        explicit = on_type and not constructed and not marked(scope, rules.class_marks)
-        skipped = takes_receiver(scope.function) and not (explicit and rules.passes_receiver)
-        known = _plain(scope) and not (scope.type and scope.function is not scope)
-        verdicts.add(fits(written, scope.function, -1 if explicit and scope.receiver else skipped) if known else None)
-    return True if True in verdicts else False if verdicts == {False} else None
+    return False
 
 
-def _plain(scope: Scope) -> bool:
-    """Whether no decorator can have changed how it is called."""
-    return all(re.match(scope.file.rules.harmless_marks, mark) for mark in scope.marks)
+def _has_unknown_decorator(scope: Scope) -> bool:
+    """Tell whether a decorator may have changed how a definition is called."""
+    return not all(re.match(scope.file.rules.harmless_marks, mark) for mark in scope.marks)
 
 
-def read_arguments(root: Node, call: CallSite, caller: Scope) -> Arguments | None:
-    rules = caller.file.rules
-    node = root.descendant_for_byte_range(call.opens, call.opens + call.length) if call.length else None
-    if node is None or node.has_error or node.byte_range != (call.opens, call.opens + call.length):
+def _read_arguments(root: Node, call: CallSite, rules: Language) -> Arguments | None:
+    """Return the arguments of a call, or None if it has no well-formed list of them."""
+    start, end = call.opens, call.opens + call.length
+    node = root.descendant_for_byte_range(start, end) if call.length else None
+    if node is None or node.has_error or node.byte_range != (start, end):
         return None
-    if "argument" not in node.type:  # a generator or template in place of a list
+    if "argument" not in node.type:  # a generator or template stands in place of a list
         return None
-    positional, spread = 0, False
+    positional_count, has_spread = 0, False
     names: list[str] = []
     written = [child for child in node.named_children if not child.is_extra and "attribute_item" not in child.type]
     for child in written:
         if child.type in rules.keyword_arguments:
             names.append(text_of(child.child(0)))
         elif re.search("splat|spread|variadic", child.type):
-            spread = True
+            has_spread = True
         else:
-            positional += 1
+            positional_count += 1
     if rules.calls_spread and len(written) == 1 and "call" in written[0].type:
-        spread = True
-    return Arguments(positional, tuple(names), spread)
+        has_spread = True
+    return Arguments(positional_count, tuple(names), has_spread)
 
 
-def fits(arguments: Arguments, function: Scope, skipped: int) -> bool | None:
-    """`skipped` parameters are filled by the receiver; -1 if the receiver is an argument but no parameter."""
-    rules = function.file.rules
-    if function.params is None or function.params == "?" or re.search(r"#\s*(\[cfg|if)", function.params):
+def _overload_fits(arguments: Arguments, overload: Scope, rules: Language, is_called_on_type: bool) -> bool | None:
+    """Tell whether the arguments fit one definition. Return None if that cannot be told."""
+    function = overload.function
+    if _has_unknown_decorator(overload) or is_typed_function_variable(overload):
         return None
-    listed = function.parameters[skipped:] if skipped >= 0 else (Parameter((), ()), *function.parameters)
-    by_position = [p for p in listed if not p.rest and not p.by_name_only]
-    left = by_position[arguments.positional :] + [p for p in listed if p.by_name_only and not p.rest]
-    rests = {p.rest for p in listed}
-    too_many = arguments.positional > len(by_position) and "*" not in rests
-    unknown = "**" not in rests and any(name not in [p.name for p in left] for name in arguments.names)
-    missing = any(not p.optional and p.name not in arguments.names and "void" not in p.type for p in left)
-    if too_many or unknown or (missing and not arguments.spread):
-        return False if rules.checks_arity else None
-    return None if arguments.spread else True
+    if function.params is None or function.params == "?" or _CONDITIONAL_COMPILATION.search(function.params):
+        return None
+    # `Type.method(value)` passes the receiver as an argument.
+    has_explicit_receiver = is_called_on_type and not has_mark(overload, rules.class_marks)
+    parameters = function.parameters
+    if has_explicit_receiver and overload.receiver:  # it is declared apart from the parameters
+        parameters = (_RECEIVER_PARAMETER, *parameters)
+    elif takes_receiver(function) and not (has_explicit_receiver and rules.passes_receiver):
+        parameters = parameters[1:]
+    if _is_mismatch(arguments, parameters):
+        return False if function.file.rules.checks_arity else None
+    return None if arguments.has_spread else True
+
+
+def _is_mismatch(arguments: Arguments, parameters: Sequence[Parameter]) -> bool:
+    """Tell whether there are too many arguments, too few, or one with a name that no parameter has."""
+    rest_kinds = {parameter.rest for parameter in parameters}
+    single = [parameter for parameter in parameters if not parameter.rest]
+    positional = [parameter for parameter in single if not parameter.by_name_only]
+    unfilled = positional[arguments.positional_count :] + [parameter for parameter in single if parameter.by_name_only]
+    if arguments.positional_count > len(positional) and "*" not in rest_kinds:
+        return True
+    unfilled_names = {parameter.name for parameter in unfilled}
+    if "**" not in rest_kinds and not unfilled_names.issuperset(arguments.names):
+        return True
+    required = [parameter for parameter in unfilled if not parameter.optional and "void" not in parameter.type]
+    return not arguments.has_spread and any(parameter.name not in arguments.names for parameter in required)

@@ -1,357 +1,282 @@
-"""Works out what an expression gives, as far as declarations tell.
+"""Read expressions and calls, and work out their values as far as declarations tell.
+
+In the text that the facts keep, `§OFFSET` stands for the call at that offset, and `¶OFFSET` for the anonymous function
+or object there.
 
 Invariant: what cannot be read or is not declared is None, never a guess.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable
 
-from ...facts import CALLABLE_KINDS, VALUE_KINDS
 from ...languages.shared.base import words
-from ...languages.shared.scopes import FUNCTIONS, TYPES, CallSite, Scope, ScopedFile
-from ...languages.shared.tokens import Group, Step, Token, Tokens, cut, is_group, is_name, is_string, split
+from ...languages.shared.scopes import CallSite, Scope, ScopedFile
+from ...languages.shared.tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, split
 from . import library
-from .meanings import NULL, Bound, Either, Foreign, Instance, Module, Named, Signature, Unbound, Value, either, options
-from .memo import settled
-from .names import Want, marked
-from .overloads import choose
-from .types import SEPARATORS, Types
+from .meanings import NULL, Foreign, Instance, Module, Named, Unbound, Value, Want, either
+from .memo import memoized
+from .results import Results
+from .types import SEPARATORS
 
-_PREFIXES = words("& * mut await <- try")
-_WANTS: dict[str, Want] = {"new": "type", "macro": "macro"}
-
-
-def is_accessor(scope: Scope) -> bool:
-    return "accessor" in scope.marks or marked(scope, scope.file.rules.accessor_marks)
+_PREFIX_OPERATORS = words("& * mut await <- try")
+_UNREAD_OPENINGS = ("lambda", "func", "|", "match", "if")  # these start a function or a branching expression
+_WANT_BY_ROLE: dict[str, Want] = {"new": "type", "macro": "macro"}
+_MAX_INDEX_DIGITS = 9
 
 
-class Expressions(Types):
-    def expression(self, text: str, file: ScopedFile, at: int, want: Want = "value") -> Value:
-        return self.evaluate(file.tokens(text), file.scope_at(at), at, want)
+class Expressions(Results):
+    """This layer knows the syntax of expressions."""
 
-    @settled
+    @memoized
     def callee(self, file: ScopedFile, call: CallSite) -> Value:
-        """What the name in a call means."""
-        want = _WANTS.get(call.role, "call")
+        """Return what the name in a call means."""
+        want = _WANT_BY_ROLE.get(call.role, "call")
         if call.receiver:
-            receiver = self.expression(call.receiver, file, call.start)
-            if want != "macro" or not isinstance(receiver, Module):  # an exported macro is in no module
+            receiver = self.evaluate_text(call.receiver, file, call.start)
+            is_exported_macro = want == "macro" and isinstance(receiver, Module)  # it belongs to no module
+            if not is_exported_macro:
                 found = self.member(receiver, call.name, want)
-                extensible = file.rules.extension_word and not isinstance(found, Named)
-                return (self._extension(self.held(receiver), file, call) or found) if extensible else found
+                if file.rules.extension_word and not isinstance(found, Named):
+                    return self._extension_methods(self.contents(receiver), file, call) or found
+                return found
         found = self.lookup(call.name, file.scope_at(call.start), call.start, want)
-        if isinstance(found, Instance) and call.role == "new":  # `super(…)` and `this(…)`
-            found = next(self.bases(found), (None, None))[1] if found.inherited else found
-            return Named((found.type,)) if isinstance(found, Instance) else None
+        if isinstance(found, Instance) and call.role == "new":
+            return self._delegated_type(found)
         return found
 
-    def _extension(self, receiver: Value, file: ScopedFile, call: CallSite) -> Value:
-        """The extension methods that are in sight and declared for the receiver's type."""
-        offered = [s for other in self.defining(call.name) for s in other.by_name.get(call.name, ()) if s.is_extension]
-        types = self.lineage(receiver) if isinstance(receiver, Instance) else [receiver]
-        for kind in filter(None, map(_type_key, types if offered else ())):
-            fitting = [
-                scope
-                for scope in offered
-                if scope.parent and _type_key(self.type_of(scope.parameters[0].type[1:], scope)) == kind
-                if isinstance(self.lookup(scope.parent.name, file.scope_at(call.start), call.start, "type"), Named)
-            ]
-            if fitting:
-                return Named(tuple(fitting), receiver)
-        return Unbound(call.name, True) if offered and not isinstance(receiver, Named | Module) else None
+    def _delegated_type(self, this: Instance) -> Value:
+        """Return the type whose constructor `this(…)` or `super(…)` runs."""
+        if not this.is_super:
+            return Named((this.type,))
+        base = next(self.direct_bases(this), None)
+        return Named((base.value.type,)) if base and isinstance(base.value, Instance) else None
 
-    def arguments(self, file: ScopedFile, call: CallSite) -> list[Value] | None:
+    def _extension_methods(self, receiver: Value, file: ScopedFile, call: CallSite) -> Value:
+        """Return the extension methods that a call can see, and that are declared for its receiver's type."""
+        extensions = [scope for scope in self.definitions_named(call.name) if scope.is_extension]
+        if not extensions:
+            return None
+        receiver_types = self.lookup_order(receiver) if isinstance(receiver, Instance) else [receiver]
+        for type_ in receiver_types:
+            if key := _type_key(type_):
+                fitting = tuple(method for method in extensions if self._extension_applies(method, key, file, call))
+                if fitting:
+                    return Named(fitting, receiver)
+        return None if isinstance(receiver, Named | Module) else Unbound(call.name, is_member=True)
+
+    def _extension_applies(self, method: Scope, type_key: Hashable, file: ScopedFile, call: CallSite) -> bool:
+        """Tell whether an extension method is declared for a type, and its class is visible from a call."""
+        extended_type = method.parameters[0].type[1:]  # without the word that marks an extension
+        if method.parent is None or _type_key(self.type_of(extended_type, method)) != type_key:
+            return False
+        return isinstance(self.lookup(method.parent.name, file.scope_at(call.start), call.start, "type"), Named)
+
+    def argument_values(self, file: ScopedFile, call: CallSite) -> list[Value] | None:
+        """Return the values of a call's arguments, or None if the facts do not keep them."""
         if call.arguments is None:
             return None
-        values = [self.held(self.expression(text, file, call.start)) for text in call.arguments]
-        callee = self.callee(file, call) if file.rules.extension_word and call.receiver else None
-        extends = isinstance(callee, Named) and callee.scopes[0].is_extension and not isinstance(callee.receiver, Named)
-        return [None, *values] if extends else values
+        values = [self.contents(self.evaluate_text(text, file, call.start)) for text in call.arguments]
+        if file.rules.extension_word and call.receiver:
+            callee = self.callee(file, call)
+            if isinstance(callee, Named) and callee.scopes[0].is_extension and not isinstance(callee.receiver, Named):
+                return [None, *values]  # the receiver is the first argument
+        return values
 
-    def evaluate(self, tokens: Tokens, scope: Scope, at: int, want: Want = "value") -> Value:
-        if len(tokens) > 2:
-            if "," in tokens:
-                return Foreign("tuple", tuple(self.held(self.evaluate(p, scope, at)) for p in split(tokens, ",")))
-            if "=>" in tokens or tokens[0] in ("lambda", "func", "|", "match", "if"):
-                return None
-            if "?" in tokens and ":" in tokens:
-                return self._any_of(split(cut(tokens, "?")[1], ":"), scope, at)
-            if "if" in tokens and "else" in tokens:
-                return self._any_of([cut(part, "if")[0] for part in split(tokens, "else")], scope, at)
-            if len(parts := split(tokens, "??", "||", "or")) > 1:
-                return self._any_of(parts, scope, at)
-            if len(parts := split(tokens, "as")) > 1 and parts[-1] != ("const",):
-                return self.type_of(parts[-1], scope)
-            if "+" in tokens and any(map(is_string, tokens)):
-                return library.STRING
-            tokens = cut(tokens, "as", "satisfies")[0]
-        start = next((place for place, token in enumerate(tokens) if token not in _PREFIXES), None)
-        if start is None:
+    def evaluate(self, tokens: Tokens, scope: Scope, offset: int, want: Want = "value") -> Value:
+        if len(tokens) <= 2:  # too few for an infix operator
+            return self._evaluate_prefixed(tokens, scope, offset, want)
+        if "," in tokens:
+            return library.tuple_of(*[self._evaluate_contents(part, scope, offset) for part in split(tokens, ",")])
+        if "=>" in tokens or tokens[0] in _UNREAD_OPENINGS:
             return None
-        value = self._chain(tokens[start:], scope, at, want)
-        if "<-" in tokens[:start]:
+        branches = _branches(tokens)
+        if branches is not None:
+            unnested = [branch for branch in branches if "?" not in branch[1:-1]]
+            return either(self._evaluate_contents(branch, scope, offset) for branch in unnested)
+        casts = split(tokens, "as")
+        if len(casts) > 1 and casts[-1] != ("const",):
+            return self.type_of(casts[-1], scope)
+        if "+" in tokens and any(map(is_string, tokens)):
+            return library.STRING
+        operand, _ = cut(tokens, "as", "satisfies")
+        return self._evaluate_prefixed(operand, scope, offset, want)
+
+    def _evaluate_contents(self, tokens: Tokens, scope: Scope, offset: int) -> Value:
+        """Return the value of an expression, or what it holds if it names a variable or field."""
+        return self.contents(self.evaluate(tokens, scope, offset))
+
+    def _evaluate_prefixed(self, tokens: Tokens, scope: Scope, offset: int, want: Want) -> Value:
+        """Return the value of an expression that has no infix operator, but may start with `await` or the like."""
+        start = 0
+        while start < len(tokens) and tokens[start] in _PREFIX_OPERATORS:
+            start += 1
+        operators, operand = tokens[:start], tokens[start:]
+        if not operand:
+            return None
+        value = self._evaluate_chain(operand, scope, offset, want)
+        if "<-" in operators:  # it receives from a channel
             return self.element(value)
-        return self._awaited(value) if "await" in tokens[:start] else value
+        return self.awaited(value) if "await" in operators else value
 
-    def _awaited(self, value: Value) -> Value:
-        """The result of an `async` function is taken for its value already. A project's own future gives anything."""
-        value = self.held(value)
-        names = ("then", "__await__", "poll", "into_future") if isinstance(value, Instance) else ()
-        if any(isinstance(self.member(value, name, "call"), Named) for name in names):
-            return None
-        return either(map(library.unwrapped, options(value)))
-
-    def _any_of(self, parts: list[Tokens], scope: Scope, at: int) -> Value:
-        return either(self.held(self.evaluate(part, scope, at)) for part in parts if "?" not in part[1:-1])
-
-    def _chain(self, tokens: Tokens, scope: Scope, at: int, want: Want) -> Value:
-        """A name or literal, and the members, calls and indexes after it."""
-        first = tokens[0]
-        if first == "new" and len(tokens) > 1 and not is_group(tokens[1], "("):
-            place = next((place for place, token in enumerate(tokens) if is_group(token, "({")), len(tokens))
-            value, place = self.type_of(tokens[1:place], scope), place + 1
-            place += any(is_group(body, "{") or body in scope.file.literals for body in tokens[place : place + 1])
-        elif len(tokens) > 1 and is_group(first, "(") and (is_name(tokens[1]) or str(tokens[1])[0] == "§"):
-            return self.type_of(first.items, scope)  # a cast
-        elif place := _literal_body(tokens):
-            value, place = self.type_of(tokens[:place], scope), place + 1
-        else:
-            value, place = self._primary(first, scope, at, _wanted(tokens, 1, want)), 1
-        while place < len(tokens):
-            token, after = tokens[place], tokens[place + 1] if place + 1 < len(tokens) else None
-            place += 1
-            if token in SEPARATORS and isinstance(after, str):
-                place += 1
-                awaits = after == "await"
-                value = self._awaited(value) if awaits else self.member(value, after, _wanted(tokens, place, want))
-            elif token == "." and is_group(after, "("):
-                value, place = self.type_of(after.items, scope), place + 1
+    def _evaluate_chain(self, tokens: Tokens, scope: Scope, offset: int, want: Want) -> Value:
+        """Return the value of a name or literal with the members, calls and indexes that follow it."""
+        value, position = self._evaluate_head(tokens, scope, offset, want)
+        while position < len(tokens):
+            token = tokens[position]
+            position += 1
+            following = tokens[position] if position < len(tokens) else None
+            if token in SEPARATORS and isinstance(following, str):
+                position += 1
+                if following == "await":
+                    value = self.awaited(value)
+                else:
+                    value = self.member(value, following, _want_before(tokens, position, want))
+            elif token == "." and is_group(following, "("):  # a type assertion: `value.(Type)`
+                position += 1
+                value = self.type_of(following.items, scope)
             elif is_group(token, "("):
-                value = self._apply(value, split(token.items, ","), scope, at)
+                value = self._evaluate_call(value, split(token.items, ","), scope, offset)
             elif is_group(token, "["):
-                value = self._index(self.held(value), token.items, scope)
+                value = self._evaluate_index(self.contents(value), token.items, scope)
             elif token == "?":
-                value = library.unwrapped(self.held(value))
-            elif not (token == "!" or token in SEPARATORS or is_group(token, "<")):
+                value = library.unwrapped(self.contents(value))
+            elif not _keeps_value(token):
                 return None
         return value
 
-    def _primary(self, token: Token, scope: Scope, at: int, want: Want) -> Value:
+    def _evaluate_head(self, tokens: Tokens, scope: Scope, offset: int, want: Want) -> tuple[Value, int]:
+        """Return the value that a chain starts with, and the number of tokens that spell it."""
+        first = tokens[0]
+        if len(tokens) > 1:
+            second = tokens[1]
+            if first == "new" and not is_group(second, "("):
+                return self._evaluate_new(tokens, scope)
+            if is_group(first, "(") and (is_name(second) or _is_call_reference(second)):  # a cast: `(Type) value`
+                return self.type_of(first.items, scope), len(tokens)
+            if braces := _struct_literal_braces(tokens):
+                return self.type_of(tokens[:braces], scope), braces + 1
+        if isinstance(first, Group):
+            return self._evaluate_group(first, scope, offset), 1
+        return self._evaluate_word(first, scope, offset, _want_before(tokens, 1, want)), 1
+
+    def _evaluate_new(self, tokens: Tokens, scope: Scope) -> tuple[Value, int]:
+        """Return the value of `new Type(…)`, and the number of tokens that spell it, with any body that follows."""
+        type_end = next((position for position, token in enumerate(tokens) if is_group(token, "({")), len(tokens))
+        length = type_end + 1
+        if length < len(tokens) and (is_group(tokens[length], "{") or tokens[length] in scope.file.literals):
+            length += 1
+        return self.type_of(tokens[1:type_end], scope), length
+
+    def _evaluate_group(self, group: Group, scope: Scope, offset: int) -> Value:
+        """Return the value of an expression in brackets of any kind."""
+        if group.bracket == "(":
+            return self.evaluate(group.items, scope, offset)
+        if group.bracket == "<":  # `<Type as Trait>::method`
+            type_, _ = cut(group.items, "as")
+            return self.type_of(type_, scope)
+        if group.bracket == "[":
+            first_item, _ = cut(group.items, ",", "for", ";")
+            return library.list_of(self._evaluate_contents(first_item, scope, offset))
+        braces_make_object = scope.file.rules.functions_rebind_self
+        return None if braces_make_object else Foreign("dict", (None, None))
+
+    def _evaluate_word(self, word: str, scope: Scope, offset: int, want: Want) -> Value:
+        """Return the value of a single name, literal, or reference to a call."""
         file = scope.file
-        if isinstance(token, Group):
-            if token.bracket == "(":
-                return self.evaluate(token.items, scope, at)
-            if token.bracket == "<":
-                return self.type_of(cut(token.items, "as")[0], scope)
-            if token.bracket == "[":
-                return library.listing(self.held(self.evaluate(cut(token.items, ",", "for", ";")[0], scope, at)))
-            return None if file.rules.functions_rebind_self else Foreign("dict", (None, None))
-        if token in library.NULLS:
+        if word in library.NULLS:
             return NULL
-        if token in ("true", "false", "True", "False"):
+        if word in ("true", "false", "True", "False"):
             return Foreign("boolean")
-        if is_name(token):
-            return self.lookup(token, scope, at, want)
-        if token[0] == "§" and token[1:].isdigit() and int(token[1:]) in file.calls:
-            return self._result(file, file.calls[int(token[1:])])
-        if token in file.literals:
-            literal = file.literals[token]
+        if is_name(word):
+            return self.lookup(word, scope, offset, want)
+        if _is_call_reference(word) and word[1:].isdigit() and (call := file.calls.get(int(word[1:]))):
+            return self._call_site_result(file, call)
+        if literal := file.literals.get(word):
             return Instance(literal) if literal.kind == "object" else Named((literal,))
-        return library.STRING if is_string(token) else Foreign("int") if token[0].isdigit() else None
+        if is_string(word):
+            return library.STRING
+        return library.INTEGER if word[0].isdigit() else None
 
-    @settled
-    def _result(self, file: ScopedFile, call: CallSite) -> Value:
-        return self.returned(self.callee(file, call), self.arguments(file, call))
+    @memoized
+    def _call_site_result(self, file: ScopedFile, call: CallSite) -> Value:
+        return self.call_result(self.callee(file, call), self.argument_values(file, call))
 
-    def _apply(self, function: Value, written: list[Tokens], scope: Scope, at: int) -> Value:
-        if isinstance(function, Instance) and function.inherited:
+    def _evaluate_call(self, function: Value, arguments: list[Tokens], scope: Scope, offset: int) -> Value:
+        """Return the result of calling a value with the arguments that are written after it."""
+        if isinstance(function, Instance) and function.is_super:
             return function  # `super()`
-        if isinstance(function, Foreign) and written:
-            name, holder = library.base_name(function), function.receiver
-            if name in ("cast", "make") or function.name == "new":
-                return self.type_of(written[0], scope)
-            wraps = isinstance(holder, Foreign) and library.base_name(holder) in scope.file.rules.transparent
-            if wraps or library.passes_on(function):
-                return self.held(self.evaluate(written[0], scope, at))
-            if function.name == "type":
-                return self.member(self.evaluate(written[0], scope, at), "__class__", "value")
-            if name in ("enumerate", "next"):
-                item = self.element(self.evaluate(written[0], scope, at), each=True)
-                return item if name == "next" else library.listing(Foreign("tuple", (None, item)))
-        generic = isinstance(function, Named) and (function.scopes[0].generics or len(function.scopes) > 1)
-        return self.returned(function, [self.held(self.evaluate(p, scope, at)) for p in written] if generic else None)
+        if isinstance(function, Foreign) and arguments:
+            return self._evaluate_library_call(function, arguments[0], scope, offset)
+        arguments_matter = isinstance(function, Named) and (function.scopes[0].generics or len(function.scopes) > 1)
+        if arguments_matter:
+            return self.call_result(function, [self._evaluate_contents(part, scope, offset) for part in arguments])
+        return self.call_result(function, None)
 
-    def _index(self, value: Value, index: Tokens, scope: Scope) -> Value:
-        if isinstance(value, Named):  # type arguments
+    def _evaluate_library_call(self, function: Foreign, first_argument: Tokens, scope: Scope, offset: int) -> Value:
+        """Return the result of a library's function, which for some of them depends on the first argument."""
+        name, receiver = library.short_name(function), function.receiver
+        if name in ("cast", "make") or function.name == "new":
+            return self.type_of(first_argument, scope)
+        only_wraps = isinstance(receiver, Foreign) and library.short_name(receiver) in scope.file.rules.transparent
+        if only_wraps or library.returns_first_argument(function):
+            return self._evaluate_contents(first_argument, scope, offset)
+        if function.name == "type":
+            return self.member(self.evaluate(first_argument, scope, offset), "__class__", "value")
+        if name in ("enumerate", "next"):
+            item = self.element(self.evaluate(first_argument, scope, offset), in_loop=True)
+            return item if name == "next" else library.list_of(library.tuple_of(None, item))
+        return library.call_result(function)
+
+    def _evaluate_index(self, value: Value, index: Tokens, scope: Scope) -> Value:
+        """Return the value of `value[index]`."""
+        if isinstance(value, Named):  # the brackets hold type arguments
             return value
-        number = "".join(map(str, index))
-        if number.isdecimal() and isinstance(value, Foreign):
-            return self._step(value, int(number[:9]), scope)
-        return value if ":" in index else self.element(value)
-
-    def element(self, value: Value, each: bool = False) -> Value:
-        """What indexing gives, or with `each` a loop."""
-        value = self.underlying(self.held(value))
-        if isinstance(value, Either):
-            return either(self.element(option, each) for option in value.options)
-        if isinstance(value, Instance):
-            method = self.member(value, "__iter__" if each else "__getitem__", "call")
-            if isinstance(method, Named):
-                result = self.returned(method, None)
-                return library.element(result) if each and isinstance(result, Foreign) else None if each else result
-            value = next((base for base in self.lineage(value) if isinstance(base, Foreign) and base.arguments), None)
-        if not isinstance(value, Foreign):
-            return None
-        return value.arguments[0] if each and library.is_mapping(value) else library.element(value)
-
-    def held(self, value: Value) -> Value:
-        """What a variable, field or accessor holds. Any other value is itself."""
-        if isinstance(value, Either):
-            return either(map(self.held, value.options))
-        if isinstance(value, Named) and (value.scopes[0].kind in VALUE_KINDS or is_accessor(value.scopes[0])):
-            return self._held(value)
-        return value
-
-    @settled
-    def _held(self, value: Named) -> Value:
-        scope = value.scopes[0]
-        if scope.kind not in VALUE_KINDS:
-            return self._returns(scope, value, None)
-        typed = next((other for other in value.scopes if other.type), None)
-        declared = self.declared(typed, value.bound) if typed else None
-        if typed and declared not in (Foreign("typing.Final"), Foreign("typing.TypeAlias")):
-            return declared
-        if scope.parent and scope.parent.kind == "enum":
-            return Instance(scope.parent)
-        values = [self.held(self.expression(s.value, s.file, s.named)) for s in value.scopes[:8] if s.value]
-        if isinstance(value.receiver, Instance):
-            return either(values) or self.attribute(value.receiver, scope.name)
-        return either(values) or self._assigned(scope.file, scope.file.assigned.get(scope.name, []))
-
-    def returned(self, function: Value, arguments: Sequence[Value] | None) -> Value:
-        function = self.held(function)
-        if isinstance(function, Either):
-            return either(self.returned(option, arguments) for option in function.options)
-        if isinstance(function, Foreign):
-            return library.returned(function)
-        if isinstance(function, Module):
-            if not function.file.rules.default_export:
-                return Foreign("")
-            whole = self.held(self.exported(function, function.file.rules.default_export, "call"))
-            return self.returned(whole, arguments) if isinstance(whole, Named) else None
-        if isinstance(function, Named):
-            if function.scopes[0].kind in TYPES:
-                return self.instance(function)
-            return self._returns(choose(self, function.scopes, arguments)[0], function, arguments)
-        if isinstance(function, Instance) and function.type.kind == "enum":
-            return function  # a variant with its data
-        first = next(self.signatures(function), None)
-        return self.type_of(first.returns, first.scope, first.bound) if first else None
-
-    def _returns(self, scope: Scope, function: Named, arguments: Sequence[Value] | None) -> Value:
-        if scope.type and scope.function is not scope:
-            first = next(self.signatures(self.declared(scope, function.bound)), None)
-            return self.type_of(first.returns, first.scope, first.bound) if first else None
-        scope = scope.function
-        if not scope.type:
-            return self._inferred(scope)
-        receiver = function.receiver
-        receiver = receiver._replace(inherited=False) if isinstance(receiver, Instance) else receiver
-        bound = function.bound + _type_arguments(scope, arguments or ())
-        own = self.instance(receiver) if isinstance(receiver, Named) else receiver
-        return self.declared(scope, (*bound, ("Self", own)) if "Self" in scope.type or "this" in scope.type else bound)
-
-    @settled
-    def _inferred(self, function: Scope) -> Value:
-        yields = function.having("yield")
-        value = self._assigned(function.file, yields or function.having("return"))
-        return Foreign("Generator", (value,)) if yields else value
-
-    def signatures(self, value: Value) -> Iterator[Signature]:
-        """The ways in which a value can be called."""
-        for option in options(self.underlying(self.held(value))):
-            if isinstance(option, Signature):
-                yield option
-            elif isinstance(option, Named):
-                for scope in option.scopes:
-                    if scope.type and scope.function is not scope:
-                        declared = self.declared(scope, option.bound)
-                        yield from () if isinstance(declared, Named) else self.signatures(declared)
-                    elif scope.kind in FUNCTIONS:
-                        yield _signature(scope.function, option.bound)
-            elif isinstance(option, Instance):
-                for base in self.lineage(option):
-                    if isinstance(base, Instance):
-                        inner = [s for s in base.type.children if s.kind == "signature" or s.name == "__call__"]
-                        if base.type.kind == "interface" and base.type.file.rules.separate_methods:
-                            inner = [s for s in base.type.children if s.origin.abstract]  # a lambda can stand for it
-                        yield from (_signature(scope, self.bound(base)) for scope in inner)
-
-    def _step(self, value: Value, step: Step, scope: Scope) -> Value:
-        if isinstance(step, str):
-            if isinstance(value, Named) and value.scopes[0].kind == "constant":  # a variant's named field
-                return None
-            return self.held(self.member(value, step, "value"))
-        if isinstance(step, tuple):
-            if step[-1] in ("Some", "Ok"):
-                return Foreign("tuple", (library.unwrapped(value),))
-            found = self.evaluate(step, scope, scope.start, "type")
-            if not isinstance(found, Named) or not (found.scopes[0].params or "").startswith("("):
-                return self.instance(found) if isinstance(found, Named) and found.scopes[0].kind in TYPES else None
-            return self.type_of(found.scopes[0].file.tokens(found.scopes[0].params or ""), found.scopes[0])
-        if step is None:
-            return None
-        if isinstance(value, Foreign) and library.base_name(value).lower() == "tuple":
-            return value.arguments[step] if step < len(value.arguments) else None
-        if scope.file.rules.parameter_style == "name type" or not isinstance(value, Foreign):
-            return value if step == 0 or value == Foreign("") else None  # `value, ok := …`
-        return self.element(value)
+        digits = "".join(map(str, index))
+        if digits.isdecimal() and isinstance(value, Foreign):
+            return self.unpack(value, int(digits[:_MAX_INDEX_DIGITS]), scope)
+        is_slice = ":" in index
+        return value if is_slice else self.element(value)
 
 
-def takes_receiver(function: Scope) -> bool:
-    """Whether its first parameter is the object that it is called on."""
-    rules, first = function.file.rules, function.parameters[:1]
-    if function.kind not in CALLABLE_KINDS or not first or first[0].rest:
-        return False
-    is_method = function.kind != "function" and not marked(function, rules.static_marks)
-    return first[0].name in rules.self_words or (rules.receiver_parameter and is_method)
+def _branches(tokens: Tokens) -> list[Tokens] | None:
+    """Return the alternatives in `c ? a : b`, `a if c else b` or `a or b`, or None for any other expression."""
+    if "?" in tokens and ":" in tokens:
+        _, after_condition = cut(tokens, "?")
+        return split(after_condition, ":")
+    if "if" in tokens and "else" in tokens:
+        with_conditions = [cut(part, "if") for part in split(tokens, "else")]
+        return [branch for branch, _ in with_conditions]
+    operands = split(tokens, "??", "||", "or")
+    return operands if len(operands) > 1 else None
+
+
+def _is_call_reference(token: Token) -> bool:
+    return isinstance(token, str) and token.startswith("§")
+
+
+def _keeps_value(token: Token) -> bool:
+    """Tell whether a token in a chain leaves the value as it is, as `!` and type arguments do."""
+    return token == "!" or token in SEPARATORS or is_group(token, "<")
 
 
 def _type_key(value: Value) -> Hashable:
+    """Return a key that is equal for values of the same type, or None if the type is unknown."""
     if isinstance(value, Foreign) and not value.receiver:
-        return library.base_name(value).lower()
+        return library.short_name(value).lower()
     return value.type.identity if isinstance(value, Instance) else None
 
 
-def _signature(scope: Scope, bound: Bound) -> Signature:
-    return Signature(scope.parameters, scope.file.tokens(scope.type), scope, bound)
+def _want_before(tokens: Tokens, position: int, want_at_end: Want) -> Want:
+    """Return what kind of definition a name must mean, given the position of the token that follows it."""
+    if position >= len(tokens):
+        return want_at_end
+    if is_group(tokens[position], "(<"):
+        return "call"
+    return "type" if tokens[position] == "::" else "value"
 
 
-def _type_arguments(function: Scope, arguments: Sequence[Value]) -> Bound:
-    """The type parameters that arguments settle: `T` for `item: T`, and for `Class<T> kind`."""
-    found: list[tuple[str, Value]] = []
-    for parameter, value in zip(function.parameters[takes_receiver(function) :], arguments, strict=False):
-        last = parameter.type[-1] if parameter.type else None
-        if (
-            is_group(last, "<[")
-            and isinstance(value, Foreign | Instance)
-            and len(last.items) == 1 == len(value.arguments)
-        ):
-            last, value = last.items[0], value.arguments[0]
-        if is_name(last) and last in function.generics and not isinstance(value, Unbound) and value != NULL:
-            found.append((last, value))
-    return tuple(found)
-
-
-def _wanted(tokens: Tokens, after: int, last: Want) -> Want:
-    """What a name must be, given the token after it."""
-    if after >= len(tokens):
-        return last
-    return "call" if is_group(tokens[after], "(<") else "type" if tokens[after] == "::" else "value"
-
-
-def _literal_body(tokens: Tokens) -> int:
-    """Where the braces of `Type{…}` stand; 0 if the tokens start otherwise."""
-    for place, token in enumerate(tokens):
-        if is_group(token, "{(") and tokens[place - 1] not in ("struct", "interface"):
-            return place if token.bracket == "{" else 0
-    return 0
+def _struct_literal_braces(tokens: Tokens) -> int | None:
+    """Return the position of the braces in `Type{…}`, or None if a call comes first or there are none."""
+    for position, token in enumerate(tokens):
+        if is_group(token, "{(") and tokens[position - 1] not in ("struct", "interface"):
+            return position if token.bracket == "{" else None
+    return None

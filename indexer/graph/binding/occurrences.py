@@ -1,6 +1,6 @@
-"""Finds the places where names stand in a file, with what stands before them. The index keeps only calls.
+"""Find where names occur in a file, and what stands before them. The index keeps only calls, so this reads the source.
 
-Invariant: comments and prose in strings are never occurrences.
+Invariant: a word in a comment, or in the prose of a string, is never an occurrence.
 """
 
 from __future__ import annotations
@@ -15,68 +15,98 @@ from .types import SEPARATORS
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+UNREADABLE = "?"  # stands for a receiver that is missing or too long
+
 _NAME = re.compile(rb"(?<![\w$\x80-\xff])#?[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
-_OPENS = re.compile(rb" *([.\[]|=[^=>])")
-_LONGEST_RECEIVER = 1000
+_END_OF_NAME = rb"(?![\w$\x80-\xff])"
+_ACCESS_OR_ASSIGNMENT = re.compile(rb" *([.\[]|=[^=>])")
+_QUOTED_TYPE = re.compile(r"[\w.]+(\[.*\])?( \| [\w.]+)*")  # also matches a name in a list of exports
+_MAX_RECEIVER_BYTES = 1000
+_MAX_SEPARATOR_BYTES = max(map(len, SEPARATORS))
 
 
 class Occurrence(NamedTuple):
+    """This is one place where a name is written."""
+
     name: str
     start: int
     line: int
     receiver: str = ""  # the expression before the dot; for a label, what is constructed or called
-    label: bool = False  # it names a field or parameter that is given a value
-    quoted: bool = False
+    is_label: bool = False  # it names a field or parameter that is given a value
+    is_quoted: bool = False
     is_type: bool = False
-    shorthand: bool = False  # it is a field and a variable at once: `{ size }`
-    opened: bool = False  # a member or index of it follows, or it is given a value
+    is_shorthand: bool = False  # it is a field and a variable at once: `{ size }`
+    is_used_as_data: bool = False  # a member or index of it follows, or it is given a value
 
 
-def places(source: bytes, names: set[str], start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Where these names stand as whole words between two offsets."""
+def word_spans(source: bytes, names: set[str], start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each place between two offsets where one of the names stands as a whole word."""
     wanted = {name.encode(errors="replace") for name in names}
-    pattern = _NAME if len(wanted) != 1 else re.compile(re.escape(min(wanted)) + rb"(?![\w$\x80-\xff])")
+    pattern = _NAME
+    if len(wanted) == 1:  # searching for the name itself is faster
+        (only,) = wanted
+        pattern = re.compile(re.escape(only) + _END_OF_NAME)
     for found in pattern.finditer(source, max(start, 0), min(end, len(source))):
-        if found[0] in wanted and _NAME.match(source, found.start()):
+        if found.group() in wanted and _NAME.match(source, found.start()):
             yield found.span()
 
 
 def occurrences(source: bytes, root: Node, rules: Language, spans: list[tuple[int, int]]) -> Iterator[Occurrence]:
+    """Yield an occurrence for each of the spans that is a name in the code."""
     for start, end in spans:
-        name, node = source[start:end].decode(errors="replace"), root.descendant_for_byte_range(start, end)
+        node = root.descendant_for_byte_range(start, end)
         if node is None or not node.is_named or "comment" in node.type:
             continue
-        line = node.start_point[0] + 1
-        if "string" in node.type or node.type.endswith(("_text", "_literal", "_pattern_text")):
-            # A quoted type, or a name in a list of exports; never a sentence.
-            if rules.quoted_types and re.fullmatch(r"[\w.]+(\[.*\])?( \| [\w.]+)*", text_of(node)):
-                yield Occurrence(name, start, line, quoted=True)
+        name = source[start:end].decode(errors="replace")
+        row, _ = node.start_point
+        is_text = "string" in node.type or node.type.endswith(("_text", "_literal"))
+        if is_text:
+            if rules.quoted_types and _QUOTED_TYPE.fullmatch(text_of(node)):
+                yield Occurrence(name, start, line=row + 1, is_quoted=True)
         elif node.byte_range == (start, end):
-            receiver, label = _before(node, rules)
-            shorthand, opened = "shorthand" in node.type, label or _OPENS.match(source, end) is not None
-            yield Occurrence(name, start, line, receiver, label, False, "type" in node.type, shorthand, opened)
+            receiver, is_label = _receiver_of(node, rules)
+            yield Occurrence(
+                name,
+                start,
+                line=row + 1,
+                receiver=receiver,
+                is_label=is_label,
+                is_type="type" in node.type,
+                is_shorthand="shorthand" in node.type,
+                is_used_as_data=is_label or _ACCESS_OR_ASSIGNMENT.match(source, end) is not None,
+            )
 
 
-def _before(node: Node, rules: Language) -> tuple[str, bool]:
-    while (parent := node.parent) and parent.byte_range == node.byte_range and parent.type not in rules.labels:
-        node = parent
+def _receiver_of(node: Node, rules: Language) -> tuple[str, bool]:
+    """Return the expression that a name belongs to, or "" for a bare name, and whether the name is a label."""
+    parent = node.parent
+    while parent and parent.byte_range == node.byte_range and parent.type not in rules.labels:
+        node, parent = parent, parent.parent
     if parent and parent.type in rules.labels and parent.start_byte == node.start_byte:
-        holder = parent.parent
-        return _expression(holder.prev_named_sibling if holder else None), True
-    dot = _previous(node)
-    if dot is None or dot.end_byte - dot.start_byte > 2 or text_of(dot) not in SEPARATORS:
-        return "", False
-    if text_of(dot) == "->" and rules.parameter_style == "name: type":  # a return type follows
-        return "", False
-    return _expression(_previous(dot)), False
+        argument_list = parent.parent
+        return _receiver_text(argument_list.prev_named_sibling if argument_list else None), True
+    separator = _previous_sibling(node)
+    if separator and _separates_member(separator, rules):
+        return _receiver_text(_previous_sibling(separator)), False
+    return "", False
 
 
-def _previous(node: Node) -> Node | None:
+def _separates_member(node: Node, rules: Language) -> bool:
+    """Tell whether a node is a dot or another sign that a member follows."""
+    if node.end_byte - node.start_byte > _MAX_SEPARATOR_BYTES:
+        return False
+    text = text_of(node)
+    precedes_return_type = text == "->" and rules.parameter_style == "name: type"
+    return text in SEPARATORS and not precedes_return_type
+
+
+def _previous_sibling(node: Node) -> Node | None:
+    """Return the node before this one, skipping comments."""
     before = node.prev_sibling
     while before and before.is_extra:
         before = before.prev_sibling
     return before
 
 
-def _expression(node: Node | None) -> str:
-    return text_of(node) if node and node.end_byte - node.start_byte <= _LONGEST_RECEIVER else "?"
+def _receiver_text(node: Node | None) -> str:
+    return text_of(node) if node and node.end_byte - node.start_byte <= _MAX_RECEIVER_BYTES else UNREADABLE

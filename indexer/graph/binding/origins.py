@@ -1,4 +1,4 @@
-"""Follows an expression back to the one that made its value: through variables, imports, results and chained calls.
+"""Follow an expression back to the one that made its value, through variables, imports, results and chained calls.
 
 Invariant: only field names that the grammars share are used, and every walk is bounded.
 """
@@ -6,6 +6,7 @@ Invariant: only field names that the grammars share are used, and every walk is 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,144 +19,207 @@ from .meanings import Foreign, Module, Named, Value
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-DEEPEST = 12
-UNKNOWN = "{*"  # opens the name of a part of a string that cannot be read
-_LONGEST_NAME = 200
-_WRAPPER = re.compile(
+MAX_DEPTH = 12
+UNKNOWN = "{*"  # opens the placeholder for a part of a string that cannot be read
+
+_MAX_STRING_STEPS = 4 * MAX_DEPTH
+_MAX_EXPRESSION_BYTES = 200
+_MAX_PLACEHOLDER_LENGTH = 40
+# Nodes of these types have the value of the expression inside them.
+_WRAPPER_NODE = re.compile(
     r"await|parenthesized|as_expr|satisfies|non_null|unary|reference|try_|expression_|return|statement_"
 )
-_FUNCTION = re.compile(r"arrow_function|function_expression|func_literal|closure|lambda")
+_FUNCTION_NODE = re.compile(r"arrow_function|function_expression|func_literal|closure|lambda")
+_OPENING_QUOTE = re.compile(r"""[a-zA-Z]*#*["'`]""")
 
 
 class Place(NamedTuple):
-    """An expression; a whole file if the node is its root."""
+    """This is an expression in a file, or the whole file if the node is its root."""
 
     file: ScopedFile
     node: Node
 
     def to(self, node: Node) -> Place:
+        """Return the place of another node of the same file."""
         return Place(self.file, node)
 
 
+@dataclass
+class _StepBudget:
+    """This counts down the steps that all the branches of one walk may take together."""
+
+    left: int
+
+
 def holds_function(node: Node) -> bool:
-    """Whether it is an anonymous function, or a call that wraps one."""
-    listed = node.child_by_field_name("arguments")
-    return any(_FUNCTION.search(part.type) for part in [node, *(listed.named_children if listed else ())])
+    """Tell whether a node is an anonymous function, or a call that has one among its arguments."""
+    argument_list = node.child_by_field_name("arguments")
+    arguments = argument_list.named_children if argument_list else []
+    return any(_FUNCTION_NODE.search(part.type) for part in [node, *arguments])
 
 
 class Origins:
-    def __init__(self, binder: Edges) -> None:
-        self.binder = binder
-        self.tree = cache(binder.tree)  # nodes are equal only within one tree
+    """This walks syntax trees, and asks the binder what the names in them mean."""
 
-    def top(self, file: ScopedFile) -> Place:
-        return Place(file, self.tree(file)[1])
+    def __init__(self, binder: Edges) -> None:
+        self._binder = binder
+        self._parsed = cache(binder.parsed)  # nodes are equal only within one tree, so every tree is kept
+
+    def root(self, file: ScopedFile) -> Place:
+        """Return the place that stands for a whole file."""
+        return Place(file, self._parsed(file).root)
 
     def at(self, file: ScopedFile, start: int, length: int = 1) -> Place:
-        top = self.top(file)
-        return top.to(top.node.descendant_for_byte_range(start, start + length) or top.node)
+        """Return the smallest node that covers a range of bytes."""
+        root = self._parsed(file).root
+        return Place(file, root.descendant_for_byte_range(start, start + length) or root)
 
-    def value(self, place: Place) -> Value:
+    def _value(self, place: Place) -> Value:
         file, node = place
-        short = node.parent and node.end_byte - node.start_byte <= _LONGEST_NAME
-        return self.binder.expression(text_of(node), file, node.start_byte) if short else None
+        if node.parent is None or not _is_short(node):
+            return None
+        return self._binder.evaluate_text(text_of(node), file, node.start_byte)
 
     def module(self, value: Value) -> Place | None:
-        file = self.binder.file(value.place) if isinstance(value, Module) else None
-        return self.top(file) if file else None
+        """Return the whole file that a value stands for, if it is such a module."""
+        file = self._binder.file(value.place) if isinstance(value, Module) else None
+        return self.root(file) if file else None
 
     def definition(self, place: Place) -> Scope | None:
-        """The one that a name stands for, or is the name of."""
+        """Return the definition that a name refers to, or that it is the name of."""
         file, node = place
         around = file.scope_at(node.start_byte)
         if around.symbol and around.named == node.start_byte:
             return around
-        value = self.value(place)
+        value = self._value(place)
         if isinstance(value, Module) and file.rules.default_export:
-            value = self.binder.exported(value, file.rules.default_export, "value")
-        return value.scopes[-1] if isinstance(value, Named) and value.scopes[-1].symbol else None
+            value = self._binder.exported(value, file.rules.default_export, "value")
+        if isinstance(value, Named) and value.scopes[-1].symbol:
+            return value.scopes[-1]
+        return None
 
     def source(self, place: Place) -> Place | None:
-        """One step back. A parameter leads to its name in its function's head, as does a variable without a value."""
-        file, node = place
-        if _WRAPPER.match(node.type) and node.named_children:
-            return place.to(node.named_children[-("statement" in node.type)])
-        if function := node.child_by_field_name("function"):
-            return self._result(place.to(function))
-        name = text_of(node) if node.end_byte - node.start_byte <= _LONGEST_NAME else ""
-        for scope in file.scope_at(node.start_byte).outwards():
-            earlier = [
-                v.local for v in scope.variables.get(name, ()) if v.local.start + v.local.delay <= node.start_byte
-            ]
-            if earlier and name not in scope.imported:
-                return _field(self.at(file, earlier[-1].start), "value", "right")
-            if name in scope.parameter_names:
-                written = re.compile(rb"(?<![\w$])%b(?![\w$])" % re.escape(name.encode()))
-                found = written.search(self.tree(file)[0], scope.named)
-                return self.at(file, found.start()) if found else None
-        if named := self.definition(place):
-            declared = self.at(named.file, named.named)
-            return _field(declared, "value", "right") or declared
-        # A default export that is an expression has no definition.
-        whole = [item for item in file.root.imported.get(name, ()) if item.name == file.rules.default_export != ""]
-        return self.module(self.binder.module(file, whole[0].module) if whole else self.value(place))
+        """Return the expression that a value comes from, one step back.
 
-    def _result(self, function: Place) -> Place | None:
-        """What a function of the project ends with; a library's method is taken to return its receiver."""
-        if called := self.definition(function):
-            name = self.at(called.file, called.named)
-            literal = _field(name, "value", "right")
-            body = literal.node.child_by_field_name("body") if literal else None
-            if found := name.to(body) if body else _field(name, "body"):
-                statements = [inner for inner in found.node.named_children if not inner.is_extra]
-                return found.to(statements[-1]) if statements and "block" in found.node.type else found
-        if function.node.named_child_count < 2 or "scoped" in function.node.type:
+        A parameter leads to its name in its function's head, and a definition without a value to its own name.
+        """
+        file, node = place
+        if _WRAPPER_NODE.match(node.type) and node.named_children:
+            return place.to(node.named_children[-1] if "statement" in node.type else node.named_children[0])
+        if function := node.child_by_field_name("function"):
+            return self._call_source(place.to(function))
+        name = text_of(node) if _is_short(node) else ""
+        for scope in file.scope_at(node.start_byte).outwards():
+            declarations = [variable.local for variable in scope.variables.get(name, ())]
+            earlier = [local for local in declarations if local.start + local.delay <= node.start_byte]
+            if earlier and name not in scope.imported:
+                return _assigned_value(self.at(file, earlier[-1].start))
+            if name in scope.parameter_names:
+                return self._parameter_place(scope, name)
+        if definition := self.definition(place):
+            defined_name = self.at(definition.file, definition.named)
+            return _assigned_value(defined_name) or defined_name
+        return self._imported_file(place, name)
+
+    def _parameter_place(self, function: Scope, name: str) -> Place | None:
+        """Return the place where a function's head names a parameter."""
+        whole_word = re.compile(rb"(?<![\w$])%b(?![\w$])" % re.escape(name.encode()))
+        found = whole_word.search(self._parsed(function.file).source, function.named)
+        return self.at(function.file, found.start()) if found else None
+
+    def _imported_file(self, place: Place, name: str) -> Place | None:
+        """Return the file that a name stands for. A default export that is an expression also leads to its file."""
+        file = place.file
+        default = file.rules.default_export
+        for item in file.root.imported.get(name, ()):
+            if default and item.name == default:
+                return self.module(self._binder.module(file, item.module))
+        return self.module(self._value(place))
+
+    def _call_source(self, function: Place) -> Place | None:
+        """Return what a function of the project ends with. A library's method is taken to return its receiver."""
+        definition = self.definition(function)
+        if definition and (body := self._body(definition)):
+            statements = [child for child in body.node.named_children if not child.is_extra]
+            return body.to(statements[-1]) if statements and "block" in body.node.type else body
+        is_method = function.node.named_child_count >= 2 and "scoped" not in function.node.type
+        if not is_method:
             return None
         receiver = function.to(function.node.named_children[0])
         return None if self.is_library(receiver) else receiver
 
+    def _body(self, function: Scope) -> Place | None:
+        """Return the body of a function, also of one that is assigned to a variable."""
+        name = self.at(function.file, function.named)
+        literal = _assigned_value(name)
+        body = literal.node.child_by_field_name("body") if literal else None
+        return name.to(body) if body else _declaration_field(name, "body")
+
     def is_library(self, place: Place) -> bool:
-        """Whether it is the bare name of something that the project does not declare."""
-        return not place.node.children and isinstance(self.value(place), Foreign) and not self.source(place)
+        """Tell whether an expression is the bare name of something that the project does not declare."""
+        return not place.node.children and isinstance(self._value(place), Foreign) and not self.source(place)
 
     def function(self, place: Place) -> Scope | None:
-        """The definition that is passed, also through a wrapper: `guarded(show)`, `make(db)`, `View.as_view()`."""
-        for _ in range(DEEPEST):
-            called, listed = map(place.node.child_by_field_name, ("function", "arguments"))
+        """Return the definition that an argument passes, also as `guarded(show)`, `make(db)` or `View.as_view()`."""
+        for _ in range(MAX_DEPTH):
             if holds_function(place.node):
-                break
-            if not (called and listed):
+                return None
+            called = place.node.child_by_field_name("function")
+            argument_list = place.node.child_by_field_name("arguments")
+            if not (called and argument_list):
                 return self.definition(place)
-            last = (listed.named_children or [called])[-1]
-            for part in (last, *called.named_children[:1], called):
-                found = None if part.child_by_field_name("arguments") else self.definition(place.to(part))
-                if found and (found.kind in CALLABLE_KINDS or (found.kind == "class" and part != last)):
+            last_argument = argument_list.named_children[-1] if argument_list.named_children else called
+            receiver = called.named_children[:1]
+            for part in (last_argument, *receiver, called):
+                is_call = part.child_by_field_name("arguments") is not None
+                found = None if is_call else self.definition(place.to(part))
+                if found and (found.kind in CALLABLE_KINDS or (found.kind == "class" and part != last_argument)):
                     return found
-            place = place.to(last)
+            place = place.to(last_argument)
         return None
 
-    def string(self, place: Place, steps: list[int] | None = None) -> str:
-        """The text of a literal, template, sum or constant."""
-        steps = steps or [4 * DEEPEST]  # shared by all the branches
-        steps[0] -= 1
+    def string(self, place: Place) -> str:
+        """Return the text of a literal, template, sum or constant. A part that cannot be read is written `{*name}`."""
+        return self._string(place, _StepBudget(_MAX_STRING_STEPS))
+
+    def _string(self, place: Place, steps: _StepBudget) -> str:
+        steps.left -= 1
         node, text = place.node, text_of(place.node)
-        if "string" in node.type and (opening := re.match(r"""[a-zA-Z]*#*["'`]""", text)):
-            text = text[opening.end() :].rstrip("#")[:-1]
-            for hole in node.named_children:
-                if re.search("interpolation|substitution", hole.type) and hole.named_children:
-                    text = text.replace(text_of(hole), self.string(place.to(hole.named_children[0]), steps), 1)
-            return text
-        if steps[0] > 0 and text_of(node.child_by_field_name("operator")) == "+":
-            return "".join(self.string(place.to(side), steps) for side in node.named_children if not side.is_extra)
-        source = self.source(place) if steps[0] > 0 and not node.child_by_field_name("arguments") else None
-        if source and source != place and not (found := self.string(source, steps)).startswith(UNKNOWN):
-            return found
-        return UNKNOWN + re.sub(r"[^\w.]+", "", text[-40:]) + "}"
+        if "string" in node.type and (opening := _OPENING_QUOTE.match(text)):
+            unquoted = text[opening.end() :].rstrip("#")[:-1]
+            return self._interpolate(place, unquoted, steps)
+        if steps.left > 0:
+            if text_of(node.child_by_field_name("operator")) == "+":
+                operands = [child for child in node.named_children if not child.is_extra]
+                return "".join(self._string(place.to(operand), steps) for operand in operands)
+            source = None if node.child_by_field_name("arguments") else self.source(place)
+            if source and source != place:
+                found = self._string(source, steps)
+                if not found.startswith(UNKNOWN):
+                    return found
+        return UNKNOWN + re.sub(r"[^\w.]+", "", text[-_MAX_PLACEHOLDER_LENGTH:]) + "}"
+
+    def _interpolate(self, template: Place, text: str, steps: _StepBudget) -> str:
+        """Replace each expression that is embedded in a template's text by its own text."""
+        for child in template.node.named_children:
+            if re.search("interpolation|substitution", child.type) and child.named_children:
+                text = text.replace(text_of(child), self._string(template.to(child.named_children[0]), steps), 1)
+        return text
 
 
-def _field(name: Place, *fields: str) -> Place | None:
-    """A part of the declaration that holds a name."""
-    holder = name.node.parent
-    holder = holder.parent if holder and holder.type == "expression_list" else holder
-    found = next(filter(None, map(holder.child_by_field_name, fields)), None) if holder else None
+def _is_short(node: Node) -> bool:
+    return node.end_byte - node.start_byte <= _MAX_EXPRESSION_BYTES
+
+
+def _assigned_value(name: Place) -> Place | None:
+    """Return the expression that a declaration or assignment gives to the name at a place."""
+    return _declaration_field(name, "value") or _declaration_field(name, "right")
+
+
+def _declaration_field(name: Place, field: str) -> Place | None:
+    """Return one field of the declaration that holds the name at a place."""
+    declaration = name.node.parent
+    if declaration and declaration.type == "expression_list":
+        declaration = declaration.parent
+    found = declaration.child_by_field_name(field) if declaration else None
     return name.to(found) if found else None

@@ -1,145 +1,125 @@
-"""Finds the edges that lead to a definition, by binding the names in the files that mention it.
+"""Find the edges that lead to a definition, by binding the names in the files that mention it.
 
-Invariant: files are taken in a fixed order, the nearest first, so a search that the deadline cuts keeps the best part.
+Invariant: a name is bound here just as it is for the edges that lead away from its line, so both directions agree.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
-from ... import languages
 from ...facts import VALUE_KINDS
 from ...languages.shared.base import Language
-from ...languages.shared.project import shared_folders
-from ...languages.shared.scopes import TYPES, Scope, ScopedFile
-from .edges import Edge, Edges, without_repeats
-from .expressions import is_accessor
+from ...languages.shared.scopes import TYPES, CallSite, Scope, ScopedFile
+from .definitions import UNNAMEABLE_KINDS, is_accessor
+from .edges import Edge, Inheritance, call_edge, definition_edge, use_edge, without_redundant_uses
 from .meanings import Instance, Named, options
-from .overloads import choose
+from .mentions import Mention, Mentions
+from .overloads import choose_overloads
 
-_FEW = 20  # so many files are read sooner than narrowed down
+_PACKAGE_ENTRY_FILE = re.compile(r"(^|/)(__init__|mod|lib)\.\w+$")
 
 
-class Search(Edges):
-    def _in_order(self, paths: Iterable[str], like: ScopedFile | None) -> Iterator[ScopedFile]:
-        """Those in the family of languages of `like`, the nearest to it first, until the deadline."""
-        near = like.path if like else ""
-        for path in sorted(paths, key=lambda path: (-shared_folders(path, near), path)):
-            if not self.snapshot.check_deadline():
-                return
-            language = self.snapshot.language(path)
-            if language and _related(languages.rules(language), like) and (file := self.file(path)):
-                yield file
-
-    def _mentioning(self, names: Iterable[str]) -> set[str]:
-        """The files that hold all the words of any of these."""
-        phrases = [[set(self.snapshot.mentioning(word)) for word in name.lstrip("#").split()] for name in names]
-        return {path for first, *others in filter(None, phrases) for path in first.intersection(*others)}
-
-    def _mentions(self, scope: Scope) -> Iterator[tuple[ScopedFile, set[str]]]:
-        """The files that may refer to a definition, each with names that it can have there. A file can come again."""
-        home, same = scope.file, self.same(scope)
-        rules, default = home.rules, home.rules.default_export
-        if any(around.kind not in VALUE_KINDS | {"module", "file"} for around in _holders(scope)):
-            aliases = dict(self._aliases(home, scope.name, same))
-            if not any(aliases.values()):  # it is local, and no object hands it out
-                yield home, {scope.name, *aliases}
-                return
-        queue: list[tuple[str, ScopedFile]] = [(scope.name, home)]
-        seen = {(scope.name, home if scope.name == default else None)}
-        for name, source in queue:
-            spellings = source.rules.spellings(self.project, source.path)
-            paths = self._mentioning(spellings if name == default else [name]) | {source.path}
-            if rules.closed_packages and scope.parent is home.root and not scope.owner and len(paths) > _FEW:
-                paths &= self._mentioning(spellings) | {*self.snapshot.defining(rules.namespace(source.package or ""))}
-            paths = {path for path in paths if rules.reaches(path, source.path, name)}
-            for file in self._in_order(paths, home):
-                aliases = dict(self._aliases(file, name, same))
-                yield file, {name, *aliases}
-                for alias, offered in aliases.items():
-                    key = (alias, file if alias == default else None)
-                    if offered and key not in seen:
-                        seen.add(key)
-                        queue.append((alias, file))
-
-    def _aliases(self, file: ScopedFile, name: str, same: set[Scope]) -> Iterator[tuple[str, bool]]:
-        """The other names that a file gives to a definition, and whether its importers can see each."""
-        default = file.rules.default_export
-        for item in file.imports:
-            renames = item.name.rpartition(".")[2] == name != item.local or name == default == (item.name or default)
-            if renames and item.local not in ("", "*"):
-                value = self.imported(file, item, "call")
-                whole = self.member(value, default, "call") if name == default and not item.name else value
-                if isinstance(whole, Named) and same & set(whole.scopes):
-                    yield item.local, not item.visible or file.rules.exports == "all"
-        for alias, value, at, is_symbol in file.renamings(name):
-            found = self.held(self.expression(value, file, at))
-            if isinstance(found, Named) and same & set(found.scopes):
-                yield alias, is_symbol
+class Binder(Mentions):
+    """This last layer finds the edges that lead to a definition. With it the binder is complete."""
 
     def calls_to(self, scope: Scope) -> Iterator[Edge]:
+        """Yield the calls that run a definition, or may run it."""
         if scope.kind == "constructor":
             yield from self._constructions(scope)
-        if scope.symbol is None or scope.kind in ("impl", "test"):
+        if scope.symbol is None or scope.kind in UNNAMEABLE_KINDS:
             return
-        same = self.same(scope)
-        rules = scope.file.rules
-        # Inside a class, `cls()` and `Self(…)` construct it.
-        own = {*rules.self_types, *rules.self_words, *rules.super_words, "cls"} if scope.kind in TYPES else set[str]()
-        for file, names in self._mentions(scope):
-            for call in file.calls_of(names | own):
-                value = self.callee(file, call)
-                targets = self.called(file, call)
-                named = [option for option in options(value) if isinstance(option, Named)]
-                if found := [certain for target, certain in targets.items() if target in same]:
-                    yield self.call_edge(file, call, scope, any(found))
-                elif scope.kind in VALUE_KINDS and any(scope in option.scopes for option in named):
-                    yield self.call_edge(file, call, scope, len(named) == 1)
-                elif via := next((base for base in targets if self._dispatches(named, base, scope)), None):
-                    yield self.call_edge(file, call, scope, False, via.origin)
-                elif self.may_mean(value, file, call.start, scope, call):
-                    yield self.call_edge(file, call, scope, False)
+        equivalents, rules = self.equivalents(scope), scope.file.rules
+        keywords: set[str] = set()
+        if scope.kind in TYPES:  # inside a class, `cls()` and `Self(…)` construct it
+            keywords = {*rules.self_types, *rules.self_words, *rules.super_words, "cls"}
+        for file, names in self.mentions(scope):
+            for call in file.calls_of(names | keywords):
+                if edge := self._call_edge_to(scope, equivalents, file, call):
+                    yield edge
 
-    def _dispatches(self, named: list[Named], base: Scope, method: Scope) -> bool:
-        """Whether a call that is bound to `base` can run `method`, given the type of its receiver."""
-        receivers = [value.receiver for value in named if base in value.scopes]
-        types = [receiver.type for receiver in receivers if isinstance(receiver, Instance) and not receiver.inherited]
+    def _call_edge_to(self, scope: Scope, equivalents: set[Scope], file: ScopedFile, call: CallSite) -> Edge | None:
+        """Return the edge from one call to a definition, or None if the call cannot run it."""
+        callee = self.callee(file, call)
+        targets = self.call_targets(file, call)
+        if certainties := [certain for target, certain in targets.items() if target in equivalents]:
+            return call_edge(file, call, scope, certain=any(certainties))
+        named = [option for option in options(callee) if isinstance(option, Named)]
+        if scope.kind in VALUE_KINDS and any(scope in option.scopes for option in named):  # called through a variable
+            return call_edge(file, call, scope, certain=len(named) == 1)
+        for target in targets:
+            if self._may_dispatch(named, target, scope):
+                return call_edge(file, call, scope, certain=False, via=target.origin)
+        if self.may_mean(callee, file, call.start, scope, call):
+            return call_edge(file, call, scope, certain=False)
+        return None
+
+    def _may_dispatch(self, callees: list[Named], base_method: Scope, method: Scope) -> bool:
+        """Tell whether a call that is bound to `base_method` can run `method`, given the type of its receiver."""
+        receivers = [callee.receiver for callee in callees if base_method in callee.scopes]
+        types = [receiver.type for receiver in receivers if isinstance(receiver, Instance) and not receiver.is_super]
         owner = self.owner_scope(method)
-        fitting = any(base.file.rules.structural or self.is_subtype(owner, type_) for type_ in types)
-        return fitting and self.overrides(method, base)
+        receiver_fits = any(base_method.file.rules.structural or self.is_subtype(owner, type_) for type_ in types)
+        return receiver_fits and self.overrides(method, base_method)
 
     def _constructions(self, constructor: Scope) -> Iterator[Edge]:
-        """The calls of its class, and of the subclasses that inherit it."""
+        """Yield the calls of a constructor's class, and of the subclasses that inherit the constructor."""
         owner = self.owner_scope(constructor)
-        for type_ in [owner, *self.subtypes(owner)] if owner else ():
-            candidates = [*self.constructors(type_), *[type_] * bool(type_.params)]  # the latter a primary one
-            for edge in self.calls_to(type_) if constructor in candidates else ():
-                file, certain = self.file(edge.origin.path), edge.certain
-                if file and len(candidates) > 1 and file.rules.overloads:
-                    calls = [call for call in file.calls_on(edge.line) if type_ in self.called(file, call)]
-                    chosen = [list(choose(self, candidates, self.arguments(file, call))) for call in calls]
-                    if calls and not any(constructor in scopes for scopes in chosen):
-                        continue
-                    certain = certain and [constructor] in chosen
-                yield edge._replace(target=constructor.origin, certain=certain)
+        if owner is None:
+            return
+        for type_ in [owner, *self.subtypes(owner)]:
+            overloads = list(self.constructors(type_))
+            if type_.params:  # the type's head is its primary constructor
+                overloads.append(type_)
+            if constructor in overloads:
+                for edge in self.calls_to(type_):
+                    if found := self._edge_to_constructor(edge, type_, constructor, overloads):
+                        yield found
 
-    def references(self, scope: Scope) -> Iterator[Edge]:
-        symbol, same = scope.origin, self.same(scope)
-        edges, defined = [*self.calls_to(scope)], {(other.file, other.named) for other in same}
-        edges += [edge for edge in self.implementations(scope) if edge.target == symbol]
-        for file, names in self._mentions(scope):
-            for item in file.imports:
-                written = names & {item.local, item.name.rpartition(".")[2]} and (file, item.start) not in defined
-                if written and same & self.import_targets(file, item).keys():
-                    edges.append(Edge("imports", file.scope_at(item.start).origin, item.line, symbol, True))
-            for use, value in self.uses(file, names):
-                found = [certain for target, certain in self.used(use, value).items() if target in same]
-                related = isinstance(value, Named) and self.overrides(scope, value.scopes[0])
-                is_data = use.opened and scope.kind == "method" and not (file.rules.hoists or is_accessor(scope))
-                if found or related or (not is_data and self.may_mean(value, file, use.start, scope)):
-                    edges.append(self.use_edge(file, use, scope, any(found)))
-        return without_repeats(edges)
+    def _edge_to_constructor(self, edge: Edge, type_: Scope, constructor: Scope, overloads: list[Scope]) -> Edge | None:
+        """Redirect a call of a type to one of its constructors. Return None if the arguments choose another."""
+        file, certain = self.file(edge.origin.path), edge.certain
+        if file and len(overloads) > 1 and file.rules.overloads:
+            calls = [call for call in file.calls_on(edge.line) if type_ in self.call_targets(file, call)]
+            choices = [list(choose_overloads(self, overloads, self.argument_values(file, call))) for call in calls]
+            if choices and not any(constructor in chosen for chosen in choices):
+                return None
+            certain = certain and [constructor] in choices
+        return edge._replace(target=constructor.origin, certain=certain)
+
+    def references(self, scope: Scope) -> list[Edge]:
+        """Return the edges of every kind that lead to a definition, or may lead to it."""
+        equivalents = self.equivalents(scope)
+        edges = list(self.calls_to(scope))
+        edges += [edge for edge in self.implementations(scope) if edge.target == scope.origin]
+        for mention in self.mentions(scope):
+            edges += self._imports_of(scope, equivalents, mention)
+            edges += self._uses_of(scope, equivalents, mention)
+        return without_redundant_uses(edges)
+
+    def _imports_of(self, scope: Scope, equivalents: set[Scope], mention: Mention) -> Iterator[Edge]:
+        """Yield the imports and exports of a definition in one file."""
+        file, names = mention
+        # In `export function f`, the export stands at the definition's own name and is no reference to it.
+        own_name_offsets = {other.named for other in equivalents if other.file is file}
+        for item in file.imports:
+            _, _, imported_name = item.name.rpartition(".")
+            spells_it = (item.local in names or imported_name in names) and item.start not in own_name_offsets
+            if spells_it and not equivalents.isdisjoint(self.import_targets(file, item)):
+                yield Edge("imports", file.scope_at(item.start).origin, item.line, scope.origin, certain=True)
+
+    def _uses_of(self, scope: Scope, equivalents: set[Scope], mention: Mention) -> Iterator[Edge]:
+        """Yield the uses of a definition in one file that are neither calls nor imports."""
+        file, names = mention
+        cannot_be_data = scope.kind == "method" and not file.rules.hoists and not is_accessor(scope)
+        for use, value in self.uses(file, names):
+            targets = self.use_targets(use, value)
+            certainties = [certain for target, certain in targets.items() if target in equivalents]
+            names_overridden = isinstance(value, Named) and self.overrides(scope, value.scopes[0])
+            may_guess = not (use.is_used_as_data and cannot_be_data)
+            if certainties or names_overridden or (may_guess and self.may_mean(value, file, use.start, scope)):
+                yield use_edge(file, use, scope, certain=any(certainties))
 
     def implementations(self, scope: Scope) -> Iterator[Edge]:
+        """Yield the edges from the subtypes of a type, or from the methods that override a member."""
         if scope.kind in TYPES:
             yield from self.subtypes(scope).values()
             return
@@ -147,76 +127,78 @@ class Search(Edges):
         if owner is None or (owner.file.rules.structural and owner.kind != "interface"):
             return
         for subtype in self.subtypes(owner):
-            found = self.member(Instance(subtype), scope.name, "call")
-            for method in (
-                *(found.scopes if isinstance(found, Named) else ()),
-                *subtype.definitions.get(scope.name, ()),
-            ):
+            member = self.member(Instance(subtype), scope.name, "call")
+            nearest = member.scopes if isinstance(member, Named) else ()
+            for method in (*nearest, *subtype.definitions.get(scope.name, ())):
                 if self.overrides(method, scope):
-                    yield Edge("overrides", method.origin, method.origin.line, scope.origin, True)
+                    yield definition_edge("overrides", method, scope)
 
     def subtypes(self, type_: Scope) -> dict[Scope, Edge]:
-        """At any distance, each with the edge to its own base."""
+        """Return the subtypes of a type at any distance, each with the edge to its own base."""
         found: dict[Scope, Edge] = {}
-        candidates = self._candidates(type_)
-        queue, seen = [type_, *candidates], {type_, *candidates}
+        implicit = self._implicit_implementers(type_)
+        queue = [type_, *implicit]
+        seen = set(queue)
         for base in queue:
-            for subtype, edge in self._derived(base):
+            for subtype, _, edge in self._direct_subtypes(base):
                 if subtype is not type_ and (base is type_ or base in found):
                     found.setdefault(subtype, edge)
                 if subtype not in seen:
                     seen.add(subtype)
                     queue.append(subtype)
-        for subtype in queue if candidates else ():
-            if subtype.kind != "interface" and self.is_subtype(subtype, type_):
-                found.setdefault(subtype, Edge("implements", subtype.origin, subtype.origin.line, type_.origin, True))
+        if implicit:
+            for subtype in queue:
+                if subtype.kind != "interface" and self.is_subtype(subtype, type_):
+                    found.setdefault(subtype, definition_edge("implements", subtype, type_))
         return found
 
-    def _candidates(self, interface: Scope) -> list[Scope]:
-        """The types that may implement it without saying so: those that have its rarest method."""
-        names = [method.name for method in self.required(interface)] if interface.file.rules.structural else []
-        rarest = min(names, key=lambda name: len(self.snapshot.defining(name)), default="")
-        files = self._in_order(self.snapshot.defining(rarest), interface.file) if rarest else ()
+    def _implicit_implementers(self, interface: Scope) -> list[Scope]:
+        """Return the types that may implement an interface without saying so: those that have its rarest method."""
+        if not interface.file.rules.structural:
+            return []
+        names = [method.name for method in self.required_methods(interface)]
+        rarest = min(names, key=lambda name: len(self.paths_defining(name)), default="")
+        if not rarest:
+            return []
+        files = self.files_nearest_first(self.paths_defining(rarest), interface.file)
         owners = dict.fromkeys(self.owner_scope(method) for file in files for method in file.by_name.get(rarest, ()))
         return [owner for owner in owners if owner and owner is not interface]
 
-    def _derived(self, base: Scope) -> Iterator[tuple[Scope, Edge]]:
-        """The types that name it as a base."""
-        rules = base.file.rules
-        mentions = self._mentions(base) if base.symbol else ()
-        if rules.structural:  # there are many candidates, so the index tells who embeds each
-            paths = [p for p in self.snapshot.defining(base.name + "<") if rules.reaches(p, base.file.path, base.name)]
-            mentions = ((file, {base.name}) for file in self._in_order(paths, base.file))
-        for file, names in mentions:
+    def _direct_subtypes(self, base: Scope) -> Iterator[Inheritance]:
+        """Yield the types that name a type as one of their bases."""
+        for file, names in self._mentions_as_base(base):
             for holder in file.deriving(names):
-                written = self.base_edges(holder)
-                yield from ((subtype, edge) for subtype, target, edge in written if target.identity == base.identity)
+                for inheritance in self.inheritances(holder):
+                    if inheritance.base.identity == base.identity:
+                        yield inheritance
+
+    def _mentions_as_base(self, base: Scope) -> Iterator[Mention]:
+        rules = base.file.rules
+        if rules.structural:
+            # A search for implicit implementers asks about many types, so the index tells which files embed each.
+            embedding = self.paths_defining(base.name + "<")
+            paths = [path for path in embedding if rules.reaches(path, base.file.path, base.name)]
+            for file in self.files_nearest_first(paths, base.file):
+                yield Mention(file, {base.name})
+        elif base.symbol:
+            yield from self.mentions(base)
 
     def importers(self, path: str) -> Iterator[Edge]:
+        """Yield the imports of a file or of its definitions, following the files that export them again."""
         queue = [path]
-        for source in queue:
-            file = self.file(source)
-            spellings = (file.rules if file else Language()).spellings(self.project, source)
-            for other in self._in_order(self._mentioning(spellings), file):
-                found = [edge for edge in self.import_edges(other, path) if edge.target.path == path]
-                yield from found
-                if found and other.path not in queue and _exports_again(other, {edge.line for edge in found}):
-                    queue.append(other.path)
+        for exporter_path in queue:
+            exporter = self.file(exporter_path)
+            rules = exporter.rules if exporter else Language()
+            paths = self.paths_mentioning(rules.spellings(self.project, exporter_path))
+            for file in self.files_nearest_first(paths, exporter):
+                edges = [edge for edge in self.import_edges(file, towards=path) if edge.target.path == path]
+                yield from edges
+                if edges and file.path not in queue and _exports_again(file, {edge.line for edge in edges}):
+                    queue.append(file.path)
 
 
-def _related(rules: Language, file: ScopedFile | None) -> bool:
-    return file is None or rules.namespace("") == file.rules.namespace("")
-
-
-def _holders(scope: Scope) -> Iterator[Scope]:
-    """The scopes through which other files would have to reach a definition by name."""
-    for around in scope.parent.outwards() if scope.parent and not scope.owner else ():
-        if around.kind in TYPES or around.kind == "impl":
-            return
-        yield around
-
-
-def _exports_again(file: ScopedFile, lines: Collection[int]) -> bool:
+def _exports_again(file: ScopedFile, import_lines: Collection[int]) -> bool:
+    """Tell whether a file is meant to pass on what it imports on these lines."""
     if file.rules.exports == "all":
-        return re.search(r"(^|/)(__init__|mod|lib)\.\w+$", file.path) is not None
-    return any(item.line in lines and not item.visible for item in file.imports)
+        return _PACKAGE_ENTRY_FILE.search(file.path) is not None
+    return any(item.line in import_lines and not item.visible for item in file.imports)
