@@ -5,60 +5,93 @@ Invariant: versions with equal tokens have equal syntax trees on those lines.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from ...indexer.facts import Symbol
 
-_BODY = ("{body}", "", 0)
+_SINGLE_QUOTED = re.compile(r"^'(.*)'$")
+_CLOSING_BRACKETS = (")", "]", "}", ">")
 
 
-def tokens(root: Node, numbers: Sequence[int]) -> list[tuple[str, str, int]]:
-    """The code on these lines, each token with its place in the tree, which is what indentation can change."""
-    found: list[tuple[str, str, int]] = []
+class Token(NamedTuple):
+    """A piece of code with its place in the syntax tree, which is what a change of indentation can alter."""
+
+    text: str
+    node_type: str
+    parent_type: str
+    depth: int
+
+
+_BODY_START = Token(text="{body}", node_type="", parent_type="", depth=0)
+
+
+def tokens(root: Node, line_numbers: Sequence[int]) -> list[Token]:
+    """Returns the code on these lines, which must be sorted, without comments, docstrings and optional punctuation."""
+    found: list[Token] = []
     stack = [(root, "", 0, False)]
     while stack:
-        node, around, depth, is_body = stack.pop()
-        at = bisect_left(numbers, _first_line(node))
-        if at == len(numbers) or numbers[at] > _last_line(node) or "comment" in node.type:
+        node, parent_type, depth, is_body = stack.pop()
+        index = bisect_left(line_numbers, _first_line(node))
+        is_on_the_lines = index < len(line_numbers) and line_numbers[index] <= _last_line(node)
+        if not is_on_the_lines or "comment" in node.type:
             continue
-        found += [_BODY] * (is_body and numbers[at] == _first_line(node))
-        if node.child_count and not ("string" in node.type or "literal" in node.type):
-            children, body = node.children, node.child_by_field_name("body")
-            first = bisect_left(children, numbers[at], key=_last_line)
-            end = bisect_right(children, numbers[-1], key=_first_line)
-            stack += (
-                (children[n], node.type, depth + 1, children[n] == body)
-                for n in reversed(range(first, end))
-                if not _is_trailing_comma(node, *children[n : n + 2])
-            )
-        elif not _is_layout(text := (node.text or b"").decode(errors="replace"), around):
-            found.append((re.sub(r"^'(.*)'$", r'"\1"', text), f"{node.type} {around}", depth))
+        if is_body and line_numbers[index] == _first_line(node):
+            found.append(_BODY_START)
+        is_literal = "string" in node.type or "literal" in node.type
+        if node.child_count and not is_literal:
+            body = node.child_by_field_name("body")
+            for child in _children_backwards(node, line_numbers[index], line_numbers[-1]):
+                stack.append((child, node.type, depth + 1, child == body))
+            continue
+        text = (node.text or b"").decode(errors="replace")
+        if not _is_layout(text, parent_type):
+            found.append(Token(_SINGLE_QUOTED.sub(r'"\1"', text), node.type, parent_type, depth))
     return found
 
 
-def opening(root: Node, symbol: Symbol) -> list[str]:
-    """A definition's tokens up to its body."""
-    texts = [token[0] for token in tokens(root, range(symbol.start, symbol.head + 1))]
-    named = texts.index(symbol.name) if symbol.name in texts else 0
-    return texts[: texts.index(_BODY[0], named)] if _BODY[0] in texts[named:] else texts
+def signature_tokens(root: Node, symbol: Symbol) -> list[str]:
+    """Returns the text of a definition's tokens up to its body."""
+    texts = [token.text for token in tokens(root, range(symbol.start, symbol.head + 1))]
+    # A decorator's arguments may hold a body of their own, so the search starts at the name.
+    name_index = texts.index(symbol.name) if symbol.name in texts else 0
+    if _BODY_START.text in texts[name_index:]:
+        return texts[: texts.index(_BODY_START.text, name_index)]
+    return texts
+
+
+def _children_backwards(node: Node, first_line: int, last_line: int) -> Iterator[Node]:
+    """Yields the children that touch a range of lines, from last to first, without a trailing comma."""
+    children = node.children
+    start = bisect_left(children, first_line, key=_last_line)
+    end = bisect_right(children, last_line, key=_first_line)
+    for index in reversed(range(start, end)):
+        if not _is_trailing_comma(node, children, index):
+            yield children[index]
 
 
 def _first_line(node: Node) -> int:
-    return node.start_point[0] + 1
+    row, _ = node.start_point
+    return row + 1
 
 
 def _last_line(node: Node) -> int:
-    return node.end_point[0] + 1
+    row, _ = node.end_point
+    return row + 1
 
 
-def _is_trailing_comma(parent: Node, node: Node, following: Node | None = None) -> bool:
-    return node.type == "," and parent.type != "subscript" and (not following or following.type in (")", "]", "}", ">"))
+def _is_trailing_comma(parent: Node, children: Sequence[Node], index: int) -> bool:
+    # In a subscript the comma has a meaning: `a[1,]` is not `a[1]`.
+    if children[index].type != "," or parent.type == "subscript":
+        return False
+    return index + 1 == len(children) or children[index + 1].type in _CLOSING_BRACKETS
 
 
-def _is_layout(text: str, around: str) -> bool:
-    """A semicolon that ends a statement, or a docstring."""
+def _is_layout(text: str, parent_type: str) -> bool:
+    """Tells whether a token is a semicolon that ends a statement, or a docstring."""
     if text == ";":
-        return not around.startswith("for")
-    return text.lstrip("r").startswith(('"""', "'''")) and around in ("expression_statement", "block", "module")
+        return not parent_type.startswith("for")
+    is_triple_quoted = text.lstrip("r").startswith(('"""', "'''"))
+    return is_triple_quoted and parent_type in ("expression_statement", "block", "module")

@@ -3,218 +3,134 @@
 Invariant: nothing is checked out, and a file on disk is read only through the index, so never outside the root.
 """
 
-import posixpath
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
 from ...indexer.graph.graph import Graph
-from ...indexer.revisions.overlay import Revision, Source
 from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
-from ...indexer.sync.discover import matcher
-from ...indexer.text.decode import decode
-from ...indexer.text.secrets import is_secret_file
 from ..packing.pack import echo
 from ..request import Request
-from .patch import Patch, before_and_after, parse
+from .diff_sides import compare_diff
+from .model import Comparison, Pair
+from .renames import join_renames
+from .revisions import revision_with
 
-MOST_PAIRS = 2500  # of a removed and an added file or definition, compared to find a rename
-
-
-class Pair(NamedTuple):
-    """A file that differs. One of its paths is None if it was added or deleted."""
-
-    old: str | None
-    new: str | None
-    note: str = ""  # why its text is not compared
-
-    @property
-    def path(self) -> str:
-        return self.new or self.old or ""
+UNCOMMITTED = "uncommitted"
+_RANGE = re.compile(r"(?P<base>[^.].*?)\.{2,3}(?P<head>.*)")
+_LONGEST_REVISION = 1000  # characters
 
 
-@dataclass
-class Comparison:
-    label: str
-    old: Revision
-    new: Revision
-    graph: Graph  # of `new`
-    pairs: list[Pair]
-    history: str = "HEAD"  # the last commit before the change
+def compare_as_asked(request: Request, arguments: Mapping[str, Any]) -> Comparison:
+    """Returns the comparison that the arguments of a tool call ask for."""
+    if commit := arguments.get("pre_fix"):
+        if arguments.get("mode", "review") != "review":
+            raise DaypackError("--pre-fix reviews a commit. Leave --mode out, or give --mode review.")
+        return compare_commit(request, commit)
+    base, head, diff = arguments.get("base", ""), arguments.get("head", ""), arguments.get("diff")
+    if diff is None:
+        return compare(request, base, head)
+    if base or head:
+        raise DaypackError("`diff` cannot be combined with `base` or `head`. Give one or the other.")
+    return compare_diff(request, diff)
 
-    @cached_property
-    def old_graph(self) -> Graph:
-        return Graph(self.old)
 
-
-def compare(request: Request, base: str = "", head: str = "", diff: str | None = None) -> Comparison:
+def compare(request: Request, base: str = "", head: str = "") -> Comparison:
+    """Compares `head`, or else the work tree, with its merge base with `base`. `base` may be a range such as `a..b`."""
     root = request.view.root
-    if diff is not None:
-        if base or head:
-            raise DaypackError("`diff` cannot be combined with `base` or `head`. Give one or the other.")
-        return _of_diff(request, parse(diff))
     if not locate(root):
         raise DaypackError(f"{root} is not in a git work tree that git will read. Give the change as `diff` text.")
-    if not head and (dots := re.fullmatch(r"([^.].*?)\.{2,3}(.*)", base)):
-        base, head = dots[1], dots[2] or "HEAD"
-    tip = _commit(root, head) if head else find_commit(root, "HEAD")
-    start = tip
-    if head or base not in ("", "HEAD"):
-        other = _commit(root, base or "HEAD")
-        start = tip and git(root, "merge-base", other, tip, ok=(0, 1)).decode().strip()
-        if not start:
-            remedy = _deepen(root) or "Give a `base` that shares its history."
-            raise DaypackError(f"{echo(base or 'HEAD')} and {echo(head or 'HEAD')} have no merge base. {remedy}")
-    if head and tip and start:
-        hint = f"; {echo(head)} is part of {echo(base or 'HEAD')}, so give an earlier `base`" * (start == tip)
-        return _of_commits(request, f"{start[:7]}..{tip[:7]}{hint}", start, tip)
-    return _of_commits(
-        request, f"work tree since {start[:7]}" if start and start != tip else "uncommitted", start, None
-    )
+    if not head and (both := _RANGE.fullmatch(base)):
+        base, head = both["base"], both["head"] or "HEAD"
+    base = base or "HEAD"
+    if head:
+        tip = _require_commit(root, head)
+        start = _merge_base(root, base, head, tip)
+        label = f"{start[:7]}..{tip[:7]}"
+        if start == tip:
+            label += f"; {echo(head)} is part of {echo(base)}, so give an earlier `base`"
+        return _compare_trees(request, label, start, tip)
+    tip = find_commit(root, "HEAD")
+    start = tip if base == "HEAD" else _merge_base(root, base, "HEAD", tip)
+    label = f"work tree since {start[:7]}" if start and start != tip else UNCOMMITTED
+    return _compare_trees(request, label, start, tip=None)
 
 
 def compare_commit(request: Request, name: str) -> Comparison:
-    """A commit against its first parent."""
+    """Compares a commit with its first parent."""
     root = request.view.root
-    commit = _commit(root, name)
+    commit = _require_commit(root, name)
     parent = find_commit(root, commit + "^")
-    if not parent and b"\nparent " in git(root, "cat-file", "commit", commit).partition(b"\n\n")[0]:
-        raise DaypackError(f"This clone lacks the parent of {echo(name)}. {_deepen(root)}")
-    return _of_commits(request, f"commit {commit[:7]}", parent, commit)
+    if not parent and _names_a_parent(root, commit):
+        raise DaypackError(f"This clone lacks the parent of {echo(name)}. {_advice_if_shallow(root)}")
+    return _compare_trees(request, f"commit {commit[:7]}", parent, commit)
 
 
-def _commit(root: Path, name: str) -> str:
-    if name.startswith("-") or not name.isprintable() or len(name) > 1000:
+def _names_a_parent(root: Path, commit: str) -> bool:
+    headers, _, _ = git(root, "cat-file", "commit", commit).partition(b"\n\n")
+    return b"\nparent " in headers
+
+
+def _merge_base(root: Path, base: str, head: str, tip: str | None) -> str:
+    """Returns the last commit that `base` shares with `tip`, which is the commit that the caller named `head`."""
+    base_commit = _require_commit(root, base)
+    if tip and (shared := git(root, "merge-base", base_commit, tip, ok=(0, 1)).decode().strip()):
+        return shared
+    remedy = _advice_if_shallow(root) or "Give a `base` that shares its history."
+    raise DaypackError(f"{echo(base)} and {echo(head)} have no merge base. {remedy}")
+
+
+def _require_commit(root: Path, name: str) -> str:
+    if name.startswith("-") or not name.isprintable() or len(name) > _LONGEST_REVISION:
         raise DaypackError(f"{echo(name)!r} is not a revision. Give a branch, tag or commit.")
     if commit := find_commit(root, name):
         return commit
-    remedy = _deepen(root) or "Check the name, or run `git fetch` if it exists on the remote."
+    remedy = _advice_if_shallow(root) or "Check the name, or run `git fetch` if it exists on the remote."
     raise DaypackError(f"This clone has no branch, tag or commit {echo(name)!r}. {remedy}")
 
 
-def _deepen(root: Path) -> str:
-    shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
-    return "The clone is shallow: run `git fetch --unshallow`." * shallow
+def _advice_if_shallow(root: Path) -> str:
+    is_shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    return "The clone is shallow: run `git fetch --unshallow`." if is_shallow else ""
 
 
-def _of_commits(request: Request, label: str, start: str | None, tip: str | None) -> Comparison:
+def _compare_trees(request: Request, label: str, start: str | None, tip: str | None) -> Comparison:
+    """Compares two commits. Without `start` the old side is empty, and without `tip` the new side is the work tree."""
     view = request.view
     disk = work_tree(view.root, view.files.keys() | view.notes.keys())
-    before, after = commit_tree(view.root, start), commit_tree(view.root, tip) if tip else disk
-    old, new = (
-        _revision(request, {path: tree.get(path) for path in _differing(tree, disk)}) for tree in (before, after)
-    )
-    paths = _differing(before, after)
-    pairs = [Pair(path if path in before else None, path if path in after else None) for path in paths]
-    pairs = _with_renames(pairs, old, new, before, after)
-    for at, pair in enumerate(pairs):
+    before = commit_tree(view.root, start)
+    after = commit_tree(view.root, tip) if tip else disk
+    old = revision_with(request, {path: before.get(path) for path in _differing_paths(before, disk)})
+    new = revision_with(request, {path: after.get(path) for path in _differing_paths(after, disk)})
+
+    pairs = [
+        Pair(old=path if path in before else None, new=path if path in after else None)
+        for path in _differing_paths(before, after)
+    ]
+    pairs = join_renames(pairs, old, new, before, after)
+    for index, pair in enumerate(pairs):
         if not tip and not pair.new and (view.root / pair.path).is_file():
-            pairs[at] = pair._replace(note="no longer tracked")
-        elif pair.new and after[pair.new] != ON_DISK and pair.old and before[pair.old][7:] == after[pair.new][7:]:
-            pairs[at] = pair._replace(note="mode only" * (pair.old == pair.new))
-    graph = Graph(new) if after != disk else request.graph
-    return Comparison(label + "; lines as in it" * (after != disk), old, new, graph, pairs, start or "HEAD")
+            pairs[index] = pair._replace(note="no longer tracked")
+        elif pair.old == pair.new and _has_same_content(before[pair.path], after[pair.path]):
+            pairs[index] = pair._replace(note="mode only")
+
+    history = start or "HEAD"
+    if after == disk:
+        return Comparison(label, old, new, request.graph, pairs, history)
+    return Comparison(f"{label}; lines as in it", old, new, Graph(new), pairs, history)
 
 
-def _differing(one: Tree, other: Tree) -> list[str]:
-    return [] if one == other else sorted({path for path, _ in one.items() ^ other.items()})
+def _has_same_content(old_entry: str, new_entry: str) -> bool:
+    """Tells whether two entries of a `Tree`, each "mode id", name the same blob."""
+    _, _, old_blob = old_entry.partition(" ")
+    _, _, new_blob = new_entry.partition(" ")
+    return new_entry != ON_DISK and old_blob == new_blob
 
 
-def _revision(request: Request, sources: Mapping[str, Source]) -> Revision:
-    excluded = matcher(request.config.exclude) if request.config.exclude else None
-    hidden = [path for path in sources if not path.isprintable() or (excluded and excluded(path))]
-    return Revision(request.view, request.config, sources, hidden)
-
-
-def _with_renames(pairs: list[Pair], old: Revision, new: Revision, before: Tree, after: Tree) -> list[Pair]:
-    """A deleted and an added file are one if they are the same blob, or share half their lines."""
-    deleted, added = [pair.path for pair in pairs if not pair.new], [pair.path for pair in pairs if not pair.old]
-    by_entry = {before[path]: path for path in deleted}
-    renames = {path: by_entry.pop(after[path]) for path in added if after[path] in by_entry}
-    deleted, added = sorted({*deleted} - {*renames.values()}), sorted({*added} - renames.keys())
-    if 0 < len(deleted) * len(added) <= MOST_PAIRS:
-        gone, come = _line_sets(old, deleted), _line_sets(new, added)
-        likeness = [(len(a & b) / len(a | b), p, q) for p, a in come.items() for q, b in gone.items() if a and b]
-        for share, path, source in sorted(likeness, reverse=True):
-            if share >= 0.5 and path not in renames and source not in renames.values():
-                renames[path] = source
-    sources = set(renames.values())
-    return [pair._replace(old=renames.get(pair.path, pair.old)) for pair in pairs if pair.path not in sources]
-
-
-def _line_sets(revision: Revision, paths: list[str]) -> dict[str, set[str]]:
-    revision.load(paths)
-    return {path: {line.strip() for line in revision.text(path).split("\n")} - {""} for path in paths}
-
-
-def _of_diff(request: Request, patches: Iterable[Patch]) -> Comparison:
-    view = request.view
-    place = locate(view.root)
-    prefix = "".join(part + "/" for part in view.root.relative_to(place[0]).parts) if place else ""
-    files: dict[str, list[Patch]] = {}  # a series of commits may change a file several times
-    for patch in patches:
-        patch.old, patch.new = _paths(patch, view.paths, prefix)
-        series = [] if patch.copied else files.pop(patch.old or "", [])
-        series.append(patch)
-        files[patch.new or patch.old or ""] = series
-    before: dict[str, Source] = {}
-    after: dict[str, Source] = {}
-    pairs: list[Pair] = []
-    for path, series in sorted(files.items()):
-        pair = Pair(series[0].old, series[-1].new)
-        note = _why_unread(request, path, series)
-        sides = None if note else _fit(request, pair, series)
-        pair = pair._replace(old=None) if series[0].copied else pair
-        if sides:
-            # One side is the disk. The other differs from it in this file.
-            sources, name, text = (before, pair.old, sides[0]) if sides[2] else (after, pair.new, sides[1])
-            sources |= dict.fromkeys(filter(None, pair[:2])) | ({name: text.encode(errors="replace")} if name else {})
-        if pair.path:
-            unfit = "not read in time" if view.timed_out else "the diff does not fit this file"
-            pairs.append(pair if sides else pair._replace(note=note or unfit))
-    old, new = _revision(request, before), _revision(request, after)
-    label = "diff, not applied; lines as after it" if after else "diff, applied" if before else "diff"
-    return Comparison(label, old, new, Graph(new) if after else request.graph, pairs)
-
-
-def _fit(request: Request, pair: Pair, series: list[Patch]) -> tuple[str, str, bool] | None:
-    view = request.view
-    here = next((name for name in (pair.new, pair.old) if name and name in view.paths), None)
-    text = decode(view.data(here)) or "" if here else ""
-    if pair.old and pair.new and not here:
-        return None
-    if not any(patch.hunks for patch in series):
-        return text, text, here == pair.new
-    sides = before_and_after(series, text, view.check_deadline)
-    return sides if sides and (pair.old or not sides[0]) and (pair.new or not sides[1]) else None
-
-
-def _why_unread(request: Request, path: str, series: list[Patch]) -> str:
-    if path.startswith(("../", "/")):
-        return "outside the root"
-    if any(is_secret_file(name or "") for patch in series for name in (patch.old, patch.new)):
-        return "may hold secrets"
-    if request.config.exclude and matcher(request.config.exclude)(path):
-        return "excluded"
-    return "binary" if any(patch.binary for patch in series) else ""
-
-
-def _paths(patch: Patch, known: Collection[str], prefix: str) -> tuple[str | None, str | None]:
-    """From the root. Names may start with `a/` or the like, and may be given from the top of the work tree."""
-    names = [name and name.replace("\\", "/") if name not in known else name for name in (patch.old, patch.new)]
-    tops = {name.partition("/")[0] for name in names if name}
-
-    def read(name: str, strip: bool, from_top: bool) -> str:
-        name = posixpath.normpath(name.partition("/")[2] if strip and "/" in name else name)
-        return posixpath.relpath("/" + name, "/" + prefix) if from_top and prefix else name
-
-    marked = len(tops) > 1 or tops <= set("abciwo12")
-    ways = [(strip, from_top) for strip in (marked, not marked) for from_top in (True, False)]
-    way = next((way for way in ways if any(name and read(name, *way) in known for name in names)), ways[0])
-    old, new = (name and read(name, *way) for name in names)
-    return old, new
+def _differing_paths(one: Tree, other: Tree) -> list[str]:
+    if one == other:
+        return []
+    return sorted({path for path, _ in one.items() ^ other.items()})

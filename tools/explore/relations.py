@@ -1,26 +1,161 @@
-"""What is tied to a definition: callers, callees, references, implementations, impact and call paths."""
+"""List what is tied to a definition: callers, callees, references, implementations, impact and call paths.
 
-import re
+Invariant: certain edges come first, and every guess is labelled as possible.
+"""
+
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from ...indexer.facts import Symbol
 from ...indexer.graph.graph import Edge
 from ...indexer.languages import is_code, rules
-from ...indexer.text.roles import is_template, role_of
+from ...indexer.text.roles import is_template
 from ..lookup.names import is_product
-from ..packing.pack import Draft, Form, Item, listing, plural
-from ..packing.quote import lines_of, locate, signature, site, title
+from ..packing.pack import Draft, Form, Item, join_lines, listing, plural
+from ..packing.quote import locate, signature, site, title
 from ..request import Request
-
-_POSSIBLE = "possible (receiver type unknown):"
-_IMPACT_STEPS, _IMPACT_BREADTH = 4, 150
-_PATH_STEPS = 12
-_RARE_NAME, _FEW_PLACES = 100, 3  # files that mention it; places that are named
-_NO_CODE = re.compile(r""""[^"]*+"|'[^']*+'|`[^`]*+`|(?://|/\*|#\s|^\s*+(?:\*|--)\s).*""")
+from .traversal import LONGEST_CHAIN, find_dependants, shortest_call_chain
+from .unbound import note_on_other_files, note_on_unbound_lines
 
 
-def name_of(symbols: Sequence[Symbol]) -> str:
+def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
+    """Lists the lines that call the definitions."""
+    edges = _edges_to(request, request.graph.callers, symbols)
+    if edges:
+        through_interface = len([edge for edge in edges if edge.via])
+        head = _counts(symbols, edges, "caller", through_interface) + request.where
+    else:
+        head = f"{_name_of(symbols)}: no calls found{request.where}. {_advice_without_calls(request, symbols)}"
+    notes = join_lines(
+        note_on_unbound_lines(request, symbols, edges, only_calls=True),
+        note_on_other_files(request, symbols[0], "template", is_template),
+    )
+    return listing(head, edges, offset, notes, partial(_use_item, request))
+
+
+def _advice_without_calls(request: Request, symbols: Sequence[Symbol]) -> str:
+    if other_uses := _edges_to(request, request.graph.references, symbols):
+        return f"{plural(len(other_uses), 'other use')}: show=references"
+    return "It may still be called by a framework, by reflection or from outside."
+
+
+def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
+    """Lists the lines that use the definitions in any way."""
+
+    def is_not_code(path: str) -> bool:
+        return not is_code(request.view.files[path].language)
+
+    first = symbols[0]
+    edges = _edges_to(request, request.graph.references, symbols)
+    if is_not_code(first.path):  # nothing is bound to a key, table or message
+        notes = note_on_other_files(request, first, "other file", lambda _: True)
+    else:
+        notes = join_lines(
+            note_on_unbound_lines(request, symbols, edges, only_calls=bool(edges) and first.kind != "constant"),
+            note_on_other_files(request, first, "non-code file", is_not_code),
+        )
+    head = _counts(symbols, edges, "reference") + request.where
+    return listing(head, edges, offset, notes, partial(_use_item, request))
+
+
+def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
+    """Lists the project's definitions that the given ones call, each once."""
+    edges = [edge for symbol in symbols for edge in request.graph.callees(symbol) if request.covers(edge.target.path)]
+    surest: dict[Symbol, Edge] = {}
+    for edge in sorted(edges, key=_certain_first):
+        surest.setdefault(edge.target, edge)
+    items = [_definition_item(request, target, edge) for target, edge in surest.items()]
+    return listing(_counts(symbols, surest.values(), "callee") + (request.where or " in the project"), items, offset)
+
+
+def implementations(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
+    """Lists what implements, extends or overrides the definitions, and notes what they implement themselves."""
+    edges = _edges_to(request, request.graph.implementations, symbols)
+    with_body = {edge.origin.qualified for edge in edges if not edge.origin.abstract}
+    edges = [edge for edge in edges if not (_is_prototype(request, edge.origin) and edge.origin.qualified in with_body)]
+    bases = sorted({edge.target for symbol in symbols for edge in request.graph.bases(symbol)})
+    note = f"It implements: {'; '.join(locate(base) for base in bases)}" if bases else ""
+    items = [_definition_item(request, edge.origin, edge) for edge in edges]
+    return listing(_counts(symbols, edges, "implementation") + request.where, items, offset, note)
+
+
+def _is_prototype(request: Request, symbol: Symbol) -> bool:
+    return symbol.abstract and rules(request.view.files[symbol.path].language).prototypes
+
+
+def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
+    """Lists the dependants of the definitions by file, the nearest first."""
+    dependants = find_dependants(request.graph, symbols)
+    items: list[Item] = []
+    found: list[Symbol] = []
+    for distance, reached in enumerate(dependants.by_distance, 1):
+        in_scope = [symbol for symbol in reached if request.covers(symbol.path)]
+        found += in_scope
+        label = "direct" if distance == 1 else f"{distance} steps away"
+        items += _items_by_file(in_scope, f"{label} ({len(in_scope)}):")
+    possible = [symbol for symbol in dependants.possible if request.covers(symbol.path)]
+    items += _items_by_file(possible, f"possible, direct ({len(possible)}):")
+
+    files = {symbol.path for symbol in found}
+    head = f"{_name_of(symbols)}: {plural(len(found), 'dependant')} in {plural(len(files), 'file')}{request.where}"
+    if outside_product := [symbol for symbol in found if not is_product(symbol)]:
+        head += f", {len(outside_product)} of them in tests or examples"
+    note = ""
+    if dependants.not_followed:
+        last_step = plural(dependants.not_followed, "definition")
+        note = f"Not followed further: the dependants of {last_step} in the last step."
+    return listing(head, items, offset, note)
+
+
+def call_path(request: Request, sources: Sequence[Symbol], goals: Sequence[Symbol]) -> Draft:
+    """Shows the shortest chain of certain calls from a source to a goal, or failing that one with guesses."""
+    chain = shortest_call_chain(request, sources, goals, with_guesses=False)
+    chain = chain or shortest_call_chain(request, sources, goals, with_guesses=True)
+    if not chain:
+        return Draft(
+            f"No call path of up to {LONGEST_CHAIN} steps found from {_name_of(sources)} to {_name_of(goals)}. "
+            "A stored callback or reflection may still connect them: try show=callers on the second."
+        )
+    start, goal = chain[0].origin, chain[-1].target
+    items = [_chain_item(request, edge) for edge in chain]
+    items.append(Item([Form(locate(goal))], path=goal.path))
+    names = [title(start) or start.path, *(title(edge.target) for edge in chain)]
+    return listing("flow: " + " → ".join(names), items, 0)
+
+
+def _edges_to(request: Request, find: Callable[[Symbol], list[Edge]], symbols: Sequence[Symbol]) -> list[Edge]:
+    """Returns one edge for each line: the certain first, and among them the product's own code before its tests.
+
+    What a file or folder does with its own definitions comes last.
+    """
+    asked_files = {symbol.path for symbol in symbols if symbol.kind == "file"}
+
+    def by_place(edge: Edge) -> tuple[bool, bool, str, int]:
+        return edge.origin.path in asked_files, not is_product(edge.origin), edge.origin.path, edge.line
+
+    edges = [edge for symbol in symbols for edge in find(symbol) if request.covers(edge.origin.path)]
+    edges.sort(key=by_place)
+    edges.sort(key=_certain_first)
+    by_line: dict[tuple[str, int], Edge] = {}
+    for edge in edges:
+        by_line.setdefault((edge.origin.path, edge.line), edge)
+    return list(by_line.values())
+
+
+def _certain_first(edge: Edge) -> tuple[bool, bool, str]:
+    return not edge.certain, not edge.via, _heading(edge)
+
+
+def _heading(edge: Edge) -> str:
+    if edge.via:
+        return f"possible (through {title(edge.via)}):"
+    if edge.certain:
+        return ""
+    return "possible (receiver type unknown):" if edge.kind == "calls" else "possible:"
+
+
+def _name_of(symbols: Sequence[Symbol]) -> str:
+    """Returns what the reply calls the definitions that were asked about."""
     first = symbols[0]
     if first.kind == "file":
         return first.path
@@ -29,214 +164,49 @@ def name_of(symbols: Sequence[Symbol]) -> str:
     return f"{name} and {others} more" if others else name
 
 
-def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    edges = _gather(request, request.graph.callers, symbols)
-    through = sum(edge.via is not None for edge in edges)
-    head = _counted(symbols, edges, "caller", f"{through} through an interface" * bool(through)) + request.where
-    if not edges:
-        others = len(_gather(request, request.graph.references, symbols))
-        head = f"{name_of(symbols)}: no calls found{request.where}. " + (
-            f"{plural(others, 'other use')}: show=references"
-            if others
-            else "It may still be called by a framework, by reflection or from outside."
-        )
-    notes = [_untied(request, symbols, edges, r" ?\("), _elsewhere(request, symbols[0], "template", is_template)]
-    return listing(head, edges, offset, "\n".join(filter(None, notes)), partial(_site, request))
+def _counts(symbols: Sequence[Symbol], edges: Collection[Edge], noun: str, through_interface: int = 0) -> str:
+    """Returns a first line such as `Router.match (router.py:41): 2 callers, 1 possible`."""
+    certain = [edge for edge in edges if edge.certain]
+    counts = [plural(len(certain), noun)]
+    if through_interface:
+        counts.append(f"{through_interface} through an interface")
+    if possible := [edge for edge in edges if not edge.certain and not edge.via]:
+        counts.append(f"{len(possible)} possible")
+    return f"{_name_of(symbols)}: {', '.join(counts)}"
 
 
-def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    edges = _gather(request, request.graph.references, symbols)
-    head = _counted(symbols, edges, "reference") + request.where
-    notes = [
-        _untied(request, symbols, edges, r"(?!\w)" if symbols[0].kind == "constant" or not edges else r" ?\("),
-        _elsewhere(request, symbols[0], "non-code file", lambda path: not is_code(request.view.files[path].language)),
-    ]
-    if not is_code(request.view.files[symbols[0].path].language):  # nothing is bound to a key, table or message
-        notes = [_elsewhere(request, symbols[0], "other file", lambda _: True)]
-    return listing(head, edges, offset, "\n".join(filter(None, notes)), partial(_site, request))
-
-
-def _untied(request: Request, symbols: Sequence[Symbol], edges: Sequence[Edge], after: str) -> str:
-    """Points to the code that spells a name and has no edge to it: a library's namesake, or a use that binding missed.
-
-    Only for a name with no other meaning in the project, and in few files, since any other has many such lines.
-    """
-    view, first = request.view, symbols[0]
-    paths = view.mentioning(first.name) if first.kind != "file" else ()
-    if not 0 < len(paths) <= _RARE_NAME:
-        return ""
-    namesakes = [s for path in view.defining(first.name) for s in view.facts(path).symbols if s.name == first.name]
-    if any(not (s in symbols or s.abstract or s.kind in ("impl", "constructor")) for s in namesakes):
-        return ""
-    known = {(edge.origin.path, edge.line) for edge in edges} | {(s.path, s.line) for s in namesakes}
-    family = rules(view.files[first.path].language).namespace("")
-    spelt = re.compile(rf"(?<![\w$]){re.escape(first.name)}{after}")
-    places = [
-        f"{path}:{number}"
-        for path in sorted(filter(request.covers, paths), key=lambda path: (role_of(path) != "source", path))
-        if is_code(language := view.files[path].language) and rules(language).namespace("") == family
-        for number, line in enumerate(lines_of(view, path), 1)
-        if first.name in line and (path, number) not in known and spelt.search(_NO_CODE.sub("", line))
-    ]
-    more = f" and {len(places) - _FEW_PLACES} more: text:{first.name}" * (len(places) > _FEW_PLACES)
-    return f"Perhaps also (spelt alike, not bound): {', '.join(places[:_FEW_PLACES])}{more}" if places else ""
-
-
-def _elsewhere(request: Request, symbol: Symbol, noun: str, counts: Callable[[str], bool]) -> str:
-    """Points to the files that have no edges, and may yet use a definition."""
-    paths = request.view.mentioning(symbol.name) if symbol.kind != "file" else ()
-    count = sum(path != symbol.path and request.covers(path) and counts(path) for path in paths)
-    return f"The word is also in {plural(count, noun)}: text:{symbol.name}" if count else ""
-
-
-def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    first: dict[Symbol, Edge] = {}
-    edges = [edge for symbol in symbols for edge in request.graph.callees(symbol) if request.covers(edge.target.path)]
-    for edge in sorted(edges, key=lambda edge: (not edge.certain, not edge.via, _heading(edge))):
-        first.setdefault(edge.target, edge)
-    items = [_definition(request, edge.target, edge) for edge in first.values()]
-    return listing(_counted(symbols, first.values(), "callee") + (request.where or " in the project"), items, offset)
-
-
-def implementations(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    edges = _gather(request, request.graph.implementations, symbols)
-    bodies = {edge.origin.qualified for edge in edges if not edge.origin.abstract}
-    edges = [edge for edge in edges if not (_is_prototype(request, edge.origin) and edge.origin.qualified in bodies)]
-    bases = sorted({edge.target for symbol in symbols for edge in request.graph.bases(symbol)})
-    note = f"It implements: {'; '.join(map(locate, bases))}" if bases else ""
-    items = [_definition(request, edge.origin, edge) for edge in edges]
-    return listing(_counted(symbols, edges, "implementation") + request.where, items, offset, note)
-
-
-def _is_prototype(request: Request, symbol: Symbol) -> bool:
-    return symbol.abstract and rules(request.view.files[symbol.path].language).prototypes
-
-
-def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    """Dependants, step by step outwards along certain edges and through interfaces."""
-    graph = request.graph
-    seen, level = set(symbols), list(symbols)
-    items: list[Item] = []
-    found: list[Symbol] = []
-    guessed: set[Symbol] = set()
-    note = ""
-    for step in range(1, _IMPACT_STEPS + 1):
-        edges = [
-            edge
-            for symbol in level
-            for edge in (*graph.references(symbol), *graph.callers(symbol), *graph.implementations(symbol))
-            if edge.kind != "imports" or symbol.kind == "file"
-        ]
-        guessed |= {edge.origin for edge in edges if not edge.certain and step == 1}
-        reached = sorted({edge.origin for edge in edges if edge.certain or edge.via} - seen)
-        seen.update(reached)
-        shown = [symbol for symbol in reached if request.covers(symbol.path)]
-        found += shown
-        items += _by_file(shown, f"{'direct' if step == 1 else f'{step} steps away'} ({len(shown)}):")
-        level = [symbol for symbol in reached if is_product(symbol) and symbol.kind != "file"]
-        if level and (step == _IMPACT_STEPS or len(level) > _IMPACT_BREADTH):
-            note = f"Not followed further: the dependants of {plural(len(level), 'definition')} in the last step."
-            break
-    guesses = sorted(symbol for symbol in guessed - seen if request.covers(symbol.path))
-    items += _by_file(guesses, f"possible, direct ({len(guesses)}):")
-    files, tests = {symbol.path for symbol in found}, sum(not is_product(symbol) for symbol in found)
-    head = f"{name_of(symbols)}: {plural(len(found), 'dependant')} in {plural(len(files), 'file')}{request.where}"
-    return listing(head + f", {tests} of them in tests or examples" * bool(tests), items, offset, note)
-
-
-def call_path(request: Request, sources: Sequence[Symbol], goals: Sequence[Symbol]) -> Draft:
-    """The shortest chain of certain calls; failing that, one with guesses."""
-    chain = _shortest(request, sources, goals, guessing=False) or _shortest(request, sources, goals, guessing=True)
-    if not chain:
-        return Draft(
-            f"No call path of up to {_PATH_STEPS} steps found from {name_of(sources)} to {name_of(goals)}. "
-            "A stored callback or reflection may still connect them: try show=callers on the second."
-        )
-    items: list[Item] = []
-    for edge in chain:
-        form = site(request.view, edge.origin.path, edge.line, edge.origin, about=(edge.via or edge.target).name)
-        marks = " (possible)" * (not edge.certain) + (f" (through {title(edge.via)})" if edge.via else "")
-        items.append(Item([form._replace(text=form.text + marks)], path=edge.origin.path))
-    items.append(Item([Form(locate(chain[-1].target))], path=chain[-1].target.path))
-    names = [title(chain[0].origin) or chain[0].origin.path, *(title(edge.target) for edge in chain)]
-    return listing("flow: " + " → ".join(names), items, 0)
-
-
-def _shortest(request: Request, sources: Sequence[Symbol], goals: Sequence[Symbol], *, guessing: bool) -> list[Edge]:
-    graph, wanted = request.graph, set(goals)
-    chains: dict[Symbol, list[Edge]] = {symbol: [] for symbol in sources}
-    level = list(sources)
-    for _ in range(_PATH_STEPS):
-        following: list[Symbol] = []
-        for symbol in level:
-            if not request.view.check_deadline():
-                return []
-            for call in graph.callees(symbol):
-                overriders = graph.implementations(call.target) if call.target.kind == "method" else []
-                onward = [call._replace(target=edge.origin, via=call.target) for edge in overriders]
-                onward += [call._replace(target=member) for member in _constructors(request, call.target)]
-                for edge in (call, *onward) if call.certain or guessing else ():
-                    if edge.target in wanted:
-                        return [*chains[symbol], edge]
-                    if edge.target not in chains:
-                        chains[edge.target] = [*chains[symbol], edge]
-                        # A class holds all its methods' calls, but calling it runs only the constructor.
-                        following += [edge.target] * (edge.target.kind not in ("class", "struct"))
-        level = following
-    return []
-
-
-def _constructors(request: Request, owner: Symbol) -> list[Symbol]:
-    symbols = request.view.facts(owner.path).symbols if owner.kind == "class" else []
-    return [symbol for symbol in symbols if symbol.parent == owner.number and symbol.kind == "constructor"]
-
-
-def _gather(request: Request, find: Callable[[Symbol], list[Edge]], symbols: Sequence[Symbol]) -> list[Edge]:
-    """One edge for each line: the certain first, and among them the product's own code before its tests.
-
-    What a file or folder does with its own definitions comes last.
-    """
-    whole = {symbol.path for symbol in symbols if symbol.kind == "file"}
-    edges = [edge for symbol in symbols for edge in find(symbol) if request.covers(edge.origin.path)]
-    edges.sort(key=lambda e: (e.origin.path in whole, not is_product(e.origin), e.origin.path, e.line))
-    edges.sort(key=lambda e: (not e.certain, not e.via, _heading(e)))
-    first: dict[tuple[str, int], Edge] = {}
-    for edge in edges:
-        first.setdefault((edge.origin.path, edge.line), edge)
-    return list(first.values())
-
-
-def _heading(edge: Edge) -> str:
-    if edge.via:
-        return f"possible (through {title(edge.via)}):"
-    return "" if edge.certain else _POSSIBLE if edge.kind == "calls" else "possible:"
-
-
-def _counted(symbols: Sequence[Symbol], edges: Collection[Edge], noun: str, between: str = "") -> str:
-    possible = sum(not edge.certain and not edge.via for edge in edges)
-    counts = [plural(sum(edge.certain for edge in edges), noun), between, f"{possible} possible" * bool(possible)]
-    return f"{name_of(symbols)}: {', '.join(filter(None, counts))}"
-
-
-def _site(request: Request, edge: Edge) -> Item:
+def _use_item(request: Request, edge: Edge) -> Item:
     form = site(request.view, edge.origin.path, edge.line, edge.origin, about=edge.target.name)
     return Item([form], _heading(edge), edge.origin.path)
 
 
-def _definition(request: Request, symbol: Symbol, edge: Edge) -> Item:
+def _chain_item(request: Request, edge: Edge) -> Item:
+    called = edge.via or edge.target
+    form = site(request.view, edge.origin.path, edge.line, edge.origin, about=called.name)
+    text = form.text
+    if not edge.certain:
+        text += " (possible)"
+    if edge.via:
+        text += f" (through {title(edge.via)})"
+    return Item([form._replace(text=text)], path=edge.origin.path)
+
+
+def _definition_item(request: Request, symbol: Symbol, edge: Edge) -> Item:
     place = locate(symbol)
     return Item([Form(place), Form(f"{place}: {signature(request.view, symbol, 120)}")], _heading(edge), symbol.path)
 
 
-def _by_file(symbols: Sequence[Symbol], heading: str) -> list[Item]:
+def _items_by_file(symbols: Sequence[Symbol], heading: str) -> list[Item]:
+    """Returns a line for each file, which names the product's definitions and counts the others."""
     files: dict[str, list[Symbol]] = {}
     for symbol in sorted(symbols, key=lambda symbol: not is_product(symbol)):
         files.setdefault(symbol.path, []).append(symbol)
     items: list[Item] = []
     for path, members in files.items():
-        names = [title(symbol) or "top level" for symbol in members if is_product(symbol)]
-        others = len(members) - len(names)
-        full = f"{path}: {', '.join([*names, *[f'{others} in tests or examples'] * bool(others)])}"
-        lean = f"{path} ({len(members)})"
-        items.append(Item([Form(lean), Form(full if names else lean)], heading, path))
+        lean = full = f"{path} ({len(members)})"
+        if names := [title(symbol) or "top level" for symbol in members if is_product(symbol)]:
+            full = f"{path}: {', '.join(names)}"
+            if len(members) > len(names):
+                full += f", {len(members) - len(names)} in tests or examples"
+        items.append(Item([Form(lean), Form(full)], heading, path))
     return items

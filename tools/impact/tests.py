@@ -6,9 +6,9 @@ Invariant: only files that hold test cases are named, and finding none is never 
 import math
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from ...indexer import languages
 from ...indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
 from ...indexer.graph.graph import Edge, Graph
 from ...indexer.revisions.history import Commit, recent_commits
@@ -16,125 +16,192 @@ from ...indexer.text.roles import role_of
 from ..packing.pack import Draft, Form, Item, echo, listing, plural
 from ..packing.quote import title
 from ..request import Request, is_under
-from .leads import Lead, Leads, Signal, by_file, it
-from .uses import MOST_USERS, called, is_case, is_test, walk
+from .code_files import is_code_file
+from .leads import Lead, Leads, Signal, best_first, short_name
+from .signals import add_shared_history, add_shared_words, add_similar_names
+from .uses import MOST_USERS, Steps, by_file, is_test, is_test_case, name_in_calls, walk
 
 SEARCHED = "calls up to 4 steps away, imports, file names and commit history"
-_MOST_QUOTING = 4  # files; a phrase that more tests hold picks none of them
 # In the order in which reasons are given.
 _WEIGHTS = {
-    "itself": 3.0,
-    "calls": 1.0,
-    "reaches": 0.5,
-    "name": 1.1,
+    "itself": 3.0,  # it is one of the files in question
+    "calls": 1.0,  # it certainly uses the definition
+    "reaches": 0.5,  # it uses something that leads to the definition
+    "name": 1.1,  # it is named like a file in question
     "message": 1.0,  # it holds words that stand in a string on a changed line
-    "imports": 0.2,
+    "imports": 0.2,  # it imports a file in question
     "user": 1.1,  # it is named like the definition, or a file that uses it
-    "history": 1.9,
-    "possible": 0.5,
-    "words": 1.0,
+    "history": 1.9,  # it often changed in the same commits
+    "possible": 0.5,  # it may call the definition
+    "words": 1.0,  # it has the rare identifiers of the changed lines
 }
-_ENOUGH = 0.45  # for a file that no edge leads to
-_FEW = 3  # test files
+_GRAPH_SIGNALS = frozenset({"itself", "calls", "possible", "reaches", "imports"})
+_SIGNALS_IMPLIED_BY_A_CALL = frozenset({"imports", "reaches", "name", "user", "possible", "words"})
+_LEAST_SCORE = 0.45  # for a file with none of the graph's signals
+_SHORT_LIST = 3  # test files
+_MOST_FILES_WITH_MESSAGE = 4  # a phrase that more tests hold picks none of them
 _MAYBE_TEST = re.compile("test|spec|e2e", re.I)
-_MARK = re.compile(r"[._-](test|spec)(?=\.\w+$)")
-_TEST_FILE = re.compile(r"[._-](test|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$|(^|/)test_[^/]*\.py$")
+_TEST_SUFFIX = re.compile(r"[._-](test|spec)(?=\.\w+$)")
+_TEST_FILE_NAME = re.compile(r"[._-](test|spec)\.\w+$|[a-z0-9](Tests?|Spec)\.\w+$|(^|/)test_[^/]*\.py$")
+
+
+class Subject(NamedTuple):
+    """The code whose tests are sought."""
+
+    paths: Sequence[str]  # the files in question
+    steps: Steps  # a walk from the definitions in question
+    words: Sequence[str] = ()  # identifiers that a test may share with them
+    messages: Sequence[str] = ()  # phrases that a test may expect
 
 
 def find_tests(
-    snapshot: Snapshot,
-    graph: Graph,
-    commits: Sequence[Commit],
-    steps: Sequence[Sequence[Edge]],
-    paths: Sequence[str],
-    words: Iterable[str] = (),
-    messages: Iterable[str] = (),
+    request: Request, snapshot: Snapshot, graph: Graph, commits: Sequence[Commit], subject: Subject
 ) -> list[Lead]:
-    """The tests of files, given the `steps` of a walk from the definitions in question."""
+    """Returns the test files of a subject, the likeliest first."""
+    sources = [path for path in subject.paths if role_of(path) != "test"]
     # Source files may have tests of their own.
-    inline = {path for path in paths if any(s.test for s in snapshot.facts(path).symbols)}
-    leads = Leads(snapshot, lambda path: role_of(path) == "test" or path in inline)
+    with_tests = {path for path in subject.paths if any(symbol.test for symbol in snapshot.facts(path).symbols)}
+    with_tests |= {edge.origin.path for edges in subject.steps for edge in edges if edge.origin.test}
+    leads = Leads(snapshot, accepts=lambda path: role_of(path) == "test" or path in with_tests)
 
-    for step, edges in enumerate(steps):
-        for path, own in by_file(edge for edge in edges if is_test(edge.origin)).items():
-            inline.add(path)
-            sure = [edge for edge in own if edge.certain]
-            first = (sure or own)[0]
-            many = min(1.0, 0.6 + math.log(len({edge.origin for edge in sure or own})) / 8)
-            if step:
-                leads.add(path, "reaches", Signal(many / step, f"reaches it through {title(first.target)}"))
-            elif sure:
-                verb = "calls" if first.kind == "calls" else "uses"
-                leads.add(path, "calls", Signal(many, f"{verb} {called(first.target)}"), sure)
-            else:
-                leads.add(path, "possible", Signal(many, f"possibly calls {called(first.target)}"))
-    for path in paths:
-        leads.add(path, "itself", Signal(1.0 if role_of(path) == "test" else 0.3, "holds tests itself"))
-        for edge in graph.importers(path) if snapshot.check_deadline() else ():
-            leads.add(edge.origin.path, "imports", Signal(1.0, f"imports {it(path, paths)}"))
-        if posixpath.basename(path) == "conftest.py":  # pytest imports it for every test below
-            for other in (other for other in snapshot.paths if is_under(other, posixpath.dirname(path))):
-                leads.add(other, "imports", Signal(1.0, "lies below conftest.py"))
-    sources = [path for path in paths if role_of(path) != "test"]
-    candidates = [path for path in snapshot.paths if _MAYBE_TEST.search(path)]
-    # `utils.test.ts` beside another `utils.ts` is that one's.
-    free = [
-        path for path in candidates if (own := _MARK.sub("", path)) in (path, *sources) or own not in snapshot.paths
-    ]
-    leads.add_names("name", {path: f"named like {it(path, sources)}" for path in sources}, free)
-    users = by_file(e for e in steps[0] if e.certain and not is_test(e.origin) and e.origin.path not in paths)
-    named = {path: f"named like {posixpath.basename(path)}, which uses it" for path in users}
-    named = named if len(named) <= MOST_USERS else {}
-    named |= {edge.target.name: f"named like {edge.target.name}" for edge in steps[0] if edge.target.parent < 0}
-    leads.add_names("user", named, candidates)
-    leads.add_history(commits, set(sources))
-    leads.add_words(words)
-    for message in messages:
-        holders = [path for path in snapshot.mentioning(message) if role_of(path) == "test"]
-        holders = [path for path in holders if len(holders) <= MOST_USERS and message in snapshot.text(path)]
-        for path in holders if len(holders) <= _MOST_QUOTING else ():
-            leads.add(path, "message", Signal(len(holders) ** -0.5, f'has "{echo(message, 40)}"'))
-    tied = {"itself", "calls", "possible", "reaches", "imports"}
-    found = (lead for lead in leads.ranked(_WEIGHTS) if tied & lead.signals.keys() or lead.score >= _ENOUGH)
-    tests = [lead for lead in found if holds_tests(snapshot, lead.path)]
+    _add_callers(leads, subject.steps)
+    _add_importers(leads, graph, subject.paths)
+    _add_named_alike(leads, subject, sources)
+    add_shared_history(leads, commits, set(sources))
+    add_shared_words(leads, subject.words)
+    _add_messages(leads, subject.messages)
+
+    likely = [lead for lead in leads.ranked(_WEIGHTS) if _is_likely(lead)]
+    tests = [lead for lead in likely if _holds_tests(request, snapshot, lead.path)]
     # A commit or two in common is no count worth giving, and only fills a short list.
-    faint = [x for x in leads.found.values() if "history" in x.signals and x.score >= _ENOUGH and not x.reasons(1)]
-    for lead in sorted(faint, key=lambda lead: (-lead.score, lead.path)):
-        if len(tests) < _FEW and holds_tests(snapshot, lead.path):
-            lead.signals["history"] = Signal(0, f"has changed with {'one of them' if sources[1:] else 'it'}")
+    for lead in best_first(lead for lead in leads.found.values() if _has_only_faint_history(lead)):
+        if len(tests) < _SHORT_LIST and _holds_tests(request, snapshot, lead.path):
+            lead.signals["history"] = Signal(0, f"has changed with {'one of them' if len(sources) > 1 else 'it'}")
             tests.append(lead)
     return tests
 
 
-def holds_tests(snapshot: Snapshot, path: str) -> bool:
-    """False for fixtures, helpers and data, which a runner cannot be given."""
-    if "/testdata/" in f"/{path}" or not languages.is_code(languages.language_of(path, "")):
+def all_test_files(request: Request, snapshot: Snapshot) -> list[str]:
+    """Returns every test file that can be given to a test runner, sorted."""
+    return sorted(path for path in snapshot.paths if role_of(path) == "test" and _holds_tests(request, snapshot, path))
+
+
+def _is_likely(lead: Lead) -> bool:
+    return lead.score >= _LEAST_SCORE or not _GRAPH_SIGNALS.isdisjoint(lead.signals)
+
+
+def _has_only_faint_history(lead: Lead) -> bool:
+    return "history" in lead.signals and lead.score >= _LEAST_SCORE and not lead.reasons()
+
+
+def _holds_tests(request: Request, snapshot: Snapshot, path: str) -> bool:
+    """Tells a file with test cases from fixtures, helpers and data, which a runner cannot be given."""
+    if "/testdata/" in f"/{path}" or not is_code_file(request, path):
         return False
-    return bool(_TEST_FILE.search(path)) or any(map(is_case, snapshot.facts(path).symbols))
+    return bool(_TEST_FILE_NAME.search(path)) or any(is_test_case(symbol) for symbol in snapshot.facts(path).symbols)
 
 
-def describe(lead: Lead, value: float, heading: str = "", most: int = 2) -> Item:
-    """A test file and its reasons, and with room the cases that use the definition."""
+def _add_callers(leads: Leads, steps: Steps) -> None:
+    """Adds the tests that the walk reached. The nearer they are and the more of their cases, the more they count."""
+    for distance, step in enumerate(steps):
+        for path, edges in by_file(edge for edge in step if is_test(edge.origin)).items():
+            certain = [edge for edge in edges if edge.certain]
+            best = certain or edges
+            first = best[0]
+            cases = {edge.origin for edge in best}
+            strength = min(1.0, 0.6 + math.log(len(cases)) / 8)
+            if distance > 0:
+                leads.add(path, "reaches", Signal(strength / distance, f"reaches it through {title(first.target)}"))
+            elif certain:
+                verb = "calls" if first.kind == "calls" else "uses"
+                leads.add(path, "calls", Signal(strength, f"{verb} {name_in_calls(first.target)}"), certain)
+            else:
+                leads.add(path, "possible", Signal(strength, f"possibly calls {name_in_calls(first.target)}"))
+
+
+def _add_importers(leads: Leads, graph: Graph, paths: Sequence[str]) -> None:
+    """Adds the files in question themselves, and the tests that import them."""
+    for path in paths:
+        leads.add(path, "itself", Signal(1.0 if role_of(path) == "test" else 0.3, "holds tests itself"))
+        if leads.snapshot.check_deadline():
+            for edge in graph.importers(path):
+                leads.add(edge.origin.path, "imports", Signal(1.0, f"imports {short_name(path, paths)}"))
+        folder, file_name = posixpath.split(path)
+        if file_name == "conftest.py":  # pytest imports it for every test below
+            for other in leads.snapshot.paths:
+                if is_under(other, folder):
+                    leads.add(other, "imports", Signal(1.0, "lies below conftest.py"))
+
+
+def _add_named_alike(leads: Leads, subject: Subject, sources: Sequence[str]) -> None:
+    """Adds the tests that are named like a source file in question, like a definition, or like a file that uses one."""
+    candidates = [path for path in leads.snapshot.paths if _MAYBE_TEST.search(path)]
+    unclaimed = [path for path in candidates if not _tests_another_file(leads.snapshot, path, sources)]
+    add_similar_names(leads, "name", {path: f"named like {short_name(path, sources)}" for path in sources}, unclaimed)
+
+    direct_uses = subject.steps[0]
+    users = by_file(edge for edge in direct_uses if _is_use_by_other_source(edge, subject.paths))
+    reasons: dict[str, str] = {}
+    if len(users) <= MOST_USERS:
+        reasons = {path: f"named like {posixpath.basename(path)}, which uses it" for path in users}
+    reasons |= {edge.target.name: f"named like {edge.target.name}" for edge in direct_uses if edge.target.parent < 0}
+    add_similar_names(leads, "user", reasons, candidates)
+
+
+def _tests_another_file(snapshot: Snapshot, path: str, sources: Sequence[str]) -> bool:
+    """Tells whether a test such as `utils.test.ts` lies beside a `utils.ts` that is not among `sources`."""
+    tested = _TEST_SUFFIX.sub("", path)
+    return tested != path and tested in snapshot.paths and tested not in sources
+
+
+def _is_use_by_other_source(edge: Edge, paths: Sequence[str]) -> bool:
+    return edge.certain and not is_test(edge.origin) and edge.origin.path not in paths
+
+
+def _add_messages(leads: Leads, messages: Sequence[str]) -> None:
+    """Adds the tests that hold one of the phrases, if few do."""
+    for message in messages:
+        candidates = [path for path in leads.snapshot.mentioning(message) if role_of(path) == "test"]
+        if len(candidates) > MOST_USERS:
+            continue
+        holders = [path for path in candidates if message in leads.snapshot.text(path)]
+        if len(holders) <= _MOST_FILES_WITH_MESSAGE:
+            for path in holders:
+                leads.add(path, "message", Signal(len(holders) ** -0.5, f'has "{echo(message, 40)}"'))
+
+
+def describe_test_file(lead: Lead, value: float, heading: str = "", most_cases: int = 2) -> Item:
+    """Offers a test file with its best reason, and more fully with a second one and the cases that use the code."""
+    not_worth_saying = set(_SIGNALS_IMPLIED_BY_A_CALL) if "calls" in lead.signals else set[str]()
+    if lead.reasons(without=["user"]):
+        not_worth_saying.add("user")
+    full = lead.describe(most_reasons=2, without=not_worth_saying)
     cases = list(dict.fromkeys(echo(edge.origin.name, 50) for edge in lead.edges if edge.origin.kind != "file"))
-    names = ", ".join(cases[:most] + [f"+{len(cases) - most}"] * (len(cases) > most))
-    implied = ("imports", "reaches", "name", "user", "possible", "words") * ("calls" in lead.signals)
-    full = lead.told(2, *implied, *["user"] * bool(lead.reasons(1, "user")))
-    return Item([Form(lead.told(1), value), Form(full + f": {names}" * bool(names), value / 2)], heading, lead.path)
+    if len(cases) > most_cases:
+        cases = [*cases[:most_cases], f"+{len(cases) - most_cases}"]
+    if names := ", ".join(cases):
+        full += f": {names}"
+    return Item([Form(lead.describe(most_reasons=1), value), Form(full, value / 2)], heading, lead.path)
 
 
 def show_tests(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    view, first = request.view, symbols[0]
-    members = [
+    """Answers `show=tests`: the test files of some definitions and of their methods."""
+    view = request.view
+    methods = [
         member
         for owner in symbols
         for member in view.facts(owner.path).symbols
         if member.kind in CALLABLE_KINDS and member.qualified == f"{owner.qualified}.{member.name}"
     ]
-    steps = walk(view, request.graph, list(dict.fromkeys([*symbols, *members])))
-    found = find_tests(view, request.graph, recent_commits(view.root), steps, sorted({s.path for s in symbols}))
+    subject = Subject(
+        paths=sorted({symbol.path for symbol in symbols}),
+        steps=walk(view, request.graph, list(dict.fromkeys([*symbols, *methods]))),
+    )
+    found = find_tests(request, view, request.graph, recent_commits(view.root), subject)
     found = [lead for lead in found if request.covers(lead.path)]
+    first = symbols[0]
     name = first.path if first.kind == "file" else f"{title(first)} ({first.path}:{first.line})"
     if not found:
         return Draft(f"{name}: no test found{request.where} by {SEARCHED}. One may still reach it another way.")
-    items = [describe(lead, 1.0, most=5) for lead in found]
+    items = [describe_test_file(lead, value=1.0, most_cases=5) for lead in found]
     return listing(f"{name}: {plural(len(found), 'test file')}{request.where}, likeliest first", items, offset)

@@ -4,73 +4,99 @@ Invariant: the effort is bounded, and a name that is too common to bind in time 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
 from ...indexer.graph.graph import Edge, Graph
 from ...indexer.text.roles import role_of
-from .leads import COMMON
 
-MOST_USERS = 25  # more lead everywhere, and so nowhere
+Steps = Sequence[Sequence[Edge]]  # the direct uses of some definitions, then the uses of those users, and so on
+
+MOST_USERS = 25  # with more, being one of them says nothing about a file
+_MOST_FILES_TO_BIND = 1000  # binding a name that stands in more would take seconds
 _STEPS = 4
+_TEST_CASE_NAME = re.compile("test_|Test[A-Z]")
 
 
 def is_test(symbol: Symbol) -> bool:
+    """Tells whether a definition is test code, be it a test case or a helper."""
     return symbol.test or role_of(symbol.path) == "test"
 
 
-def is_case(symbol: Symbol) -> bool:
-    return symbol.test or (symbol.kind in ("function", "method") and bool(re.match("test_|Test[A-Z]", symbol.name)))
-
-
-def _uses_of(snapshot: Snapshot, graph: Graph, symbol: Symbol) -> list[Edge]:
-    """Calls and other uses, without imports. Empty for a name that is too common to bind in time."""
-    if symbol.kind in ("file", "impl", "test") or is_common(snapshot, symbol):
-        return []
-    # Calls are cheaper to find. A method that nothing calls is likely a property or a callback.
-    edges = graph.callers(symbol) if symbol.kind in ("method", "constructor") else []
-    edges = edges or graph.references(symbol)
-    edges = [
-        edge for edge in edges if edge.kind == "calls" or (edge.certain and edge.kind not in ("imports", "overrides"))
-    ]
-    return [edge for edge in edges if edge.origin != symbol]
+def is_test_case(symbol: Symbol) -> bool:
+    """Tells whether a definition is marked or named as a test."""
+    return symbol.test or (symbol.kind in ("function", "method") and bool(_TEST_CASE_NAME.match(symbol.name)))
 
 
 def is_common(snapshot: Snapshot, symbol: Symbol) -> bool:
-    return len(snapshot.mentioning(called(symbol))) > COMMON
+    """Tells whether a definition's name stands in too many files for its uses to be searched."""
+    return len(snapshot.mentioning(name_in_calls(symbol))) > _MOST_FILES_TO_BIND
 
 
-def called(symbol: Symbol) -> str:
-    """The name by which it is used."""
-    return symbol.qualified.split(".")[-2:][0] if symbol.kind == "constructor" else symbol.name
+def name_in_calls(symbol: Symbol) -> str:
+    """Returns the name by which a definition is used, which for a constructor is that of its type."""
+    if symbol.kind != "constructor":
+        return symbol.name
+    *owners, name = symbol.qualified.split(".")
+    return owners[-1] if owners else name
+
+
+def by_file(edges: Iterable[Edge]) -> dict[str, list[Edge]]:
+    """Groups edges by the file in which they start."""
+    files: dict[str, list[Edge]] = {}
+    for edge in edges:
+        files.setdefault(edge.origin.path, []).append(edge)
+    return files
 
 
 def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: int = 200) -> list[list[Edge]]:
-    """The uses of the symbols, then the uses of their users, and so on. Only the first step may be a guess.
+    """Returns the uses of the symbols, then the uses of their users, and so on. Only the first step holds guesses.
 
     A later step follows the rarest names, which together stand in at most `effort` files.
     """
-    seen, level = set(symbols), symbols
+    seen = set(symbols)
     steps: list[list[Edge]] = []
     for step in range(_STEPS):
-        edges = [edge for symbol in level if snapshot.check_deadline() for edge in _uses_of(snapshot, graph, symbol)]
-        # An interface that is called all over leads to every test, and so to none.
-        few = sum(edge.via is not None for edge in edges) <= MOST_USERS
-        sure = [edge for edge in edges if edge.certain or (edge.via and few)]
-        steps.append(sure if step else edges)
-        users = {_outermost(snapshot, edge.origin) for edge in sure} - seen
+        edges = [edge for symbol in symbols if snapshot.check_deadline() for edge in _uses_of(snapshot, graph, symbol)]
+        # An interface that is called all over leads to every test, which helps nobody.
+        follows_interfaces = len([edge for edge in edges if edge.via]) <= MOST_USERS
+        followed = [edge for edge in edges if edge.certain or (edge.via and follows_interfaces)]
+        steps.append(edges if step == 0 else followed)
+        users = {_outermost_function(snapshot, edge.origin) for edge in followed} - seen
         seen |= users
-        callables = (user for user in users if user.kind in CALLABLE_KINDS and not is_case(user))
-        files: set[str] = set()
-        level = list[Symbol]()
-        for _, user, paths in sorted((len(p := snapshot.mentioning(called(u))), u, p) for u in callables):
-            files.update(paths)
-            level += [user] * (len(files) <= effort and len(level) < effort // 4)
+        functions = [user for user in users if user.kind in CALLABLE_KINDS and not is_test_case(user)]
+        symbols = _cheapest_to_follow(snapshot, functions, effort)
     return steps
 
 
-def _outermost(snapshot: Snapshot, symbol: Symbol) -> Symbol:
-    """A nested function runs for those who call the function around it."""
+def _uses_of(snapshot: Snapshot, graph: Graph, symbol: Symbol) -> list[Edge]:
+    """Returns the calls and other uses of a definition, without imports, or nothing if its name is too common."""
+    if symbol.kind in ("file", "impl", "test") or is_common(snapshot, symbol):
+        return []
+    # Calls are cheaper to find. A method that nothing calls is likely a property or a callback.
+    calls = graph.callers(symbol) if symbol.kind in ("method", "constructor") else []
+    return [edge for edge in calls or graph.references(symbol) if _is_use(edge) and edge.origin != symbol]
+
+
+def _is_use(edge: Edge) -> bool:
+    return edge.kind == "calls" or (edge.certain and edge.kind not in ("imports", "overrides"))
+
+
+def _cheapest_to_follow(snapshot: Snapshot, functions: Sequence[Symbol], effort: int) -> list[Symbol]:
+    """Returns the functions with the rarest names, as many as together stand in at most `effort` files."""
+    mentions = {function: snapshot.mentioning(name_in_calls(function)) for function in functions}
+    files: set[str] = set()
+    chosen: list[Symbol] = []
+    for function in sorted(functions, key=lambda function: (len(mentions[function]), function)):
+        files.update(mentions[function])
+        if len(files) > effort or len(chosen) >= effort // 4:
+            break
+        chosen.append(function)
+    return chosen
+
+
+def _outermost_function(snapshot: Snapshot, symbol: Symbol) -> Symbol:
+    """Returns the function around a nested one, whose callers are those who run it, or else the symbol itself."""
     symbols = snapshot.facts(symbol.path).symbols
     while symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE_KINDS:
         symbol = symbols[symbol.parent]

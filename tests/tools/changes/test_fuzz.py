@@ -6,10 +6,11 @@ import re
 
 import pytest
 from daypack.indexer.errors import DaypackError
-from daypack.tools.changes.patch import before_and_after, parse
+from daypack.tools.changes.patch import parse
 from daypack.tools.packing.tokens import count_tokens
 from hypothesis import given
 from hypothesis import strategies as st
+from support.diffs import check_sides_differ_by_the_hunks
 from support.projects import Project, fresh_session
 
 # Each file, and the replacement that is made in it.
@@ -97,8 +98,8 @@ def test_fuzz_any_diff_gives_a_pack_within_the_budget_or_a_clear_error(shops, da
     diff = damaged(data.draw, diffs)
     with contextlib.suppress(DaypackError):
         for patch in parse(diff):
-            sides = before_and_after([patch], text := EDITS["price.py"][0])
-            assert sides is None or sides[sides[2]] == text
+            for files in (BEFORE, AFTER):
+                check_sides_differ_by_the_hunks(patch, files["price.py"].decode())
     try:
         reply = projects[applied].session.call("detect_changes", diff=diff, budget=budget, path=path)
     except DaypackError as error:

@@ -5,9 +5,11 @@ import difflib
 
 import pytest
 from daypack.indexer.errors import DaypackError
-from daypack.tools.changes.patch import MAX_DIFF, before_and_after, parse
+from daypack.tools.changes.apply import before_and_after
+from daypack.tools.changes.patch import MAX_DIFF, parse
 from hypothesis import given
 from hypothesis import strategies as st
+from support.diffs import check_sides_differ_by_the_hunks
 
 DIFF = "--- a/x.py\n+++ b/x.py\n@@ -1,3 +1,3 @@\n one\n-two\n+2\n \n"
 OLD, NEW = "one\ntwo\n\n", "one\n2\n\n"
@@ -23,12 +25,15 @@ def text_of(lines):
 @given(LINES, LINES, st.integers(0, 3))
 def test_either_side_gives_the_other(old, new, context):
     patches = parse(text_of(difflib.unified_diff(old, new, "a/x", "b/x", n=context, lineterm="")))
-    sides = text_of(old), text_of(new)
+    before, after = text_of(old), text_of(new)
+    for patch in patches:
+        check_sides_differ_by_the_hunks(patch, before)
+        check_sides_differ_by_the_hunks(patch, after)
     # Context lines cannot always tell whether a diff is applied, but one of its two sides is always recognised.
     assert (
         old == new
-        or (*sides, False) == before_and_after(patches, sides[0])
-        or (*sides, True) == before_and_after(patches, sides[1])
+        or before_and_after(patches, before) == (before, after, False)
+        or before_and_after(patches, after) == (before, after, True)
     )
 
 
@@ -36,8 +41,7 @@ def test_either_side_gives_the_other(old, new, context):
 def test_any_text_is_read_or_refused(pieces, lines):
     with contextlib.suppress(DaypackError):
         for patch in parse("\n".join(pieces)):
-            sides = before_and_after([patch], text_of(lines))
-            assert sides is None or sides[sides[2]] == text_of(lines)
+            check_sides_differ_by_the_hunks(patch, text_of(lines))
 
 
 @pytest.mark.parametrize(
