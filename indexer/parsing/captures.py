@@ -31,7 +31,7 @@ LOCAL_ROLES = (
     "implements",
     "embeds",
 )
-_ROLES = (*CALL_ROLES, *SCOPE_ROLES, *LOCAL_ROLES, "decorator", "import", "package")
+_ROLES = frozenset({*CALL_ROLES, *SCOPE_ROLES, *LOCAL_ROLES, "decorator", "import", "package"})
 
 # Up to these lengths in bytes, text is kept as it is written.
 LONGEST_EXPRESSION = 100
@@ -151,7 +151,6 @@ def _roles_of(captures: Captures) -> list[str]:
     """Return the roles under which a match is listed."""
     if "name" in captures:
         return ["def"]
-    roles = [role for role in _ROLES if role in captures]
-    if roles and roles[0] in CALL_ROLES:
+    if not captures.keys().isdisjoint(CALL_ROLES):
         return ["call"]
-    return roles
+    return [name for name in captures if name in _ROLES]

@@ -41,24 +41,30 @@ class Definitions(NamedTuple):
     local_variables: list[Captures]  # matched as definitions, but inside a function or block
 
 
-class _Candidate(NamedTuple):
+# These two are made and read for every definition, where classes with slots are faster than named tuples.
+class _Candidate:
     """A matched definition, anonymous function or object, before its surroundings are known."""
 
-    start: int
-    end: int
-    name_start: int  # `_PAST_THE_END` if it is anonymous
-    kind: str
-    node: Node
-    captures: Captures
+    __slots__ = ("captures", "end", "kind", "name_start", "node", "start")
+
+    def __init__(self, kind: str, node: Node, name_start: int, captures: Captures) -> None:
+        self.kind = kind
+        self.node = node
+        self.start, self.end = node.byte_range
+        self.name_start = name_start  # `_PAST_THE_END` if it is anonymous
+        self.captures = captures
 
 
-class _Enclosing(NamedTuple):
+class _Enclosing:
     """The file, definition, anonymous function or object around a candidate."""
 
-    start: int
-    end: int
-    kind: str
-    symbol: Symbol | None  # the innermost symbol at or around it
+    __slots__ = ("end", "kind", "start", "symbol")
+
+    def __init__(self, start: int, end: int, kind: str, symbol: Symbol | None) -> None:
+        self.start = start
+        self.end = end
+        self.kind = kind
+        self.symbol = symbol  # the innermost symbol at or around it
 
 
 def read_definitions(file: MatchedFile) -> Definitions:
@@ -83,13 +89,11 @@ def _outermost_first(candidate: _Candidate) -> tuple[int, int, int]:
 
 def _anonymous_candidates(file: MatchedFile) -> list[_Candidate]:
     """Return the anonymous functions and objects."""
-    found: list[_Candidate] = []
-    for role in LITERAL_ROLES:
-        for captures in file.matches[role]:
-            node = captures[role][0]
-            start, end = node.byte_range
-            found.append(_Candidate(start, end, _PAST_THE_END, role, node, captures))
-    return found
+    return [
+        _Candidate(role, captures[role][0], _PAST_THE_END, captures)
+        for role in LITERAL_ROLES
+        for captures in file.matches[role]
+    ]
 
 
 def _named_candidates(file: MatchedFile) -> list[_Candidate]:
@@ -97,7 +101,7 @@ def _named_candidates(file: MatchedFile) -> list[_Candidate]:
     by_name_start: dict[int, _Candidate] = {}
     taken_bodies: set[int] = set()
     for captures in file.matches["def"]:
-        capture = next(name for name in captures if name.startswith("def."))
+        capture = _definition_capture(captures)
         kind = capture.removeprefix("def.")
         name_start = captures["name"][0].start_byte
         earlier = by_name_start.get(name_start)
@@ -109,10 +113,16 @@ def _named_candidates(file: MatchedFile) -> list[_Candidate]:
             if body_id in taken_bodies:
                 continue
             taken_bodies.add(body_id)
-        node = captures[capture][0]
-        start, end = node.byte_range
-        by_name_start[name_start] = _Candidate(start, end, name_start, kind, node, captures)
+        by_name_start[name_start] = _Candidate(kind, captures[capture][0], name_start, captures)
     return list(by_name_start.values())
+
+
+def _definition_capture(captures: Captures) -> str:
+    """Return the name of a match's `@def.KIND` capture."""
+    for name in captures:
+        if name.startswith("def."):
+            return name
+    raise ValueError("a pattern with @name has no @def.KIND capture")
 
 
 class _SymbolReader:
@@ -162,6 +172,8 @@ class _SymbolReader:
         """Return whether a variable stands in a function, or in a block such as a loop at the top level."""
         if around.kind != "file":
             return around.kind in _KINDS_WITH_LOCALS
+        if not self._block_ids:  # spares the search for a node's parent, which starts at the root
+            return False
         statement = variable.node.parent
         block = statement.parent if statement else None
         return block is not None and block.id in self._block_ids
