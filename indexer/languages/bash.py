@@ -13,6 +13,9 @@ from .shared.project import Project, folder_of, join
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_LITERAL_END_OF_PATH = re.compile(r"(?:^|/)((?:[\w.-]++/)*+[\w.-]++)$")
+_LONGEST_PATH = 300
+
 
 class Bash(Lenient):
     grammar = "bash"
@@ -22,13 +25,13 @@ class Bash(Lenient):
     separate_methods = True
 
     def imports(self, node: Node) -> Iterator[Import]:
-        """Of `"$ROOT/lib/log.sh"`, only the part after the last variable or command is known."""
-        if known := re.search(r"(?:^|/)((?:[\w.-]++/)*+[\w.-]++)$", re.sub("[\"']", "", text_of(node))[-300:]):
+        """Read a sourced path. Of `"$ROOT/lib/log.sh"`, only the part after the last variable or command is known."""
+        unquoted = re.sub("[\"']", "", text_of(node))
+        if known := _LITERAL_END_OF_PATH.search(unquoted[-_LONGEST_PATH:]):
             yield Import("*", known[1], "", node)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
-        return (
-            project.first(join(folder_of(path), module))
-            or ending_with(project, path, re.sub(r"^[./]*/", "", module))
-            or None
-        )
+        if beside := project.first(join(folder_of(path), module)):
+            return beside
+        without_leading_dots = re.sub(r"^[./]*/", "", module)
+        return ending_with(project, path, without_leading_dots) or None

@@ -5,13 +5,15 @@ import re
 from .javascript import TypeScript
 from .shared.preprocessor import hide
 
+# All that lies outside the scripts, the `<script>` tags included.
 _MARKUP = (
     rb"(?s)(?:\A|</script\b)(?:<!--.*?(?:-->|\Z)|[^<]++|(?!<script\b)<)*+"
     rb"""(?:<script(?:"[^"]*+"|'[^']*+'|[^>])*+>)?"""
 )
-_NO_MARKUP = rb"(?s)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)"
+_COMMENT_SCRIPT_OR_STYLE = rb"(?s)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)"
+# A directive's value, an interpolation in braces, or a component's tag.
 _EXPRESSION = re.compile(rb"""\s(?:@|:|v-)[\w:.-]*+="[^"]*+"|\{[^{}]*+|<[A-Z]\w*+""")
-_NAME = re.compile(rb"""(?<![\w$.:@#/'-])([A-Za-z_$][\w$]*+)(?![=:-])(\([^\n]{2})?""")
+_NAME = re.compile(rb"""(?<![\w$.:@#/'-])(?P<name>[A-Za-z_$][\w$]*+)(?![=:-])(?P<call>\([^\n]{2})?""")
 _KEYWORDS = set(
     b"as async await case catch class const default delete do else enum export extends finally for function if import"
     b" in instanceof interface let new of return static switch throw try type typeof var void while with yield".split()
@@ -22,13 +24,17 @@ class Component(TypeScript):
     checks_arity = False
 
     def prepare(self, source: bytes) -> bytes:
-        """A name in the markup's expressions becomes the statement `name;`, and a call `name();`."""
-        script, markup = bytearray(hide(_MARKUP, source)), hide(_NO_MARKUP, source)
-        known = set(re.findall(rb"[\w$]+", bytes(script))) - _KEYWORDS
+        """Blank the markup, but keep each use of a script's name in it as the statement `name;` or `name();`."""
+        script = bytearray(hide(_MARKUP, source))
+        markup = hide(_COMMENT_SCRIPT_OR_STYLE, source)
+        known_names = set(re.findall(rb"[\w$]+", bytes(script))) - _KEYWORDS
         for expression in _EXPRESSION.finditer(markup):
-            for name in _NAME.finditer(markup, expression.start(), expression.end() + 2):
-                statement = name[1] + (b"();" if name[2] else b";")
-                place = slice(name.start(), name.start() + len(statement))
-                if name[1] in known and name.end(1) <= expression.end() and script[place].count(b" ") == len(statement):
-                    script[place] = statement
+            # The search goes two bytes further, since `();` may need the room after the expression.
+            for use in _NAME.finditer(markup, expression.start(), expression.end() + 2):
+                if use["name"] not in known_names or use.end("name") > expression.end():
+                    continue
+                statement = use["name"] + (b"();" if use["call"] else b";")
+                room = slice(use.start(), use.start() + len(statement))
+                if script[room] == b" " * len(statement):
+                    script[room] = statement
         return super().prepare(bytes(script))

@@ -38,10 +38,12 @@ class CSharp(Lenient):
 
     def imports(self, node: Node) -> Iterator[Import]:
         written = node.named_children[-1] if node.named_children else node
-        module, alias = text_of(written).removeprefix("global::"), text_of(node.child_by_field_name("name"))
+        module = text_of(written).removeprefix("global::")
+        alias = text_of(node.child_by_field_name("name"))
         if alias or child(node, "static"):
-            module, _, name = module.partition("<")[0].rpartition(".")
-            yield Import(alias or "*", module, name, written)
+            without_generics = module.partition("<")[0]
+            namespace, _, name = without_generics.rpartition(".")
+            yield Import(alias or "*", namespace, name, written)
         else:
             yield Import("*", module, "", written)
 
@@ -49,17 +51,21 @@ class CSharp(Lenient):
         return declared
 
     def enclosing(self, project: Project, path: str, package: str) -> list[str]:
-        projects = _global_usings(project)
-        return parents(package) + next(
-            (projects[folder] for folder in upwards(path) if folder in projects), list[str]()
-        )
+        """Return the namespaces around a package, and those that the nearest project uses globally."""
+        usings = _global_usings(project)
+        for folder in upwards(path):
+            if folder in usings:
+                return parents(package) + usings[folder]
+        return parents(package)
 
     def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
-        """Type arguments stand between a name and its parentheses. Those of a method may be left out."""
-        written = call.opens - call.start - len(call.name.encode())
+        """Match a call's type arguments with the target's. Only those of a method may be left out."""
+        gap_before_parenthesis = call.opens - call.start - len(call.name.encode())
+        has_type_arguments = gap_before_parenthesis >= len("<T>")
         if call.role == "new":
-            return not call.opens or written > 2 or not target.generics or call.name in ("base", "this")
-        return target.kind != "constant" and (written < 3 or bool(target.generics))
+            cannot_show_them = not call.opens or call.name in ("base", "this")
+            return has_type_arguments or cannot_show_them or not target.generics
+        return target.kind != "constant" and (bool(target.generics) or not has_type_arguments)
 
     def reopens(self, scope: Scope) -> bool:
         return "partial" in scope.marks
@@ -67,10 +73,12 @@ class CSharp(Lenient):
 
 @remembered
 def _global_usings(project: Project) -> dict[str, list[str]]:
-    """By the folder of each project file."""
+    """Return the namespaces that each project uses in all its files, by the folder of its `.csproj`."""
     manifests = sorted(path for path in project.paths if path.endswith(".csproj"))
-    found: dict[str, list[str]] = {"": []} | {folder_of(path): [] for path in manifests}
-    for path in manifests + [path for path in project.snapshot.mentioning("global") if path.endswith(".cs")]:
-        home = next(folder for folder in upwards(path) if folder in found)
-        found[home] += map("".join, _GLOBAL_USING.findall(project.snapshot.text(path)))
-    return found
+    sources = [path for path in project.snapshot.mentioning("global") if path.endswith(".cs")]
+    usings: dict[str, list[str]] = {"": []} | {folder_of(path): [] for path in manifests}
+    for path in manifests + sources:
+        project_folder = next(folder for folder in upwards(path) if folder in usings)
+        for in_source, in_manifest in _GLOBAL_USING.findall(project.snapshot.text(path)):
+            usings[project_folder].append(in_source or in_manifest)
+    return usings

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _SELECTORS = ("selector", "unconditional_assignable_selector", "cascade_section")
+_DIRECTIVE = re.compile(r"""(?P<keyword>\w+).*?['"](?P<module>.+?)['"](?P<clauses>[^;]*)""", re.DOTALL)
 
 
 class Dart(Lenient):
@@ -27,60 +28,87 @@ class Dart(Lenient):
     )
 
     def complete(self, captures: Captures) -> Captures | None:
-        """The grammar lays a function's signature and body, and the parts of a chain, side by side."""
+        """Join what the grammar leaves as siblings: the parts of a chain, and a function's signature and body."""
         if "_member" in captures:
-            last = first = captures["_member"][0].prev_named_sibling
-            while first and first.type in _SELECTORS:
-                first = first.prev_named_sibling
-            return captures | {"receiver": [first, last]} if first and last else None
+            return _with_receiver(captures)
         for role in ("value", "each", "return"):
-            while role in captures and (after := captures[role][-1].next_named_sibling) and after.type in _SELECTORS:
-                captures[role].append(after)
-        if key := next((key for key in ("def.function", "def.constructor") if key in captures), None):
-            signature = captures[key][0]
-            whole = signature.parent if signature.parent and signature.parent.type != "program" else signature
-            body = child(whole, "function_body") if whole is not signature else None
-            if (after := whole.next_named_sibling) and after.type == "function_body":
-                body = after
-            return captures | ({key: [whole, body], "body": [body]} if body else {key: [whole]})
+            if role in captures:
+                captures[role].extend(_selectors_after(captures[role][-1]))
+        for key in ("def.function", "def.constructor"):
+            if key in captures:
+                return _with_body(captures, key)
         return captures
 
     def imports(self, node: Node) -> Iterator[Import]:
-        written = re.match(r"""(\w+).*?['"](.+?)['"]([^;]*)""", text_of(node), re.DOTALL)
-        if not written:
+        directive = _DIRECTIVE.match(text_of(node))
+        if not directive:
             return
-        word, module, rest = written.groups()
-        prefix, shown = re.search(r"\bas (\w+)", rest), re.findall(r"\w+", rest.partition("show")[2])
-        if prefix:
+        keyword, module, clauses = directive.groups()
+        if prefix := re.search(r"\bas (\w+)", clauses):
             yield Import(prefix[1], module, "", node)
-        for name in () if prefix else shown or ["*"]:
-            # The parts of a library see each other's names, and its importers see them all.
-            for visible in (True, False) if word == "part" else (word == "import",):
-                yield Import(name, module, name.strip("*"), node, visible)
+            return
+        shown = re.findall(r"\w+", clauses.partition("show")[2])
+        for local in shown or ["*"]:
+            name = "" if local == "*" else local
+            # A `part` is both: the parts of a library see each other's names, and its importers see them all.
+            if keyword in ("import", "part"):
+                yield Import(local, module, name, node)
+            if keyword != "import":
+                yield Import(local, module, name, node, visible=False)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         if ":" not in module:
             return project.first(join(folder_of(path), module))
         name, _, inner = module.removeprefix("package:").partition("/")
-        homes = _packages(project).get(name)
-        return project.first(join(closest(path, homes), "lib", inner)) if homes else LIBRARY
+        folders = _packages(project).get(name)
+        return project.first(join(closest(path, folders), "lib", inner)) if folders else LIBRARY
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        """A part also sees what its library imports."""
+        """Leave a name open in a `part of` file, which also sees what its library imports."""
         return None if re.search(r"^part of\b", project.snapshot.text(path), re.MULTILINE) else LIBRARY
 
     def reaches(self, path: str, other: str, name: str) -> bool:
-        return (
-            not name.startswith("_")
-            or folder_of(other).startswith(folder_of(path))
-            or path.startswith(folder_of(other))
-        )
+        """Keep a `_private` name to its library, whose parts are taken to be in the folders above or below."""
+        if not name.startswith("_"):
+            return True
+        return folder_of(other).startswith(folder_of(path)) or path.startswith(folder_of(other))
 
 
 @remembered
 def _packages(project: Project) -> dict[str, list[str]]:
+    """Return the folders of the project's packages, by package name."""
     found: dict[str, list[str]] = {}
     for path in project.named("pubspec.yaml"):
         for name in re.findall(r"^name: *\W?(\w+)", project.snapshot.text(path), re.MULTILINE):
             found.setdefault(name, []).append(folder_of(path))
     return found
+
+
+def _with_receiver(captures: Captures) -> Captures | None:
+    """Capture the chain before a member as its receiver."""
+    first = last = captures["_member"][0].prev_named_sibling
+    while first and first.type in _SELECTORS:
+        first = first.prev_named_sibling
+    return captures | {"receiver": [first, last]} if first and last else None
+
+
+def _selectors_after(node: Node) -> Iterator[Node]:
+    following = node.next_named_sibling
+    while following and following.type in _SELECTORS:
+        yield following
+        following = following.next_named_sibling
+
+
+def _with_body(captures: Captures, key: str) -> Captures:
+    """Widen a captured signature to the whole definition, and capture its body if it has one."""
+    whole = captures[key][0]
+    body = None
+    if whole.parent and whole.parent.type != "program":
+        whole = whole.parent
+        body = child(whole, "function_body")
+    following = whole.next_named_sibling
+    if following and following.type == "function_body":
+        body = following
+    if body is None:
+        return captures | {key: [whole]}
+    return captures | {key: [whole, body], "body": [body]}

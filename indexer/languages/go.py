@@ -16,6 +16,9 @@ _PLATFORM = re.compile(
     r"_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|zos"
     r"|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)(_test)?\.go$"
 )
+_UNNAMED_IMPORT = re.compile(r'^(?:import)?\s*"([^"\n]+)"', re.MULTILINE)
+_BUILD_CONSTRAINT = re.compile(r"^//go:build (.*)", re.MULTILINE)
+_HEADER_LENGTH = 4000  # characters in which a build constraint is looked for
 
 
 class Go(Language):
@@ -27,36 +30,46 @@ class Go(Language):
     closed_packages = structural = calls_convert = calls_spread = True
 
     def mend(self, source: bytes) -> bytes:
-        """The grammar wants a type after `new`, which since Go 1.26 also takes a value."""
+        """Hide `new` before a value. Go 1.26 allows one there, but the grammar wants a type."""
         return re.sub(rb"\bnew(?=\((?![\w.*\[\]]++\))|\(\d)", b"   ", source)
 
     def imports(self, node: Node) -> Iterator[Import]:
-        module, alias = text_of(node.child_by_field_name("path"))[1:-1], text_of(node.child_by_field_name("name"))
-        usual = re.sub(r"^go-|[-.]go$|\.v\d+$", "", re.sub(r"/v([2-9]|\d\d)$", "", module).rpartition("/")[2])
-        if module:
-            yield Import({".": "*", "_": ""}.get(alias, alias or usual), module, "", node)
+        module = text_of(node.child_by_field_name("path"))[1:-1]
+        if not module:
+            return
+        alias = text_of(node.child_by_field_name("name"))
+        if alias == ".":
+            local = "*"
+        elif alias == "_":
+            local = ""
+        else:
+            local = alias or _usual_name(module)
+        yield Import(local, module, "", node)
 
     def package(self, path: str, declared: str) -> str:
         return folder_of(path) + (" test" if declared.endswith("_test") else "")
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         manifest = project.nearest(path, "go.mod") or ""
-        folder = _folder(project, manifest, module)
+        folder = _folder_of_import(project, manifest, module)
         if folder is not None and project.snapshot.defining(self.namespace(folder)):
             return self.namespace(folder)
-        is_standard = "." not in module.partition("/")[0]
-        return LIBRARY if is_standard or (manifest and project.manifest(manifest, _read_go_mod)) else None
+        if _is_standard_library(module):
+            return LIBRARY
+        # Without a readable `go.mod`, a dependency cannot be told from a package of the project.
+        return LIBRARY if manifest and project.manifest(manifest, _read_go_mod) else None
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        """A package whose name is not the last part of its path."""
+        """Look for an imported package that has this name although its path ends differently."""
         return _packages_by_name(project, self, path).get(name, LIBRARY)
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
+        """Return the last words of the path by which the file's package is imported."""
         manifest = project.nearest(path, "go.mod") or ""
-        name = folder_of(path).removeprefix(folder_of(manifest)).rpartition("vendor/")[2]
-        if manifest and not name:
-            name = project.manifest(manifest, _read_go_mod).get("module") or folder_of(path)
-        return [" ".join(re.findall(r"\w+", name)[-4:])]
+        import_path = folder_of(path).removeprefix(folder_of(manifest)).rpartition("vendor/")[2]
+        if manifest and not import_path:
+            import_path = project.manifest(manifest, _read_go_mod).get("module") or folder_of(path)
+        return [" ".join(re.findall(r"\w+", import_path)[-4:])]
 
     def reaches(self, path: str, other: str, name: str) -> bool:
         if other.endswith("_test.go") and not path.endswith("_test.go"):
@@ -71,7 +84,19 @@ class Go(Language):
             project.manifest(path, _read_go_mod)
 
 
+def _usual_name(module: str) -> str:
+    """Return the name that a package has by convention: `yaml` for `go-yaml`, `yaml.v3` and `yaml/v2`."""
+    without_major_version = re.sub(r"/v([2-9]|\d\d)$", "", module)
+    return re.sub(r"^go-|[-.]go$|\.v\d+$", "", without_major_version.rpartition("/")[2])
+
+
+def _is_standard_library(module: str) -> bool:
+    """Return whether an import path starts without a host name."""
+    return "." not in module.partition("/")[0]
+
+
 def _read_go_mod(text: str) -> dict[str, object]:
+    """Return the module's path, and the local folders that replace other modules."""
     module = re.search(r'^\s*module\s+(?:\(\s*)?"?([^\s"()]+)', text, re.MULTILINE)
     if not module:
         raise ValueError("no module line")
@@ -81,6 +106,7 @@ def _read_go_mod(text: str) -> dict[str, object]:
 
 @remembered
 def _modules(project: Project) -> dict[str, list[str]]:
+    """Return the folders of the project's modules, by module path."""
     found: dict[str, list[str]] = {}
     for path in project.named("go.mod"):
         found.setdefault(project.manifest(path, _read_go_mod).get("module", ""), []).append(folder_of(path))
@@ -88,52 +114,65 @@ def _modules(project: Project) -> dict[str, list[str]]:
 
 
 @remembered
-def _folder(project: Project, manifest: str, module: str) -> str | None:
-    home = folder_of(manifest)
+def _folder_of_import(project: Project, manifest: str, module: str) -> str | None:
+    """Return the folder that an import path means for the code under a `go.mod`, if it is in the project."""
+    module_root = folder_of(manifest)
     replaced = project.manifest(manifest, _read_go_mod).get("replace", {}) if manifest else dict[str, str]()
     for prefix in filter(None, upwards(module + "/")):
         rest = module[len(prefix) + 1 :]
         if prefix in replaced:
-            return join(home, replaced[prefix], rest)
+            return join(module_root, replaced[prefix], rest)
         if prefix in _modules(project):
             return join(closest(manifest, _modules(project)[prefix]), rest)
-    if join(home, "vendor", module) in project.folders:
-        return join(home, "vendor", module)
-    if not manifest and "." in module.partition("/")[0]:  # a part of a module: its folders end the import paths
-        parts = module.split("/")
-        return next((end for n in range(len(parts) - 1) if (end := "/".join(parts[n:])) in project.folders), None)
-    return None
+    vendored = join(module_root, "vendor", module)
+    if vendored in project.folders:
+        return vendored
+    if manifest or _is_standard_library(module):
+        return None
+    # The project may be only a part of a module. Then its folders are the ends of import paths.
+    parts = module.split("/")
+    endings = ("/".join(parts[start:]) for start in range(len(parts) - 1))
+    return next((ending for ending in endings if ending in project.folders), None)
 
 
 @remembered
 def _packages_by_name(project: Project, go: Go, path: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for module in re.findall(
-        r'^(?:import)?\s*"([^"\n]+)"', project.snapshot.text(path).partition("\nfunc ")[0], re.MULTILINE
-    ):
-        key = go.locate(project, path, module)
-        if key:
-            found[_package_name(project, key)] = key
-    return found
+    """Return the project's packages that a file imports without an alias, by the names that they declare."""
+    above_first_function = project.snapshot.text(path).partition("\nfunc ")[0]
+    packages: dict[str, str] = {}
+    for module in _UNNAMED_IMPORT.findall(above_first_function):
+        if place := go.locate(project, path, module):
+            packages[_package_name(project, place)] = place
+    return packages
 
 
 @remembered
-def _package_name(project: Project, key: str) -> str:
-    text = project.snapshot.text(project.snapshot.defining(key)[0])
-    return "".join(re.findall(r"^package (\w+)", text, re.MULTILINE)[:1])
+def _package_name(project: Project, place: str) -> str:
+    first_file = project.snapshot.defining(place)[0]
+    clause = re.search(r"^package (\w+)", project.snapshot.text(first_file), re.MULTILINE)
+    return clause[1] if clause else ""
 
 
 @remembered
 def _needs_tag(project: Project, path: str) -> bool:
-    """Whether its constraint is false with no tag set."""
-    constraint = re.search(r"^//go:build (.*)", project.snapshot.text(path)[:4000], re.MULTILINE)
-    formula = (
-        re.sub(r"[\w.]+", lambda tag: "T" if tag[0].startswith("go1") else "F", constraint[1]) if constraint else "T"
-    )
-    formula, before = formula.replace(" ", ""), ""
-    while formula != before:
-        before = formula
-        formula = re.sub(r"\((\w)\)", r"\1", formula).replace("!F", "T").replace("!T", "F")
-        formula = re.sub(r"(?<!!)(\w)&&(\w)", lambda both: min(both[1], both[2]), formula)
-        formula = re.sub(r"(?<![!&])(\w)\|\|(\w)(?!&)", lambda one: max(one[1], one[2]), formula)
-    return formula != "T" or _PLATFORM.search(path) is not None
+    """Return whether a file is built only on some platforms, or only when a build tag is set."""
+    constraint = _BUILD_CONSTRAINT.search(project.snapshot.text(path)[:_HEADER_LENGTH])
+    if constraint and not _holds_without_tags(constraint[1]):
+        return True
+    return _PLATFORM.search(path) is not None
+
+
+def _holds_without_tags(constraint: str) -> bool:
+    """Evaluate a `//go:build` formula in which only the tags for Go versions are true.
+
+    Each tag becomes `T` or `F`, and the operators are reduced in order of precedence until nothing changes.
+    """
+    formula = re.sub(r"[\w.]+", lambda tag: "T" if tag[0].startswith("go1") else "F", constraint).replace(" ", "")
+    previous = ""
+    while formula != previous:
+        previous = formula
+        formula = re.sub(r"\(([TF])\)", r"\1", formula)
+        formula = formula.replace("!F", "T").replace("!T", "F")
+        formula = re.sub(r"(?<!!)[TF]&&[TF]", lambda both: "F" if "F" in both[0] else "T", formula)
+        formula = re.sub(r"(?<![!&])[TF]\|\|[TF](?!&)", lambda either: "T" if "T" in either[0] else "F", formula)
+    return formula == "T"

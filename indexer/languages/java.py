@@ -26,18 +26,17 @@ class Java(Language):
     def imports(self, node: Node) -> Iterator[Import]:
         written = next((child for child in node.named_children if "identifier" in child.type), node)
         parts = re.findall(r"[\w$]+", text_of(written))
-        star = any(child.type == "asterisk" for child in node.children)
-        found = dotted_import(
-            parts, "*" if star else "".join(parts[-1:]), written.child_by_field_name("name") or written
-        )
-        if found.module:
-            yield found
+        name = parts[-1] if parts else ""
+        local = "*" if any(child.type == "asterisk" for child in node.children) else name
+        imported = dotted_import(parts, local, written.child_by_field_name("name") or written)
+        if imported.module:
+            yield imported
 
     def package(self, path: str, declared: str) -> str:
         return "".join(declared.split())
 
     def undeclared(self, project: Project, path: str, name: str) -> str:
-        """It may start a qualified name."""
+        """Take an unknown name in lower case for a package, as at the start of `com.acme.Shop`."""
         return self.namespace(name) if name[0].islower() and name not in _PRIMITIVES else LIBRARY
 
     def submodule(self, project: Project, place: str, name: str) -> str | None:
@@ -48,7 +47,10 @@ class Java(Language):
 
 
 def dotted_import(parts: list[str], local: str, node: Node) -> Import:
-    """By custom a package's name ends where the first capital begins."""
-    capitals = (place for place, part in enumerate(parts) if part.lstrip("$_")[:1].isupper())
-    types = next(capitals, len(parts) - (local != "*"))
-    return Import(local, ".".join(parts[:types]), ".".join(parts[types:]), node)
+    """Split an imported path into a package and a name. By convention, the first capitalised part is a type."""
+    package_length = len(parts) if local == "*" else len(parts) - 1
+    for position, part in enumerate(parts):
+        if part.lstrip("$_")[:1].isupper():
+            package_length = position
+            break
+    return Import(local, ".".join(parts[:package_length]), ".".join(parts[package_length:]), node)

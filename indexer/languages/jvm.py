@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
     from .shared.scopes import Scope
 
-_DEEPEST = 200
+_DEEPEST = 200  # levels of braces that the Kotlin grammar is given
 # After several annotations the grammar takes `private fun a() {…}` or `class A {…}` for an infix call.
 _LIKE_INFIX = re.compile(
-    rb"^(@[\w.]++)(ARGS(?:\s++@[\w.]++ARGS){1,20}+)"
+    rb"^(?P<first>@[\w.]++)(?P<others>ARGS(?:\s++@[\w.]++ARGS){1,20}+)"
     rb"(?=\s++(?:[a-z]++ )?(?:fun \w++\(\) *+\{|(?:class|object|interface) \w++ *+[{\n]))".replace(
         b"ARGS", rb"(?:\((?:[^()]|\([^()]*+\))*+\))?+"
     ),
@@ -44,23 +44,33 @@ class _Jvm(Lenient):
 
 class Kotlin(_Jvm):
     grammar = "kotlin"
-    rewordings = ((r"\bvararg\s", "... "), (r"!!|^\w+ ?=(?!=)", ""), (r"\?:", "??"), (r"\bas\?", "as"), FUNCTION_TYPE)
+    rewordings = (
+        (r"\bvararg\s", "... "),
+        (r"!!|^\w+ ?=(?!=)", ""),  # a non-null assertion, or an argument's name
+        (r"\?:", "??"),
+        (r"\bas\?", "as"),
+        FUNCTION_TYPE,
+    )
 
     def prepare(self, source: bytes) -> bytes:
-        """The grammar ends the process when templates in strings nest some hundred deep."""
-        opened = accumulate(-1 if brace == b"}" else 1 for brace in re.findall(rb"[{}]", source))
-        if source.count(b"${") > _DEEPEST and max(opened) > _DEEPEST:
-            raise ValueError(f"braces nest over {_DEEPEST} deep")
-        return _LIKE_INFIX.sub(lambda found: found[1] + blank(found[2]), source)
+        """Hide annotations that the grammar misreads, and refuse string templates nested deep enough to crash it."""
+        if source.count(b"${") > _DEEPEST:
+            depths = accumulate(1 if brace == b"{" else -1 for brace in re.findall(rb"[{}]", source))
+            if max(depths) > _DEEPEST:
+                raise ValueError(f"braces nest over {_DEEPEST} deep")
+        return _LIKE_INFIX.sub(lambda found: found["first"] + blank(found["others"]), source)
 
     def arguments(self, node: Node) -> list[Node]:
         return trailing_arguments(node) if node.type == "call_suffix" else super().arguments(node)
 
     def imports(self, node: Node) -> Iterator[Import]:
-        if written := child(node, "identifier"):
-            last, alias = written.named_children[-1], child(child(node, "import_alias"), "type_identifier")
-            local = "*" if child(node, "wildcard_import") else text_of(alias or last)
-            yield dotted_import(re.findall(r"\w+", text_of(written)), local, last)
+        written = child(node, "identifier")
+        if not written:
+            return
+        last = written.named_children[-1]
+        alias = child(child(node, "import_alias"), "type_identifier")
+        local = "*" if child(node, "wildcard_import") else text_of(alias or last)
+        yield dotted_import(re.findall(r"\w+", text_of(written)), local, last)
 
     def private(self, scope: Scope) -> bool:
         return "private" in scope.marks
@@ -74,27 +84,41 @@ class Scala(_Jvm):
     constructors = ("this", "apply")
     open_modules = True
     angle_generics = False
-    rewordings = ((r"^\w+ ?=(?![=>])|(?<=:) ?=>", ""), (r"(\w+: ?[\w.\[\]]+)\*", r"... \1"))
+    rewordings = (
+        (r"^\w+ ?=(?![=>])|(?<=:) ?=>", ""),  # an argument's name, or the arrow of a by-name parameter
+        (r"(\w+: ?[\w.\[\]]+)\*", r"... \1"),  # a repeated parameter
+    )
 
     def arguments(self, node: Node) -> list[Node]:
         return super().arguments(node) if node.type == "arguments" else [node]
 
     def reopens(self, scope: Scope) -> bool:
-        """A class and its companion object."""
+        """Treat a class and its companion object as one type."""
         return True
 
     def imports(self, node: Node) -> Iterator[Import]:
-        """`import a.{B, C => D}, e._`. The first name may be a package, or anything in sight."""
+        """Read `import a.{B, C => D}, e._`. The grammar gives the parts of all its paths as one flat list."""
         path: list[Node] = []
-        for part in [*node.children, None]:
-            if part and part.type == "identifier":
+        for part in node.children:
+            if part.type == "identifier":
                 path.append(part)
-            elif path and (part is None or part.type == "," or (part.is_named and not part.is_extra)):
-                single = [part] if part and part.is_named else [path.pop()]
-                for item in part.named_children if part and part.type == "namespace_selectors" else single:
-                    name = item.child_by_field_name("name") or item
-                    star = text_of(name) in ("_", "*", "given")
-                    local = "*" if star else text_of(item.child_by_field_name("alias") or name)
-                    if parts := [text_of(outer) for outer in (*path, name)[: len(path) + (not star)] if outer.text]:
-                        yield dotted_import(parts, local, name)
+            elif path and part.type == ",":
+                yield from _scala_imports(path[:-1], path[-1:])
                 path = []
+            elif path and part.is_named and not part.is_extra:
+                selectors = part.named_children if part.type == "namespace_selectors" else [part]
+                yield from _scala_imports(path, selectors)
+                path = []
+        yield from _scala_imports(path[:-1], path[-1:])
+
+
+def _scala_imports(prefix: list[Node], selectors: list[Node]) -> Iterator[Import]:
+    """Yield an import for each name, renaming or wildcard that is selected from a path."""
+    for selector in selectors:
+        name = selector.child_by_field_name("name") or selector
+        if text_of(name) in ("_", "*", "given"):
+            local, path = "*", prefix
+        else:
+            local, path = text_of(selector.child_by_field_name("alias") or name), [*prefix, name]
+        if parts := [text_of(part) for part in path if part.text]:
+            yield dotted_import(parts, local, name)

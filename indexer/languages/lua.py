@@ -23,15 +23,17 @@ class Lua(Lenient):
     line_comments = ("--",)
     exports = "listed"
     default_export = "default"
-    self_words, super_words = words("self"), words("")
+    self_words = words("self")
+    super_words = words("")
     angle_generics = False
     rewordings = ((r"""\brequire\s*\(?["']([\w./-]+)["']\)?""", lambda found: _alias(found[1])), (":", "."))
 
     def mend(self, source: bytes) -> bytes:
-        """After a dot that is left dangling, the grammar takes `end` for a field."""
+        """Hide a half-typed `a.` before `end`, since the grammar would take `end` for its field."""
         return hide(rb"(?<![\w.:])[\w.:]++(?<=[.:])(?=\s++end\b)", source)
 
     def refine(self, matches: list[Match]) -> list[Match]:
+        """Turn each variable that is given functions into a class, unless it holds an imported module."""
         owners = {captures["owner"][0].text for _, captures in matches if "owner" in captures}
         for _, captures in matches:
             if "def.variable" in captures and captures["name"][0].text in owners:
@@ -43,20 +45,13 @@ class Lua(Lenient):
 
     def imports(self, node: Node) -> Iterator[Import]:
         if node.type == "identifier":  # what the file returns
-            yield Import("default", "", text_of(node), node, False)
-        elif node.type == "field":
+            yield Import("default", "", text_of(node), node, visible=False)
+        elif node.type == "field":  # a field of the table that the file returns
             key, value = node.child_by_field_name("name"), node.child_by_field_name("value")
             source = value if value and value.type in ("identifier", "dot_index_expression") else key
-            yield Import(text_of(key), "", text_of(source), source or node, False)
+            yield Import(text_of(key), "", text_of(source), source or node, visible=False)
         else:
-            module, name, holder = text_of(node.child_by_field_name("arguments")).strip("()\"' "), "", node.parent
-            if holder and holder.type == "dot_index_expression":
-                name, holder = text_of(holder.child_by_field_name("field")), holder.parent
-            alone = holder and holder.type == "expression_list" and holder.named_child_count == 1
-            local = text_of(child(holder.parent, "variable_list")) if holder and alone else ""
-            yield (
-                Import(local, module, name, node) if local.isidentifier() else Import(_alias(module), module, "", node)
-            )
+            yield _required(node)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         base = module.replace(".", "/")
@@ -72,6 +67,21 @@ class Lua(Lenient):
         return bool(scope.marks) or scope.kind == "method"
 
 
+def _required(call: Node) -> Import:
+    """Read `require("a")` or `require("a").b`, with the variable that takes the result if there is just one."""
+    module = text_of(call.child_by_field_name("arguments")).strip("()\"' ")
+    field = ""
+    outer = call.parent
+    if outer and outer.type == "dot_index_expression":
+        field = text_of(outer.child_by_field_name("field"))
+        outer = outer.parent
+    if outer and outer.type == "expression_list" and outer.named_child_count == 1:
+        variable = text_of(child(outer.parent, "variable_list"))
+        if variable.isidentifier():
+            return Import(variable, module, field, call)
+    return Import(_alias(module), module, "", call)
+
+
 def _alias(module: str) -> str:
-    """The name that stands for a `require` inside an expression."""
+    """Return the made-up name that stands for a `require` inside an expression."""
     return "$" + re.sub(r"\W", "$", module)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ROOT = "global"  # a keyword, so no namespace has this name
+_LITERAL_END_OF_PATH = re.compile(r"""['"]/?([^'"$]+\.\w+)['"]\W*$""")
 
 
 class Php(Lenient):
@@ -21,7 +22,9 @@ class Php(Lenient):
     line_comments = ("//", "# ")
     constructors = ("__construct",)
     test_marks = r"#\[Test\b"
-    self_words, self_types, super_words = words("$this"), words("self static"), words("parent")
+    self_words = words("$this")
+    self_types = words("self static")
+    super_words = words("parent")
     parameter_style = "type name"
     open_modules = nested_namespaces = separate_methods = hoists = True
     angle_generics = False
@@ -32,16 +35,10 @@ class Php(Lenient):
     )
 
     def imports(self, node: Node) -> Iterator[Import]:
-        if node.type != "namespace_use_clause":
-            if file := re.search(r"""['"]/?([^'"$]+\.\w+)['"]\W*$""", text_of(node)):
-                yield Import("", "./" + file[1], "", node)
-            return
-        prefix = child(node.parent.parent if node.parent else None, "namespace_name")
-        written = child(node, "qualified_name", "name") or node
-        grouped = node.parent and node.parent.type == "namespace_use_group"
-        *module, name = re.findall(r"\w+", f"{text_of(prefix) if grouped else ''} {text_of(written)}") or [""]
-        alias = text_of(node.child_by_field_name("alias"))
-        yield Import(alias or name, ".".join(module) or _ROOT, name, child(written, "name") or written)
+        if node.type == "namespace_use_clause":
+            yield _use_clause(node)
+        elif file := _LITERAL_END_OF_PATH.search(text_of(node)):  # `require` or `include`
+            yield Import("", "./" + file[1], "", node)
 
     def package(self, path: str, declared: str) -> str:
         return declared.replace("\\", ".")
@@ -55,4 +52,19 @@ class Php(Lenient):
         return super().locate(project, path, "" if module == _ROOT else module)
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        return self.namespace("") if name == _ROOT else None if name[0] == "$" else LIBRARY
+        if name == _ROOT:
+            return self.namespace("")
+        is_variable = name.startswith("$")
+        return None if is_variable else LIBRARY
+
+
+def _use_clause(clause: Node) -> Import:
+    """Read one name of a `use` statement, with the prefix of the group in braces that it may stand in."""
+    written = child(clause, "qualified_name", "name") or clause
+    parts = re.findall(r"\w+", text_of(written))
+    if clause.parent and clause.parent.type == "namespace_use_group":
+        prefix = child(clause.parent.parent, "namespace_name")
+        parts = re.findall(r"\w+", text_of(prefix)) + parts
+    *namespace, name = parts or [""]
+    alias = text_of(clause.child_by_field_name("alias"))
+    return Import(alias or name, ".".join(namespace) or _ROOT, name, child(written, "name") or written)

@@ -12,6 +12,8 @@ from .shared.project import Project, closest, folder_of, join, remembered, upwar
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_NOT_INSTALLED_FOLDERS = frozenset({"tests", "test", "testing", "examples"})
+
 
 class Python(Language):
     grammar = "python"
@@ -43,23 +45,27 @@ class Python(Language):
                 yield Import(alias or name, module, name, written)
             elif alias or "." not in name:
                 yield Import(alias or name, name, "", written)
-            else:
+            else:  # `import a.b` loads `a.b`, and binds the name `a`
+                top_package = name.partition(".")[0]
                 yield Import("", name, "", written)
-                yield Import(name.partition(".")[0], name.partition(".")[0], "", written)
+                yield Import(top_package, top_package, "", written)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
-        inner = module.lstrip(".").replace(".", "/")
-        if module.startswith("."):
-            above = [".."] * (len(module) - len(module.lstrip(".")) - 1)
-            folder = join(folder_of(path), *above, inner)
-            return _module(project, folder) if folder else project.first("__init__.py") or "."
-        root = _root(project, folder_of(path), inner.partition("/")[0])
-        return LIBRARY if root is None else _module(project, join(root, inner))
+        module_path = module.lstrip(".").replace(".", "/")
+        leading_dots = len(module) - len(module_path)
+        if leading_dots:
+            steps_up = [".."] * (leading_dots - 1)
+            if base := join(folder_of(path), *steps_up, module_path):
+                return _module(project, base)
+            return project.first("__init__.py") or "."  # the project's root is itself the package
+        root = _import_root(project, folder_of(path), module_path.partition("/")[0])
+        return LIBRARY if root is None else _module(project, join(root, module_path))
 
     def submodule(self, project: Project, place: str, name: str) -> str | None:
-        if place in project.paths and not place.rpartition("/")[2].startswith("__init__."):
-            return None
-        return _module(project, join(folder_of(place) if place in project.paths else place, name))
+        if place not in project.paths:  # a folder without `__init__.py`
+            return _module(project, join(place, name))
+        folder, _, file_name = place.rpartition("/")
+        return _module(project, join(folder, name)) if file_name.startswith("__init__.") else None
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
         *folders, stem = path.rpartition(".")[0].split("/")
@@ -67,32 +73,44 @@ class Python(Language):
 
 
 def _module(project: Project, base: str) -> str | None:
+    """Return the file of the module at a path without extension, or the folder of a namespace package."""
     found = project.first(f"{base}/__init__.py", f"{base}.py", f"{base}/__init__.pyi", f"{base}.pyi")
     return found or (base if base in _python_folders(project) else None)
 
 
 @remembered
 def _python_folders(project: Project) -> frozenset[str]:
+    """Return every folder that has Python files in it or below it."""
     direct = {folder_of(path) for path in project.paths if path.endswith((".py", ".pyi"))}
     return frozenset(folder for inner in direct for folder in upwards(inner + "/"))
 
 
+def _is_package(project: Project, folder: str) -> bool:
+    return join(folder, "__init__.py") in project.paths
+
+
 @remembered
-def _root(project: Project, folder: str, top: str) -> str | None:
-    """The folder from which code in `folder` imports the module `top`; None if that is a library."""
-    around = [outer for outer in upwards(folder + "/") if not outer or join(outer, "__init__.py") not in project.paths]
-    roots = [root for outer in around for root in (outer, join(outer, "src"))]
-    if top in sys.stdlib_module_names:
-        roots = [folder] if folder in around else []
-    found = {root: _module(project, join(root, top)) for root in roots}
-    for root, place in found.items():
+def _import_root(project: Project, folder: str, top_module: str) -> str | None:
+    """Return the folder from which code in `folder` imports a top-level module, or None if that is a library."""
+    outer_folders = [outer for outer in upwards(folder + "/") if not outer or not _is_package(project, outer)]
+    if top_module in sys.stdlib_module_names:
+        # Only a file beside a script hides a module of the standard library.
+        is_hidden = folder in outer_folders and _module(project, join(folder, top_module)) in project.paths
+        return folder if is_hidden else None
+    roots = [root for outer in outer_folders for root in (outer, join(outer, "src"))]
+    places = {root: _module(project, join(root, top_module)) for root in roots}
+    for root, place in places.items():
         if place in project.paths:
             return root
-    if top in sys.stdlib_module_names:
-        return None
-    # A package elsewhere in the tree, as if it were installed.
-    inits = [path for path in project.named("__init__.py") if ("/" + path).endswith(f"/{top}/__init__.py")]
-    homes = [folder_of(folder_of(path)) for path in inits]
-    homes = [home for home in homes if join(home, "__init__.py") not in project.paths]
-    homes = [home for home in homes if not {"tests", "test", "testing", "examples"} & set(home.split("/"))]
-    return closest(folder + "/", homes) if homes else next((root for root, place in found.items() if place), None)
+    if installed := _roots_of_package(project, top_module):
+        return closest(folder + "/", installed)
+    return next((root for root, place in places.items() if place), None)  # a namespace package
+
+
+def _roots_of_package(project: Project, name: str) -> list[str]:
+    """Return the folders anywhere in the tree that hold a top-level package of this name, which may be installed."""
+    inits = [path for path in project.named("__init__.py") if f"/{path}".endswith(f"/{name}/__init__.py")]
+    roots = [folder_of(folder_of(path)) for path in inits]
+    return [
+        root for root in roots if not _is_package(project, root) and _NOT_INSTALLED_FOLDERS.isdisjoint(root.split("/"))
+    ]

@@ -17,12 +17,15 @@ if TYPE_CHECKING:
     from .shared.base import Match
     from .shared.scopes import CallSite, Scope
 
+_CLASS_RECEIVER = re.compile(r"(::)?([A-Z]\w*(::)?)+|self\.class")
+
 
 class Ruby(Lenient):
     grammar = "ruby"
     line_comments = ("#",)
     constructors = ("initialize",)
-    self_words, self_types = words("self"), words("new")
+    self_words = words("self")
+    self_types = words("new")
     implicit_variables = "(?!(expect|allow)$)[a-z_@$]"  # those two start the checks of RSpec
     implicit_self = hidden_receivers = hoists = True
     angle_generics = False
@@ -35,27 +38,35 @@ class Ruby(Lenient):
     )
 
     def refine(self, matches: list[Match]) -> list[Match]:
-        """Drops the bare names that are variables somewhere in their method."""
+        """Drop the bare names that look like calls but are variables somewhere in their method."""
         methods = [captures["def.function"][0] for _, captures in matches if "def.function" in captures]
-        edges = sorted(offset for method in methods for offset in method.byte_range)
+        borders = sorted(offset for method in methods for offset in method.byte_range)
 
-        def key(name: Node) -> tuple[int, bytes | None]:
-            place = bisect_right(edges, name.start_byte)
-            return place * (place % 2), name.text  # all that lies between methods counts as one place
+        def method_and_name(name: Node) -> tuple[int | None, bytes | None]:
+            borders_before = bisect_right(borders, name.start_byte)
+            is_in_method = borders_before % 2 == 1
+            return (borders_before if is_in_method else None), name.text
 
-        variables = {key(captures["_variable"][0]) for _, captures in matches if "_variable" in captures}
-        return super().refine([m for m in matches if "_bare" not in m[1] or key(m[1]["call"][0]) not in variables])
+        variables = {method_and_name(captures["_variable"][0]) for _, captures in matches if "_variable" in captures}
+        kept = [
+            (pattern, captures)
+            for pattern, captures in matches
+            if "_bare" not in captures or method_and_name(captures["call"][0]) not in variables
+        ]
+        return super().refine(kept)
 
     def complete(self, captures: Captures) -> Captures | None:
         if "_macro" in captures or "_symbol" in captures:  # `attr_reader :name`, `before_action :name`
             key = "name" if "name" in captures else "call"
-            captures[key] = [*pieces(captures[key][0], rb"(?<=:).+")]
-        # A method without a body is empty, not abstract.
-        return {"body": captures["name"]} | captures if "def.function" in captures else captures
+            captures[key] = list(pieces(captures[key][0], rb"(?<=:).+"))  # without the colon
+        if "def.function" in captures:  # a method without a body is empty, not abstract
+            return {"body": captures["name"]} | captures
+        return captures
 
     def imports(self, node: Node) -> Iterator[Import]:
-        module = text_of(node.child_by_field_name("arguments")).strip("()\"' ").removesuffix(".rb") + ".rb"
-        yield Import("", "./" * text_of(node).startswith("require_relative") + module, "", node)
+        file = text_of(node.child_by_field_name("arguments")).strip("()\"' ").removesuffix(".rb") + ".rb"
+        is_relative = text_of(node).startswith("require_relative")
+        yield Import("", f"./{file}" if is_relative else file, "", node)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         if module.startswith("."):
@@ -69,11 +80,19 @@ class Ruby(Lenient):
         return True
 
     def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
-        """A class and its instances can each have a method of one name."""
-        rivals = target.parent.definitions.get(target.name, ()) if target.parent else ()
-        method = next((scope for scope in caller.outwards() if scope.symbol and scope.kind != "test"), caller)
-        if call.receiver in ("", "self"):
-            on_class = bool(method.marks == ("self", "accessor") or method.kind in ("class", "trait"))
-        else:
-            on_class = re.fullmatch(r"(::)?([A-Z]\w*(::)?)+|self\.class", call.receiver) is not None
-        return ("self" in target.marks) == on_class or len({"self" in rival.marks for rival in rivals}) < 2
+        """Choose between a class method and an instance method, where a class has both under one name."""
+        same_name = target.parent.definitions.get(target.name, ()) if target.parent else ()
+        has_both_kinds = len({_is_class_method(method) for method in same_name}) == 2
+        return not has_both_kinds or _is_class_method(target) == _is_called_on_class(call, caller)
+
+
+def _is_class_method(method: Scope) -> bool:
+    return "self" in method.marks
+
+
+def _is_called_on_class(call: CallSite, caller: Scope) -> bool:
+    """Return whether the receiver of a call is a class rather than an instance."""
+    if call.receiver not in ("", "self"):
+        return _CLASS_RECEIVER.fullmatch(call.receiver) is not None
+    around = next((scope for scope in caller.outwards() if scope.symbol and scope.kind != "test"), caller)
+    return around.marks == ("self", "accessor") or around.kind in ("class", "trait")

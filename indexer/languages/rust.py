@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .shared.base import LIBRARY, Import, Language, text_of, words
 from .shared.preprocessor import hide
-from .shared.project import Project, closest, folder_of, join, remembered, table, upwards
+from .shared.project import Project, closest, folder_of, join, remembered, table
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -22,8 +22,8 @@ _AROUND_ITEMS = re.compile(rb"^([ \t]*)(\w{5,}!)(?= \{\s*(?:pub |fn |mod |use |s
 # The parameters of a property test: `fn holds(n in 0..9) {`.
 _STRATEGIES = rb"(?<=\w\()\s*+(?:mut )?(?:\w++|\([\w, ]++\)) in (?s:.){0,2000}?(?=\) \{\n)"
 # The body of `bitflags! { struct Mode: u8 { const A = 1; } }` is parsed as an enum.
-_FLAGS = re.compile(rb"\bstruct( \w++)(: \w++)( \{[^{}]*+\})")
-_OWN_FOLDER = ("lib.rs", "main.rs", "mod.rs")
+_FLAGS = re.compile(rb"\bstruct(?P<name> \w++)(?P<type>: \w++)(?P<body> \{[^{}]*+\})")
+_OWN_FOLDER = ("lib.rs", "main.rs", "mod.rs")  # the submodules of these files lie beside them
 _MANY_ROOTS = ("tests", "examples", "benches", "bin")  # each file in these is a crate of its own
 
 
@@ -35,42 +35,36 @@ class Rust(Language):
     )
     exports = "all"
     parent_module = "super"
-    self_words, self_types, super_words = words("self"), words("Self"), words("")
-    passes_receiver, static_separator = True, "::"
+    self_words = words("self")
+    self_types = words("Self")
+    super_words = words("")
+    passes_receiver = True
+    static_separator = "::"
     labels = words("field_initializer field_pattern")
     transparent = words("Box Rc Arc Pin Cow Ref RefMut RefCell Mutex RwLock MutexGuard Lazy LazyLock ManuallyDrop")
 
     def prepare(self, source: bytes) -> bytes:
-        source = _FLAGS.sub(_as_enum, source) if b"bitflags!" in source else source
-        source = _AROUND_ITEMS.sub(lambda found: found[1] + b"extern".ljust(len(found[2])), source)
-        return re.sub(rb"\bvec!(?=\[)", b"    ", _LIKE_CALLS.sub(rb"\1 ", source))
+        """Rewrite common macros as plain code of the same length, since the grammar does not look inside a macro."""
+        if b"bitflags!" in source:
+            source = _FLAGS.sub(_as_enum, source)
+        source = _AROUND_ITEMS.sub(_as_extern_block, source)
+        source = _LIKE_CALLS.sub(rb"\1 ", source)
+        return re.sub(rb"\bvec!(?=\[)", b"    ", source)
 
     def mend(self, source: bytes) -> bytes:
         return hide(_STRATEGIES, source) if b"proptest!" in source or b"proptest::" in source else source
 
     def imports(self, node: Node) -> Iterator[Import]:
+        """Read `mod a;`, `extern crate a;` or `use a::b;`."""
         name = node.child_by_field_name("name")
         if name and node.type == "mod_item":
-            moved = re.match(r'#\[path\s*=\s*"(.*)"', text_of(node.prev_named_sibling))
             if node.parent and node.parent.type == "source_file":
-                yield Import(text_of(name), f"./{moved[1]}" if moved else f"self::{text_of(name)}", "", name)
+                path_attribute = re.match(r'#\[path\s*=\s*"(.*)"', text_of(node.prev_named_sibling))
+                module = f"./{path_attribute[1]}" if path_attribute else f"self::{text_of(name)}"
+                yield Import(text_of(name), module, "", name)
         elif name:
             yield Import(text_of(node.child_by_field_name("alias") or name), text_of(name), "", name)
-        stack: list[tuple[Node | None, list[str]]] = [(node.child_by_field_name("argument"), [])]
-        while stack:
-            item, prefix = stack.pop()
-            if item is None or item.is_extra:
-                continue
-            if item.type == "use_list":
-                stack += [(child, prefix) for child in reversed(item.named_children)]
-                continue
-            written = item.child_by_field_name("path") if item.type in ("scoped_use_list", "use_as_clause") else item
-            path = prefix + [part for part in re.findall(r"\w+", text_of(written).replace("r#", "")) if part != "self"]
-            if item.type == "scoped_use_list":
-                stack.append((item.child_by_field_name("list"), path))
-            elif path and written:
-                local = "*" if item.type == "use_wildcard" else text_of(item.child_by_field_name("alias")) or path[-1]
-                yield Import(local, "", ".".join(path), written.child_by_field_name("name") or written)
+        yield from _used_names(node.child_by_field_name("argument"))
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         if module.startswith("./"):
@@ -88,8 +82,8 @@ class Rust(Language):
         return self.submodule(project, path, name) or (closest(path, roots) if roots else LIBRARY)
 
     def submodule(self, project: Project, place: str, name: str) -> str | None:
-        beside = place.rpartition("/")[2] in _OWN_FOLDER or _is_root(project, place)
-        folder = folder_of(place) if beside else place.removesuffix(".rs")
+        owns_its_folder = place.rpartition("/")[2] in _OWN_FOLDER or _is_root(project, place)
+        folder = folder_of(place) if owns_its_folder else place.removesuffix(".rs")
         found = project.first(join(folder, f"{name}.rs"), join(folder, name, "mod.rs"))
         return found if found != place else None
 
@@ -103,8 +97,35 @@ class Rust(Language):
         _crates(project)
 
 
+def _used_names(tree: Node | None) -> Iterator[Import]:
+    """Yield an import for each leaf of a `use` tree such as `a::{b, c::{d as e, *}}`."""
+    pending: list[tuple[Node | None, list[str]]] = [(tree, [])]
+    while pending:
+        item, prefix = pending.pop()
+        if item is None or item.is_extra:
+            continue
+        if item.type == "use_list":
+            pending += [(child, prefix) for child in reversed(item.named_children)]
+            continue
+        written = item.child_by_field_name("path") if item.type in ("scoped_use_list", "use_as_clause") else item
+        parts = re.findall(r"\w+", text_of(written).replace("r#", ""))
+        path = prefix + [part for part in parts if part != "self"]
+        if item.type == "scoped_use_list":
+            pending.append((item.child_by_field_name("list"), path))
+        elif path and written:
+            alias = text_of(item.child_by_field_name("alias"))
+            local = "*" if item.type == "use_wildcard" else alias or path[-1]
+            yield Import(local, "", ".".join(path), written.child_by_field_name("name") or written)
+
+
 def _as_enum(flags: re.Match[bytes]) -> bytes:
-    return b"enum  " + flags[1] + b" " * len(flags[2]) + flags[3].replace(b"const ", b"      ").replace(b";", b",")
+    variants = flags["body"].replace(b"const ", b"      ").replace(b";", b",")
+    return b"enum  " + flags["name"] + b" " * len(flags["type"]) + variants
+
+
+def _as_extern_block(opening: re.Match[bytes]) -> bytes:
+    indentation, macro = opening.groups()
+    return indentation + b"extern".ljust(len(macro))
 
 
 def _read_toml(text: str) -> dict[str, Any]:
@@ -115,37 +136,46 @@ def _read_toml(text: str) -> dict[str, Any]:
 
 @remembered
 def _crates(project: Project) -> dict[str, list[str]]:
-    """The root file of each library in the tree, by the name that `use` knows it by."""
-    found: dict[str, list[str]] = {}
+    """Return the root file of each library in the tree, by the name that `use` knows it by."""
+    roots: dict[str, list[str]] = {}
     for path in project.named("Cargo.toml"):
-        manifest, home = project.manifest(path, _read_toml), folder_of(path)
-        name = table(manifest, "lib").get("name") or table(manifest, "package").get("name") or home.rpartition("/")[2]
-        if root := project.first(join(home, str(table(manifest, "lib").get("path", "src/lib.rs")))):
-            found.setdefault(str(name).replace("-", "_"), []).append(root)
-    return found
+        manifest, folder = project.manifest(path, _read_toml), folder_of(path)
+        library = table(manifest, "lib")
+        name = library.get("name") or table(manifest, "package").get("name") or folder.rpartition("/")[2]
+        if root := project.first(join(folder, str(library.get("path", "src/lib.rs")))):
+            roots.setdefault(str(name).replace("-", "_"), []).append(root)
+    return roots
 
 
 @remembered
 def _is_root(project: Project, path: str) -> bool:
+    """Return whether a file is the root of a crate."""
     folder, _, name = path.rpartition("/")
-    if name in ("lib.rs", "main.rs", "build.rs") or any(path in roots for roots in _crates(project).values()):
-        return name != "build.rs" or join(folder, "Cargo.toml") in project.paths
-    inside = project.first(join(folder, "mod.rs"), folder + ".rs")
-    return folder.rpartition("/")[2] in _MANY_ROOTS and not inside
+    if name == "build.rs":
+        return join(folder, "Cargo.toml") in project.paths
+    if name in ("lib.rs", "main.rs") or any(path in roots for roots in _crates(project).values()):
+        return True
+    folder_is_module = project.first(join(folder, "mod.rs"), folder + ".rs") is not None
+    return folder.rpartition("/")[2] in _MANY_ROOTS and not folder_is_module
 
 
 def _parent(project: Project, path: str) -> str | None:
-    folder = folder_of(folder_of(path) if path.endswith("/mod.rs") else path)
-    found = project.first(join(folder, "mod.rs"), folder + ".rs", join(folder, "lib.rs"), join(folder, "main.rs"))
-    return found or next(
-        (root for roots in _crates(project).values() for root in roots if folder_of(root) == folder), None
-    )
+    """Return the file of the module that `super` means in a file."""
+    folder = folder_of(path)
+    if path.endswith("/mod.rs"):
+        folder = folder_of(folder)
+    if usual := project.first(join(folder, "mod.rs"), folder + ".rs", join(folder, "lib.rs"), join(folder, "main.rs")):
+        return usual
+    library_roots = (root for roots in _crates(project).values() for root in roots)
+    return next((root for root in library_roots if folder_of(root) == folder), None)
 
 
 @remembered
 def _crate_root(project: Project, path: str) -> str | None:
+    """Return the file that `crate` means in a file."""
     place: str | None = path
-    for _ in (path, *upwards(path)):
+    most_steps = path.count("/") + 2  # a bound, since a file can turn out to be its own parent
+    for _ in range(most_steps):
         if place is None or _is_root(project, place):
             break
         place = _parent(project, place)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from .shared.scopes import CallSite, Scope
 
+_CLOSURE = "¶"  # a stored argument that is a closure starts with this sign
+# Newer syntax that the grammar does not know.
 _UNKNOWN_SYNTAX = (
     rb"#(?:warning|error)\(.*|(?<=throws)\([\w. ]++\)"
     rb"|(?<![\w.])(?<!for )(?:await|unsafe|sending|borrowing|consuming) (?=[\w(])|~(?=Copyable|Escapable)"
@@ -26,7 +28,8 @@ _MACRO = re.compile(rb"#(?=_|(?!(?:un)?available|selector|keyPath|if\b)\w++[(<])
 class Swift(Lenient):
     grammar = "swift"
     test_marks = r"@Test\b"
-    self_words, self_types = words("self"), words("Self")
+    self_words = words("self")
+    self_types = words("Self")
     implicit_self = overloads = True
     constructors = ("init",)
     implicit_variables = r"\$|(error|newValue|oldValue)$"
@@ -59,11 +62,21 @@ class Swift(Lenient):
         return "private" in scope.marks or "fileprivate" in scope.marks
 
     def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
-        lists = [group for group in target.file.tokens(target.params or "")[:1] if is_group(group, "(")]
-        if not lists or call.arguments is None:
+        """Return whether a call's argument labels fit the target. A trailing closure can stand for any one label."""
+        tokens = target.file.tokens(target.params or "")
+        parameter_list = tokens[0] if tokens else None
+        if call.arguments is None or not is_group(parameter_list, "("):
             return True
-        written = [found[1] for text in call.arguments if (found := re.match(r"`?(\w+)`? ?:", text))]
-        labels = [(part[0], bool(cut(part, "=")[1]) or "..." in part) for part in split(lists[0].items, ",")]
-        missing = [label for label, optional in labels if label not in (*written, "_") and not optional]
-        closures = sum(text.startswith("¶") for text in call.arguments)
-        return set(written) <= {label for label, _ in labels} and len(missing) <= closures
+        written = {label[1] for argument in call.arguments if (label := re.match(r"`?(\w+)`? ?:", argument))}
+        parameters = split(parameter_list.items, ",")
+        if not written <= {parameter[0] for parameter in parameters}:
+            return False
+        missing = 0
+        for parameter in parameters:
+            label = parameter[0]
+            _, default = cut(parameter, "=")
+            is_optional = bool(default) or "..." in parameter
+            if label != "_" and label not in written and not is_optional:
+                missing += 1
+        closures = [argument for argument in call.arguments if argument.startswith(_CLOSURE)]
+        return missing <= len(closures)
