@@ -47,40 +47,53 @@ def read_checklist(path: str, sections: list[PlanSection]) -> list[Task]:
     for entry, lead in zip(entries, leads, strict=True):
         title = " ".join(entry.title).strip()
         # `S3` in "S3 upload" is a word: an id is set off, or looks like nothing else, or is one of a series.
-        if lead and (
-            lead["close"] or lead["open"] or _PLAINLY_AN_ID.match(lead["id"]) or len(series[_series(lead)]) > 1
-        ):
+        if lead and (_is_marked_as_id(lead) or len(series[_series(lead)]) > 1):
             id, title = lead["id"], title[lead.end() :]
             if lead["open"].startswith("**") and "**" not in lead["close"]:
                 title = title.replace("**", "", 1)
         else:
             id = "-".join(words_of(title)[:_ID_WORDS])[:_ID_LENGTH] or "task"
             derived[id] += 1
-            id += f"-{derived[id]}" * (derived[id] > 1)
+            if derived[id] > 1:
+                id += f"-{derived[id]}"
         tasks.append(_task(entry, id, path, title))
     return tasks
 
 
+def _is_marked_as_id(lead: re.Match[str]) -> bool:
+    """Return whether a title's first word is set off by punctuation, or can be nothing but an id."""
+    return bool(lead["open"] or lead["close"] or _PLAINLY_AN_ID.match(lead["id"]))
+
+
 def _series(lead: re.Match[str]) -> str:
+    """Return an id without its number: `API-` for `API-7`."""
     return re.sub(r"[\d.]+[a-z]?$", "", lead["id"])
 
 
 def _entries(section: PlanSection) -> Iterator[_Entry]:
+    """Yield each outermost checkbox. The lines nested under it are added to it afterwards."""
     entry: _Entry | None = None
     paragraph: list[str] | None = None  # the text that a further line would continue
-    for number, line, literal in section.lines:
+    for number, line, is_code in section.lines:
         text = line.lstrip()
-        indent = len(line[: len(line) - len(text)].expandtabs(4))
-        item = None if literal else _ITEM.match(text)
+        indent = len(line.removesuffix(text).expandtabs(4))
+        item = None if is_code else _ITEM.match(text)
+        has_checkbox = item is not None and item["mark"] is not None
+        nesting_indent = 2 if has_checkbox else 1  # a checkbox that is off by one space is a sibling
         if not text:
             paragraph = None
-        elif entry and indent > entry.indent + bool(item and item["mark"] is not None):
-            if item or (not literal and _FIELD.match(text)):
-                entry.nested.append(paragraph := [item["text"] if item else text])
+        elif entry and indent >= entry.indent + nesting_indent:
+            if item or (not is_code and _FIELD.match(text)):
+                paragraph = [item["text"] if item else text]
+                entry.nested.append(paragraph)
+            elif is_code or paragraph is None:
+                entry.notes.append(text)
             else:
-                (entry.notes if literal or paragraph is None else paragraph).append(text)
-        elif item and item["mark"] is not None:
-            yield (entry := _Entry(number, indent, item["mark"].strip(), section.title, paragraph := [item["rest"]]))
+                paragraph.append(text)
+        elif item and has_checkbox:
+            paragraph = [item["rest"]]
+            entry = _Entry(number, indent, item["mark"].strip(), heading=section.title, title=paragraph)
+            yield entry
         else:
             entry = None
 
@@ -89,7 +102,7 @@ def _task(entry: _Entry, id: str, path: str, title: str) -> Task:
     fields: dict[str, str] = {}
     criteria: list[str] = []
     for text in map(" ".join, entry.nested):
-        if (found := _FIELD.match(text)) and (key := key_of(found[1])[:4]) not in fields:
+        if (found := _FIELD.match(text)) and (key := _field_name(found[1])) not in fields:
             fields[key] = found[2]
         elif text:
             criteria.append(re.sub(r"^\[X\]", "[x]", text))
@@ -97,7 +110,7 @@ def _task(entry: _Entry, id: str, path: str, title: str) -> Task:
     if status == "planned":
         heading = status_of(entry.heading)
         status = heading if heading in ("in_progress", "blocked") else status
-        status = status_of(fields["stat"]) if "stat" in fields else status
+        status = status_of(fields["status"]) if "status" in fields else status
     everything = "\n".join([title, *criteria, *entry.notes])
     needs = [id for listed in _DEPENDS.findall(everything) for id in re.findall(f"#?{_ID}", listed)]
     paths = (found.rstrip(".").replace("\\", "/") for found in _PATH.findall(everything))
@@ -108,10 +121,10 @@ def _task(entry: _Entry, id: str, path: str, title: str) -> Task:
         title,
         status,
         next_action=fields.get("next", ""),
-        blocker=fields.get("bloc", ""),
+        blocker=fields.get("blocker", ""),
         summary="\n".join(entry.notes),
-        priority=fields.get("prio", ""),
-        owner=fields.get("owne", ""),
+        priority=fields.get("priority", ""),
+        owner=fields.get("owner", ""),
         milestone=entry.heading,
         acceptance=tuple(criteria),
         needs=tuple(id.removeprefix("#") for id in needs if id[0] == "#" or _PLAINLY_AN_ID.match(id)),
@@ -119,3 +132,8 @@ def _task(entry: _Entry, id: str, path: str, title: str) -> Task:
         # "and/or" and "fix(jsx/dom)" are words.
         paths=tuple(dict.fromkeys(path for path in paths if re.search(r"(\.\w+|[/*])$", path))),
     )
+
+
+def _field_name(written: str) -> str:
+    key = key_of(written)
+    return {"nextaction": "next", "blocked": "blocker"}.get(key, key)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
 from ...indexer.git import git, locate
@@ -30,7 +31,10 @@ _WIDTH = 300  # a task's own pack has its text in full
 _IN_PROGRESS, _BLOCKED, _READY, _UNKNOWN = "in progress", "blocked", "ready next", "status unknown"
 _URGENCY = ("critical", "urgent", "highest", "high", "medium", "normal", "low", "lowest")
 
-Entry = tuple[list[str], str]  # its wordings, the leanest first, and the path that it is about
+
+class Entry(NamedTuple):
+    wordings: list[str]  # the shortest first
+    path: str = ""  # the file that it is about
 
 
 def handover(request: Request) -> Draft:
@@ -41,7 +45,7 @@ def handover(request: Request) -> Draft:
     lists = {name: (len(group), [_task_entry(work, task) for task in group[:_MOST_ITEMS]]) for name, group in groups}
     head = list(warnings(work, problems))
     if locate(root):
-        uncommitted = [([summary(file, 0), summary(file, _NAMES)], file.path) for file in changed_files(request)]
+        uncommitted = [Entry([summary(file, 0), summary(file, _NAMES)], file.path) for file in changed_files(request)]
         commits = list(_commits(request))
         head.append(f"{_branch(root)}; {plural(len(uncommitted), 'uncommitted file')}{request.where}")
         lists |= {"uncommitted": (len(uncommitted), uncommitted), "recent commits": (len(commits), commits)}
@@ -62,7 +66,7 @@ def handover(request: Request) -> Draft:
     def ending(shown: Shown) -> list[str]:
         seen = Counter(item.heading for item in shown)
         left = [f"{n} {name}" for name, (count, _) in lists.items() if (n := count - seen[f"\n{name}:"])]
-        return [f"… left out: {', '.join(left)}; raise the budget or give a path" * bool(left)]
+        return [f"… left out: {', '.join(left)}; raise the budget or give a path" if left else ""]
 
     return with_rules(request, Draft("\n".join(head), items, ending, complete=not problems))
 
@@ -94,16 +98,16 @@ def _urgency(priority: str) -> float:
 
 
 def _task_entry(work: Work, task: Task) -> Entry:
-    needs = [f"{work.label(need)} [{need.status}]" for need in work.live_needs(task)]
-    status = f" [{task.status}]" * task.status.startswith("unknown")
-    parts = [
-        f"{work.label(task)}{status} {echo(task.title, _WIDTH)}".rstrip(),
-        f"blocker: {echo(task.blocker, _WIDTH)}" * task.has_blocker,
-        f"waits on {_some(needs)}" * bool(needs),
-    ]
-    line = "; ".join(part for part in parts if part)
-    resumable = task.next_action and task.status in ("in_progress", "claimed")
-    return [line, *[f"{line}; next: {echo(task.next_action, _WIDTH)}"] * bool(resumable)], ""
+    """Describe a task in one line. A task in progress also gets a longer wording with its next action."""
+    status = f" [{task.status}]" if task.status.startswith("unknown") else ""
+    line = f"{work.label(task)}{status} {echo(task.title, _WIDTH)}".rstrip()
+    if task.has_blocker:
+        line += f"; blocker: {echo(task.blocker, _WIDTH)}"
+    if needs := [f"{work.label(need)} [{need.status}]" for need in work.live_needs(task)]:
+        line += f"; waits on {_some(needs)}"
+    if task.next_action and task.status in ("in_progress", "claimed"):
+        return Entry([line, f"{line}; next: {echo(task.next_action, _WIDTH)}"])
+    return Entry([line])
 
 
 def _branch(root: Path) -> str:
@@ -114,7 +118,7 @@ def _branch(root: Path) -> str:
         return f"detached at {commit[:7]}"
     fields = "--format=%(upstream:short) %(upstream:track,nobracket)"
     upstream, _, track = git(root, "for-each-ref", fields, f"refs/heads/{name}").decode(errors="replace").partition(" ")
-    return f"branch {name}" + f" ({upstream}: {track.strip()})" * bool(track.strip())
+    return f"branch {name} ({upstream}: {track.strip()})" if track.strip() else f"branch {name}"
 
 
 def _commits(request: Request) -> Iterator[Entry]:
@@ -128,7 +132,7 @@ def _commits(request: Request) -> Iterator[Entry]:
         texts = [f"{commit[:7]} {echo(mask('', subject), 120)}"]
         if place < _COMMITS_BY_SYMBOL and request.view.check_deadline():
             texts.append("\n  ".join([*texts, *_commit_files(request, commit)]))
-        yield texts, ""
+        yield Entry(texts)
 
 
 def _commit_files(request: Request, commit: str) -> list[str]:
@@ -139,8 +143,13 @@ def _commit_files(request: Request, commit: str) -> list[str]:
         files = read_files(request, sides, pairs[:_FILES_OF_A_COMMIT])
     except DaypackError as error:  # a shallow or partial clone
         return [str(error)]
-    return [*map(summary, files), *[f"… {plural(len(pairs) - len(files), 'more file')}"] * (len(pairs) > len(files))]
+    lines = [summary(file) for file in files]
+    if len(pairs) > len(files):
+        lines.append(f"… {plural(len(pairs) - len(files), 'more file')}")
+    return lines
 
 
 def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES]) + f" and {len(names) - _NAMES} more" * (len(names) > _NAMES)
+    """List the first names, and count the others."""
+    listed = ", ".join(names[:_NAMES])
+    return f"{listed} and {len(names) - _NAMES} more" if len(names) > _NAMES else listed

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from ...indexer.text.globs import covers, normalize
-from ..packing.pack import Draft, Shown, plural
+from ..packing.pack import Draft, Item, Shown, plural
 from ..packing.quote import guard
 from ..packing.tokens import count_tokens
 from ..request import Request
@@ -37,9 +37,16 @@ def rules_for(task: Task, rules: Iterable[Rule], files: Collection[str]) -> list
 
 
 def opening(rule: Rule) -> str:
-    scope = {"": "scope undecided", "project": "", "agent": f"only if you are agent {rule.value}"}
-    marks = ", ".join(filter(None, ["severity undecided" * (not rule.severity), scope.get(rule.scope, rule.value)]))
-    return f"{rule.severity} rule {rule.id}{f' ({marks})' if marks else ''}: {rule.title}".strip()
+    """Return a rule's first line: its severity, id, scope and title."""
+    notes = [] if rule.severity else ["severity undecided"]
+    if not rule.scope:
+        notes.append("scope undecided")
+    elif rule.scope == "agent":
+        notes.append(f"only if you are agent {rule.value}")
+    elif rule.scope != "project":
+        notes.append(rule.value)
+    remark = f" ({', '.join(notes)})" if notes else ""
+    return f"{rule.severity} rule {rule.id}{remark}: {rule.title}".strip()
 
 
 def render(rule: Rule) -> str:
@@ -55,12 +62,12 @@ def cost(text: str) -> int:
     return count_tokens(text) if len(text) <= _LONGEST else count_tokens(text[:_LONGEST]) * len(text) // _LONGEST
 
 
-def with_rules(request: Request, draft: Draft, told: Collection[Rule] = ()) -> Draft:
-    """`told` are rules that the draft has already."""
+def with_rules(request: Request, draft: Draft, included: Collection[Rule] = ()) -> Draft:
+    """Add to a draft's ending the hard rules of the paths that it shows, except those already included."""
     if not any(item.path or any(form.spans for form in item.forms) for item in draft.items):
         return draft
     plans, _, problems = read_plans(request, ["rules"])
-    rules = [r for plan in plans for r in plan.rules if (r.severity, r.scope) == ("hard", "path") and r not in told]
+    rules = [r for plan in plans for r in plan.rules if (r.severity, r.scope) == ("hard", "path") and r not in included]
     if not rules and not problems:
         return draft
 
@@ -83,5 +90,9 @@ def with_rules(request: Request, draft: Draft, told: Collection[Rule] = ()) -> D
         texts = fitting(path for item, form in shown.items() for path in (item.path, *(s.path for s in form.spans)))
         return ["\n".join(filter(None, [own, text])) for text in texts for own in draft.ending(shown)]
 
-    best = max(draft.items, key=lambda item: max((form.value for form in item.forms), default=0) * bool(item.path))
+    best = max(draft.items, key=_value_if_about_a_file)
     return replace(draft, ending=ending, reserve=draft.reserve + cost(fitting([best.path])[-1]))
+
+
+def _value_if_about_a_file(item: Item) -> float:
+    return max((form.value for form in item.forms), default=0) if item.path else 0

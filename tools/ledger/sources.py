@@ -8,12 +8,11 @@ import os
 import posixpath
 import threading
 from collections.abc import Collection, Iterator
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from ...indexer.errors import DaypackError
-from ...indexer.text.globs import normalize
+from ...indexer.text.globs import matches_name, normalize
 from ...indexer.text.read import Skipped, read_bytes, to_text
 from ..request import Request
 from .model import Pairs, Plan, Source, key_of
@@ -27,7 +26,13 @@ _YAML, _MARKDOWN = (".yaml", ".yml", ".json"), (".md", ".markdown", ".txt")
 MAX_MARKDOWN_LINES = 250_000
 _KEPT_FILES = 2000
 
-_parsed: dict[tuple[Path, Source], tuple[bytes, Plan | str]] = {}  # with its plan, or why it has none
+
+class _Parsed(NamedTuple):
+    data: bytes
+    result: Plan | str  # the plan, or why there is none
+
+
+_parsed: dict[tuple[Path, Source], _Parsed] = {}
 _parsing = threading.Lock()
 
 
@@ -40,7 +45,10 @@ class Plans(NamedTuple):
 def read_plans(request: Request, domains: Collection[str] = DOMAINS) -> Plans:
     root, problems = request.view.root, list[str]()
     listed = _manifest(root, problems)
-    patterns = [*(() if listed else WITHOUT_MANIFEST), *CHECKLISTS * ("ledger" in domains), *request.config.ledger]
+    patterns: list[str] = [] if listed else list(WITHOUT_MANIFEST)
+    if "ledger" in domains:
+        patterns += CHECKLISTS
+    patterns += request.config.ledger
     found = (path for pattern in patterns for path in _expand(root, pattern))
     sources = [*listed, *(Source(p, _DOMAIN_OF_NAME.get(posixpath.basename(p).lower(), "ledger")) for p in found)]
     plans: dict[tuple[str, str], Plan] = {}
@@ -74,16 +82,16 @@ def _read(root: Path, source: Source) -> Plan:
     data = read_bytes(root, source.path)
     with _parsing:
         kept = _parsed.get((root, source))
-        if kept is None or kept[0] != data:
+        if kept is None or kept.data != data:
             if len(_parsed) >= _KEPT_FILES:
                 _parsed.clear()
             try:
-                kept = _parsed[root, source] = data, parse(source, to_text(source.path, data))
+                kept = _parsed[root, source] = _Parsed(data, parse(source, to_text(source.path, data)))
             except DaypackError as error:
-                kept = _parsed[root, source] = data, str(error)
-    if isinstance(kept[1], str):
-        raise DaypackError(kept[1])
-    return kept[1]
+                kept = _parsed[root, source] = _Parsed(data, str(error))
+    if isinstance(kept.result, str):
+        raise DaypackError(kept.result)
+    return kept.result
 
 
 def parse(source: Source, text: str) -> Plan:
@@ -131,7 +139,7 @@ def _sources(root: Path, table: dict[str, Any]) -> Iterator[Source]:
     domain, options = key_of(str(table.get("domain", ""))), _table(table.get("options"))
     path = str(table.get("path") or table.get("locator") or f"the {domain} source").replace("\\", "/")
     fields = tuple((theirs, ours) for ours, theirs in _pairs(options.get("field_map")))
-    defaults = tuple(pair for pair in _pairs(options) if pair[0] in ("severity", "scope", "value"))
+    defaults = tuple((key, value) for key, value in _pairs(options) if key in ("severity", "scope", "value"))
     for file in (os.path.isdir(root / path) and _expand(root, path)) or [path]:
         yield Source(file, domain, defaults, fields, _pairs(options.get("status_map")))
 
@@ -159,8 +167,9 @@ def _expand(root: Path, pattern: str) -> list[str]:
             pending.append((folder, at + 1))
         for name, is_folder in _entries(root / folder):
             if step == "**" and is_folder:
-                pending += [(f"{folder}{name}/", at)] * (name[0] != "." and name != "node_modules")
-            elif step == name.lower() or fnmatchcase(name.lower(), step):
+                if not name.startswith(".") and name != "node_modules":
+                    pending.append((f"{folder}{name}/", at))
+            elif matches_name(step, name.lower()):
                 if is_folder:
                     pending.append((f"{folder}{name}/", at + 1))
                 elif at >= len(steps) - 1 and name.lower().endswith(_YAML + _MARKDOWN):

@@ -56,20 +56,24 @@ def task_pack(request: Request, name: str, query: str = "") -> Draft:
     def ending(shown: Shown) -> list[str]:
         left = list(dict.fromkeys(label for item, label in background.items() if shown.get(item) != item.forms[-1]))
         has_code = any(item in shown for item in code.items)
-        left += ["code"] * (bool(code.items) and not has_code)
-        note = f"… a larger budget adds: {', '.join(left)}" * bool(left)
+        if code.items and not has_code:
+            left.append("code")
+        note = f"… a larger budget adds: {', '.join(left)}" if left else ""
         own = code.ending({item: form for item, form in shown.items() if item not in background}) if has_code else [""]
-        return ["\n".join(filter(None, [text, note])) for text in own] + [""] * (not shown)
+        endings = ["\n".join(filter(None, [text, note])) for text in own]
+        # The required facts may fill the budget, and leave no room for any ending.
+        return endings if shown else [*endings, ""]
 
     draft = Draft(head, [*background, *code.items], ending, code.reserve, complete=code.complete and not problems)
-    return with_rules(request, draft, told=rules)
+    return with_rules(request, draft, included=rules)
 
 
 def warnings(work: Work, problems: Sequence[str]) -> Iterator[str]:
     """Each unread file leaves the pack incomplete."""
     for label, texts in ("incomplete", problems), ("warning", work.duplicates):
         if texts:
-            yield f"{label}: {texts[0]}" + f" (and {len(texts) - 1} more)" * (len(texts) > 1)
+            others = f" (and {len(texts) - 1} more)" if len(texts) > 1 else ""
+            yield f"{label}: {texts[0]}{others}"
 
 
 def describe_cycle(work: Work, cycle: Sequence[Task]) -> str:
@@ -86,7 +90,7 @@ def _own_facts(work: Work, task: Task) -> Iterator[str]:
     if task.blocker:
         yield verbatim(f"blocker: {task.blocker}")
     for number, criterion in enumerate(task.acceptance):
-        yield verbatim("done when:\n" * (number == 0) + f"- {criterion}")
+        yield verbatim(f"done when:\n- {criterion}" if number == 0 else f"- {criterion}")
 
 
 def _dependencies(work: Work, label: str, tasks: Sequence[Task]) -> Iterator[str]:
@@ -96,7 +100,7 @@ def _dependencies(work: Work, label: str, tasks: Sequence[Task]) -> Iterator[str
 
 
 def _cut_facts(facts: Sequence[str], needed: int) -> Draft:
-    remedy = f", over the most ({MAX_BUDGET}); read the plan file" * (needed > MAX_BUDGET)
+    remedy = f", over the most ({MAX_BUDGET}); read the plan file" if needed > MAX_BUDGET else ""
     items = [Item([Form(fact)]) for fact in facts]
 
     def ending(shown: Shown) -> list[str]:
@@ -109,7 +113,10 @@ def _cut_facts(facts: Sequence[str], needed: int) -> Draft:
 
 def _background(work: Work, task: Task, rules: Sequence[Rule], direct: Sequence[Task]) -> Iterator[tuple[Item, str]]:
     """Each item, with what to call it if it is left out."""
-    for kind, key in [*(("goal", key) for key in task.goals), *[("milestone", task.milestone)] * bool(task.milestone)]:
+    aims = [("goal", key) for key in task.goals]
+    if task.milestone:
+        aims.append(("milestone", task.milestone))
+    for kind, key in aims:
         aim = work.aim(kind, key)
         line = f"{kind}: {aim.title or aim.id}" if aim else f"{kind}: {key}"
         forms = [Form(verbatim(line), _ESSENTIAL)]

@@ -28,7 +28,7 @@ class Work:
             self._by_id[_fold(task.id)].append(task)
             self._by_file[task.path, task.id].append(task)
         self.duplicates = [_duplicate(same) for same in self._by_file.values() if len(same) > 1]
-        self._labels = self._label_namesakes()
+        self._labels = self._label_shared_ids()
         stand_ins: dict[str, Task] = {}
         self.needs: dict[Task, list[Task]] = {}
         for task in self.tasks:
@@ -56,7 +56,9 @@ class Work:
 
     def choose(self, name: str, found: list[Task]) -> Task:
         if len(found) > 1:
-            places = " and ".join(task.place for task in found[:5]) + f" and {len(found) - 5} more" * (len(found) > 5)
+            places = " and ".join(task.place for task in found[:5])
+            if len(found) > 5:
+                places += f" and {len(found) - 5} more"
             raise DaypackError(f"Task {echo(name)!r} is at {places}. Ask for one, such as {self.label(found[0])}.")
         if not found:
             labels = {_fold(self.label(task)): self.label(task) for task in self.tasks}
@@ -112,7 +114,7 @@ class Work:
             pending += fresh
         return waiting
 
-    def _label_namesakes(self) -> dict[Task, str]:
+    def _label_shared_ids(self) -> dict[Task, str]:
         labels: dict[Task, str] = {}
         for same in self._by_id.values():
             if len(same) > 1:
