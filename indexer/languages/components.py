@@ -35,6 +35,6 @@ class Component(TypeScript):
                     continue
                 statement = use["name"] + (b"();" if use["call"] else b";")
                 room = slice(use.start(), use.start() + len(statement))
-                if script[room] == b" " * len(statement):
+                if bytes(script[room]) == b" " * len(statement):
                     script[room] = statement
         return super().prepare(bytes(script))
