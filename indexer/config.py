@@ -16,18 +16,24 @@ _OUR_TABLE = re.compile(r"""^[ \t[]*+(tool[ .]++)?["']?daypack["']? *+[].=]""", 
 
 
 class Config(NamedTuple):
+    """The settings of one project. Each field is a key of the settings file."""
+
     include: tuple[str, ...] = ()  # patterns of ignored files to index all the same
     exclude: tuple[str, ...] = ()
-    languages: tuple[tuple[str, str], ...] = ()  # (lower-case extension with its dot, language)
+    languages: tuple[tuple[str, str], ...] = ()  # (lower-case extension with its dot, language), longest first
     budget: int = 3000
     ledger: tuple[str, ...] = ()  # patterns of further plan files
 
     def language_for(self, path: str) -> str | None:
-        """The language that the user has set for this file, "" for plain text."""
-        return next((language for extension, language in self.languages if path.lower().endswith(extension)), None)
+        """Return the language that the user has set for a file: "" for plain text, and None if none is set."""
+        for extension, language in self.languages:
+            if path.lower().endswith(extension):
+                return language
+        return None
 
 
 def load_config(root: Path) -> Config:
+    """Return the root's settings, or the defaults if it has none. Raise `DaypackError` if they are not valid."""
     for name in "daypack.toml", "pyproject.toml":
         try:
             text = decode(read_bytes(root, name)) or ""
@@ -38,15 +44,15 @@ def load_config(root: Path) -> Config:
                 raise DaypackError(f"{name} is not read: {reason}. Make it a plain file, or remove it.") from None
             continue
         if name == "daypack.toml" or _OUR_TABLE.search(text):
-            table = _parse(name, text)
+            table = _parse_toml(name, text)
             tool = table.get("tool")
             if isinstance(tool, dict) and "daypack" in tool:
-                return _check(name, cast("dict[str, object]", tool)["daypack"])
-            return _check(name, table if name == "daypack.toml" else {})
+                return _config_from(name, cast("dict[str, object]", tool)["daypack"])
+            return _config_from(name, table if name == "daypack.toml" else {})
     return Config()
 
 
-def _parse(file: str, text: str) -> dict[str, Any]:
+def _parse_toml(file: str, text: str) -> dict[str, Any]:
     import tomllib
 
     try:
@@ -55,7 +61,7 @@ def _parse(file: str, text: str) -> dict[str, Any]:
         raise DaypackError(f"{file} is not valid TOML: {error}. Correct it.") from None
 
 
-def _check(file: str, table: object) -> Config:
+def _config_from(file: str, table: object) -> Config:
     if not isinstance(table, dict):
         raise DaypackError(f"{file}: daypack's settings must be a table. Write them under [tool.daypack].")
     settings = cast("dict[str, Any]", table)
@@ -63,28 +69,36 @@ def _check(file: str, table: object) -> Config:
         raise DaypackError(f"{file}: these settings are for a later release. Upgrade daypack, or set v = 1.")
     for key in settings:
         if key not in Config._fields:
-            raise DaypackError(f"{file}: unknown key {key[:40]!r}. {_nearest(key[:40], Config._fields)}")
+            raise DaypackError(f"{file}: unknown key {key[:40]!r}. {_suggest_nearest(key[:40], Config._fields)}")
     budget = settings.get("budget", Config().budget)
     if type(budget) is not int or not MIN_BUDGET <= budget <= MAX_BUDGET:
         raise DaypackError(
             f"{file}: budget is {repr(budget)[:40]}. Give a whole number from {MIN_BUDGET} to {MAX_BUDGET}."
         )
-    include, exclude, ledger = (_patterns(file, key, settings.get(key, [])) for key in ("include", "exclude", "ledger"))
-    return Config(include, exclude, _languages(file, settings.get("languages", {})), budget, ledger)
+    return Config(
+        include=_patterns(file, "include", settings.get("include", [])),
+        exclude=_patterns(file, "exclude", settings.get("exclude", [])),
+        ledger=_patterns(file, "ledger", settings.get("ledger", [])),
+        languages=_languages(file, settings.get("languages", {})),
+        budget=budget,
+    )
 
 
 def _patterns(file: str, key: str, value: Any) -> tuple[str, ...]:
+    """Check a setting that holds one path pattern or a list of them, and return them with forward slashes."""
     items = cast("list[Any]", value) if isinstance(value, list) else [value]
     if not all(isinstance(item, str) and item.strip("/.! ") for item in items):
         raise DaypackError(f'{file}: {key} must be a list of path patterns, such as ["build/**"].')
     patterns = tuple(item.replace("\\", "/").removeprefix("./") for item in items)
     for pattern in patterns:
-        if posixpath.normpath(pattern.lstrip("/")).split("/")[0] == ".." or "\0" in pattern:
+        first_part, _, _ = posixpath.normpath(pattern.lstrip("/")).partition("/")
+        if first_part == ".." or "\0" in pattern:
             raise DaypackError(f"{file}: {key} has {pattern!r}, which is not inside the root. Remove it.")
     return patterns
 
 
 def _languages(file: str, value: Any) -> tuple[tuple[str, str], ...]:
+    """Check the setting `languages`, and return it in the form of `Config.languages`."""
     if not isinstance(value, dict):
         raise DaypackError(f'{file}: languages must be a table, such as {{ ".pyx" = "python" }}.')
     known = (*languages.NAMES, "text")
@@ -92,12 +106,20 @@ def _languages(file: str, value: Any) -> tuple[tuple[str, str], ...]:
     for extension, language in cast("dict[str, Any]", value).items():
         name = str(language).lower()
         if name not in known:
-            raise DaypackError(f"{file}: unknown language {language!r} for {extension!r}. {_nearest(name, known)}")
+            raise DaypackError(
+                f"{file}: unknown language {language!r} for {extension!r}. {_suggest_nearest(name, known)}"
+            )
         pairs.append(("." + extension.lstrip("*.").lower(), "" if name == "text" else name))
-    return tuple(sorted(pairs, key=lambda pair: -len(pair[0])))
+    return tuple(sorted(pairs, key=_extension_length, reverse=True))
 
 
-def _nearest(word: str, choices: tuple[str, ...]) -> str:
+def _extension_length(pair: tuple[str, str]) -> int:
+    extension, _ = pair
+    return len(extension)
+
+
+def _suggest_nearest(word: str, choices: tuple[str, ...]) -> str:
     import difflib
 
-    return f"The nearest is {difflib.get_close_matches(word, choices, 1, 0)[0]!r}."
+    [nearest] = difflib.get_close_matches(word, choices, n=1, cutoff=0)
+    return f"The nearest is {nearest!r}."

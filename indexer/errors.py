@@ -6,7 +6,7 @@ class DaypackError(Exception):
 
 
 def one_line(error: Exception) -> str:
-    """What the user is told of any failure, in place of a traceback."""
+    """Return the line that the user sees for any failure, in place of a traceback."""
     if isinstance(error, DaypackError):
         text = str(error)
     elif isinstance(error, OSError):

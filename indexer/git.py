@@ -7,14 +7,17 @@ program that the repository's configuration names.
 import os
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import DaypackError
 
 TIMEOUT = 30
 _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "diff.autoRefreshIndex=false", "log.showSignature=false")
 # A git hook that starts daypack passes these on, and they would point every command at the hook's repository.
-_DROPPED = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_DIFF_OPTS"})
-_FIXED = {
+_DROPPED_VARIABLES = frozenset(
+    {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_DIFF_OPTS"}
+)
+_FIXED_VARIABLES = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_NO_LAZY_FETCH": "1",
@@ -27,57 +30,76 @@ class GitError(DaypackError):
     """git is missing, failed or took too long."""
 
 
+class WorkTree(NamedTuple):
+    """Where a work tree and its repository are."""
+
+    top: Path
+    repository: Path  # the git folder that all work trees of the repository share
+
+
 def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-    """The output of one command. Use none that compares with the work tree: those run the repository's filters."""
-    command = ["git", "--no-pager", *(part for setting in _SETTINGS for part in ("-c", setting))]
-    if arguments[0] != "check-ignore":  # which takes plain paths and refuses the flag
+    """Run one git command and return its output. Raise `GitError` unless its exit status is in `ok`.
+
+    Never pass a command that compares with the work tree: those run the repository's filters.
+    """
+    subcommand = arguments[0]
+    command = ["git", "--no-pager"]
+    for setting in _SETTINGS:
+        command += ["-c", setting]
+    if subcommand != "check-ignore":  # which takes plain paths and refuses the flag
         command.append("--literal-pathspecs")
-    environment = {key: value for key, value in os.environ.items() if key not in _DROPPED} | _FIXED
-    # A relative entry would find a `git` that the repository holds.
-    environment["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
     try:
         done = subprocess.run(
-            [*command, *arguments], cwd=folder, env=environment, input=stdin, capture_output=True, timeout=TIMEOUT
+            [*command, *arguments], cwd=folder, env=_environment(), input=stdin, capture_output=True, timeout=TIMEOUT
         )
     except subprocess.TimeoutExpired:
-        raise GitError(f"git {arguments[0]} took more than {TIMEOUT} s. Try again, or narrow the request.") from None
+        raise GitError(f"git {subcommand} took more than {TIMEOUT} s. Try again, or narrow the request.") from None
     except (OSError, ValueError) as error:
         raise GitError(f"Cannot run git: {error}. Check that it is installed and on PATH.") from None
     if done.returncode not in ok:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise GitError(f"git {arguments[0]} failed: {reason}")
+        first_line, _, _ = done.stderr.decode(errors="replace").strip().partition("\n")
+        raise GitError(f"git {subcommand} failed: {first_line}")
     return done.stdout
 
 
+def _environment() -> dict[str, str]:
+    inherited = {key: value for key, value in os.environ.items() if key not in _DROPPED_VARIABLES}
+    # A relative entry would find a `git` that the repository holds.
+    path = os.pathsep.join(entry for entry in os.get_exec_path() if os.path.isabs(entry))
+    return inherited | _FIXED_VARIABLES | {"PATH": path or os.defpath}
+
+
 def split_paths(output: bytes) -> list[str]:
-    """The fields of `-z` output."""
+    """Return the fields of output that was asked for with `-z`."""
     return output.decode(errors="surrogateescape").split("\0")[:-1]
 
 
-def locate(folder: Path) -> tuple[Path, Path] | None:
-    """The top of the work tree that holds `folder`, and the git folder that all its work trees share."""
+def locate(folder: Path) -> WorkTree | None:
+    """Return the work tree that holds a folder, or None if there is none."""
     try:
         output = git(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
     except GitError:
         return None
-    top, _, common = os.fsdecode(output).removesuffix("\n").partition("\n")
-    nearest = next(filter(is_top, (folder, *folder.parents)), None)
-    # `core.worktree` can name any folder as the top.
-    return (
-        (Path(top).resolve(), Path(common).resolve()) if nearest and nearest.resolve() == Path(top).resolve() else None
-    )
+    top, _, repository = os.fsdecode(output).removesuffix("\n").partition("\n")
+    work_tree = WorkTree(top=Path(top).resolve(), repository=Path(repository).resolve())
+    # `core.worktree` can name any folder as the top, so git's answer counts only if the `.git` entry is there.
+    nearest_top = next((candidate for candidate in (folder, *folder.parents) if is_top(candidate)), None)
+    if nearest_top is None or nearest_top.resolve() != work_tree.top:
+        return None
+    return work_tree
 
 
 def is_top(folder: Path) -> bool:
-    """Whether git would stop here in its search for a repository. It passes over an empty `.git` folder."""
+    """Tell whether git would stop here in its search for a repository. It passes over an empty `.git` folder."""
     return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git" / "HEAD")
 
 
 def find_root(given: str | None) -> Path:
-    """The folder to index: the one given, else the enclosing work tree, else the current folder."""
+    """Return the folder to index: the one given, else the enclosing work tree, else the current folder."""
     if given is None:
         here = Path.cwd().resolve()
-        return found[0] if (found := locate(here)) else here
+        work_tree = locate(here)
+        return work_tree.top if work_tree else here
     if not os.path.isdir(given):
         raise DaypackError(f"The root {given!r} is not a folder. Pass --root the top folder of a project.")
     return Path(given).resolve()

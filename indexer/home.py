@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """Holds what can be rebuilt: the indexes."""
+    """Return the folder for what can be rebuilt, such as the indexes."""
     if home := os.environ.get("DAYPACK_HOME"):
         return Path(home).absolute() / "cache"
     import platformdirs
@@ -14,7 +14,7 @@ def cache_folder() -> Path:
 
 
 def state_folder() -> Path:
-    """Holds the user's data: the payload log."""
+    """Return the folder for the user's data, such as the payload log."""
     if home := os.environ.get("DAYPACK_HOME"):
         return Path(home).absolute() / "state"
     import platformdirs
@@ -23,6 +23,6 @@ def state_folder() -> Path:
 
 
 def make_private(folder: Path) -> Path:
-    """Create a folder that only this user can enter."""
+    """Create a folder that only this user can enter, and return it."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder

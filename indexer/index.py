@@ -8,8 +8,9 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import apsw
 
@@ -20,20 +21,23 @@ from .graph.graph import Graph
 from .storage import cache
 from .storage.store import DAMAGE, FileTable, Store
 from .storage.view import Stale, View
-from .sync.update import Progress, Updater, unusable
+from .sync.update import Progress, Updater, unusable_index
 
 WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
+_PATIENT_WAIT_FACTOR = 9  # a command waits this many times longer for a sign of progress
 _KEPT_WORDS = 3_000_000  # of the files whose facts and bindings stay in memory, at some 80 bytes a word
-_ATTEMPTS = 30
-_WAITS = 6  # after these attempts, a file that keeps changing is left out
-_INDEXING = "indexing, {}% done; ask again soon"
+_MAX_ATTEMPTS = 30
+_ATTEMPTS_THAT_WAIT = 6  # after these, a file that keeps changing is left out of the answer
+_MAX_REBUILDS = 3
+_STILL_INDEXING = "indexing, {}% done; ask again soon"
+_FILES_CHANGED = "files changed while they were read; ask again"
 
 T = TypeVar("T")
 
 
 class IndexState(NamedTuple):
-    """What a question is asked of."""
+    """Everything that a question can read."""
 
     view: View
     graph: Graph
@@ -41,68 +45,84 @@ class IndexState(NamedTuple):
     lacking: str  # why the view is not the whole tree as it is now; "" if it is
 
 
+class _Overwritten(Exception):
+    """Another process wrote to the database after the wait, perhaps from an older look at the disk."""
+
+
+@dataclass
+class _EarlyAnswer(Generic[T]):
+    """An answer that was worked out before the disk was checked, with the state that it was made from."""
+
+    answer: T
+    content_hash: int
+    config: Config
+
+
+@dataclass
+class _Asking(Generic[T]):
+    """What one call of `Index.ask` carries from one attempt to the next."""
+
+    question: Callable[[IndexState], T]
+    report: Progress | None
+    work_seconds: float
+    ticket: int  # for the updater's round that this call waits for
+    early: _EarlyAnswer[T] | None
+    wait_until: float
+    answer_by: float = 0.0
+    attempt: int = 0
+    rebuilds: int = 0
+    caught_up: bool = False  # whether the updater finished before the latest wait ran out
+    left_out: set[str] = field(default_factory=set[str])  # files whose rows are known to be out of date
+
+
+class _KeptGraph(NamedTuple):
+    """The graph of the previous answer, with the state that it binds."""
+
+    graph: Graph
+    content_hash: int
+    left_out: frozenset[str]
+
+
 class Index:
     def __init__(self, root: Path, *, watch: bool = False) -> None:
         self.root = root
-        place = locate(root)
-        self.repository = place[1] if place else None
+        work_tree = locate(root)
+        self.repository = work_tree.repository if work_tree else None
         self.path = cache.index_path(root, self.repository)
         self.updater = Updater(root, self.path, watch=watch)
-        self._patient = not watch
+        self._is_server = watch
         self._store = Store(self.path)
-        self._reading = threading.Lock()
+        self._reading = threading.Lock()  # guards the store and the three fields below
         self._table: FileTable | None = None
         self._view: View | None = None
-        self._graph: tuple[object, Graph] | None = None  # with the state that it binds
+        self._kept_graph: _KeptGraph | None = None
 
     def ask(self, question: Callable[[IndexState], T], report: Progress | None = None, work: float = WORK_SECONDS) -> T:
-        """The question may be asked again, if a file changes under it or the database turns out to be damaged."""
-        idle, ticket = self.updater.is_idle, self.updater.begin()
-        early = self._answer_early(question, work) if idle and not self._patient else None
-        deadline = time.monotonic() + WAIT_SECONDS
-        changing: set[str] = set()
-        fresh, damage, finish = False, 0, 0.0
-        for attempt in range(_ATTEMPTS):
-            if attempt < _WAITS:
-                # A command line has no client that would give up, so it waits for as long as there is progress.
-                patient = self._patient and attempt == damage  # but not again for files that keep changing
-                seconds = 9 * WAIT_SECONDS if patient else deadline - time.monotonic()
-                ticket = self.updater.begin() if attempt else ticket
-                fresh = self.updater.wait(ticket, seconds, patient=patient, report=report)
-                deadline = time.monotonic() + WAIT_SECONDS if patient else deadline
-                changing.clear()
-                finish = time.monotonic() + work  # the time spent behind other calls counts too
+        """Bring the index up to date, and return the question's answer, which may take `work` seconds.
+
+        The question is asked again if a file changes under it or the database turns out to be damaged.
+        """
+        asking = self._begin(question, report, work)
+        for attempt in range(_MAX_ATTEMPTS):
+            asking.attempt = attempt
+            if attempt < _ATTEMPTS_THAT_WAIT:
+                self._wait_for_updater(asking)
             with self._reading:
                 try:
-                    self._store.connect()
-                    with self._store.transaction():
-                        table = self._table = self._store.table(self._table, self.updater.table)
-                        moved = not self.updater.vouches_for(table, self._store.inode)
-                        if fresh and moved and attempt < _WAITS - 1:
-                            continue
-                        lacking = "files changed while they were read; ask again" * bool(moved or changing)
-                        if not fresh:
-                            lacking = _INDEXING.format(self.updater.percent)
-                            changing |= self.updater.outdated(table)
-                        if early and not lacking and early[0] == (table.content, self.updater.scanner.config):
-                            return early[1]
-                        return self._answer(question, table, lacking, changing, finish)
+                    return self._read_and_answer(asking)
+                except _Overwritten:
+                    continue
                 except Stale as stale:
-                    changing.add(stale.path)
-                    self.updater.suspect(stale.path)
+                    asking.left_out.add(stale.path)
+                    self.updater.read_again(stale.path)
                 except (*DAMAGE, apsw.IOError) as error:
-                    if fresh and (damage := damage + 1) > 3:
-                        raise unusable(self.path, error) from None
-                    if fresh and not self._store.is_replaced():
-                        self.updater.report_damage()
-                    self._store.close()
-                    self._table = self._view = self._graph = None
-                    if not fresh:
-                        view = View(self.root, Store.empty(), {})
-                        return question(IndexState(view, Graph(view), self.updater.scanner.config, _INDEXING.format(0)))
+                    if not asking.caught_up:  # the database may simply not be made yet
+                        self._forget_database()
+                        return self._answer_from_nothing(question)
+                    self._recover_from_damage(asking, error)
                 except apsw.Error as error:
-                    self._store.close()  # the cause may pass, while the connection would keep it
-                    raise unusable(self.path, error) from None
+                    self._store.close()  # the cause may pass, but an open connection would keep failing
+                    raise unusable_index(self.path, error) from None
         raise DaypackError("Files are changing faster than they can be read. Ask again when the changes have settled.")
 
     def close(self) -> None:
@@ -110,34 +130,124 @@ class Index:
         with self._reading:
             self._store.close()
 
-    def _answer_early(self, question: Callable[[IndexState], T], work: float) -> tuple[object, T] | None:
-        """An answer worked out while the disk is being looked at, with the state that the look must confirm."""
-        finish = time.monotonic() + work
-        # A failure may come from a change that is not known yet. Any other will happen again.
+    # Waiting
+
+    def _begin(self, question: Callable[[IndexState], T], report: Progress | None, work: float) -> _Asking[T]:
+        """Have the updater check the disk. A server that knows of no change works out its answer meanwhile."""
+        was_idle = self.updater.is_idle
+        ticket = self.updater.begin()
+        early = self._answer_early(question, work) if was_idle and self._is_server else None
+        return _Asking(
+            question=question,
+            report=report,
+            work_seconds=work,
+            ticket=ticket,
+            early=early,
+            wait_until=time.monotonic() + WAIT_SECONDS,
+        )
+
+    def _wait_for_updater(self, asking: _Asking[T]) -> None:
+        """Wait until the database has caught up with the disk or the time is up, and note which it was."""
+        if asking.attempt > 0:
+            asking.ticket = self.updater.begin()
+        # A command has no client that would give up, so it waits for as long as there is progress. It does so again
+        # for a rebuild, but not for files that keep changing.
+        patient = not self._is_server and asking.attempt == asking.rebuilds
+        seconds = _PATIENT_WAIT_FACTOR * WAIT_SECONDS if patient else asking.wait_until - time.monotonic()
+        asking.caught_up = self.updater.wait(asking.ticket, seconds, patient=patient, report=asking.report)
+        if patient:
+            asking.wait_until = time.monotonic() + WAIT_SECONDS
+        asking.left_out.clear()
+        asking.answer_by = time.monotonic() + asking.work_seconds  # time spent queuing behind other calls counts too
+
+    # Recovering
+
+    def _recover_from_damage(self, asking: _Asking[T], error: Exception) -> None:
+        """Have the updater rebuild the database in its next round, unless another process has done so already."""
+        asking.rebuilds += 1
+        if asking.rebuilds > _MAX_REBUILDS:
+            raise unusable_index(self.path, error) from None
+        if not self._store.is_replaced():
+            self.updater.report_damage()
+        self._forget_database()
+
+    def _forget_database(self) -> None:
+        self._store.close()
+        self._table = self._view = self._kept_graph = None
+
+    def _answer_from_nothing(self, question: Callable[[IndexState], T]) -> T:
+        """Answer from an empty index, and say that indexing has only begun."""
+        view = View(self.root, Store.empty(), {})
+        return question(IndexState(view, Graph(view), self._config, lacking=_STILL_INDEXING.format(0)))
+
+    # Answering
+
+    @property
+    def _config(self) -> Config:
+        return self.updater.scanner.config
+
+    def _current_table(self) -> FileTable:
+        self._table = self._store.table(self._table, self.updater.table)
+        return self._table
+
+    def _read_and_answer(self, asking: _Asking[T]) -> T:
+        """Make one attempt at the answer, in one read transaction."""
+        self._store.connect()
+        with self._store.transaction():
+            table = self._current_table()
+            overwritten = not self.updater.vouches_for(table, self._store.inode)
+            will_wait_again = asking.attempt + 1 < _ATTEMPTS_THAT_WAIT
+            if not asking.caught_up:
+                lacking = _STILL_INDEXING.format(self.updater.percent)
+                asking.left_out |= self.updater.outdated(table)
+            elif overwritten and will_wait_again:
+                raise _Overwritten
+            else:
+                lacking = _FILES_CHANGED if overwritten or asking.left_out else ""
+            early = asking.early
+            if early and not lacking and early.content_hash == table.content_hash and early.config == self._config:
+                return early.answer
+            return self._answer(
+                asking.question, table, lacking=lacking, left_out=frozenset(asking.left_out), deadline=asking.answer_by
+            )
+
+    def _answer_early(self, question: Callable[[IndexState], T], work: float) -> _EarlyAnswer[T] | None:
+        """Answer from the database as it is. Return None if that fails, or if this is the first question."""
+        deadline = time.monotonic() + work
+        # A failure may come from a change that is not known yet. Any other will happen again in the real attempt.
         with self._reading, contextlib.suppress(DaypackError, Stale, apsw.Error, *DAMAGE):
             if self._view:
                 self._store.connect()
                 with self._store.transaction():
-                    table = self._table = self._store.table(self._table, self.updater.table)
-                    state = table.content, self.updater.scanner.config
-                    return state, self._answer(question, table, "", set(), finish)
+                    table, config = self._current_table(), self._config
+                    answer = self._answer(question, table, lacking="", left_out=frozenset(), deadline=deadline)
+                    return _EarlyAnswer(answer, table.content_hash, config)
         return None
 
     def _answer(
-        self, question: Callable[[IndexState], T], table: FileTable, lacking: str, changing: set[str], finish: float
+        self,
+        question: Callable[[IndexState], T],
+        table: FileTable,
+        *,
+        lacking: str,
+        left_out: frozenset[str],
+        deadline: float,
     ) -> T:
-        if self._view and self._view.load > _KEPT_WORDS:
-            self._view = self._graph = None
-        state = table.content, frozenset(changing)
-        if self._view and self._graph and self._graph[0] == state:
-            view, graph = self._view, self._graph[1]
-        else:
-            files = {path: file for path, file in table.files.items() if path not in changing}
-            view = self._view = View(self.root, self._store, files, self._view)
-            graph = Graph(view)
-        self._graph = None  # a question that is cut short may leave half-made entries in the graph
-        view.begin(finish)
-        answer = question(IndexState(view, graph, self.updater.scanner.config, lacking))
+        view, graph = self._view_and_graph(table, left_out)
+        self._kept_graph = None  # a question that is cut short may leave half-made entries in the graph
+        view.begin(deadline)
+        answer = question(IndexState(view, graph, self._config, lacking))
         if not view.timed_out:
-            self._graph = state, graph
+            self._kept_graph = _KeptGraph(graph, table.content_hash, left_out)
         return answer
+
+    def _view_and_graph(self, table: FileTable, left_out: frozenset[str]) -> tuple[View, Graph]:
+        """Return those of the previous answer if no file has changed and they are not too large, or else new ones."""
+        if self._view and self._view.cached_words > _KEPT_WORDS:
+            self._view = self._kept_graph = None
+        kept = self._kept_graph
+        if self._view and kept and kept.content_hash == table.content_hash and kept.left_out == left_out:
+            return self._view, kept.graph
+        files = {path: file for path, file in table.files.items() if path not in left_out}
+        self._view = View(self.root, self._store, files, earlier=self._view)
+        return self._view, Graph(self._view)

@@ -17,9 +17,10 @@ from ..text.read import DOUBTFUL, Skipped, digest_of, read_bytes, settled_stamp,
 from ..text.roles import role_of, says_generated
 from ..text.secrets import MASK, mask
 from ..text.words import blank_punctuation, index_words
-from .chunks import cut
+from .chunks import NO_OWNER, cut_into_chunks
 
 CHUNK_BITS = 14  # a search row's id is its file's id, then this many bits for the chunk; chunk 0 is the path
+CHUNK_FIELDS = 4  # the numbers stored for each chunk: first line, last line, owner and count of words
 MAX_DATA_BYTES = 2**20
 _MINIFIED_LINE = 2000
 _PATH_ONLY = ": only its path is indexed"
@@ -43,6 +44,8 @@ class TextJob(NamedTuple):
 
 
 class Record(NamedTuple):
+    """Everything that is stored about one file."""
+
     path: str
     stamp: int
     digest: int = 0  # 0 for a file whose text is not available
@@ -50,16 +53,26 @@ class Record(NamedTuple):
     language: str = ""
     generated: bool = False
     masked: bool = False  # it may hold a secret
-    symbols: int = 0
-    names: Sequence[str] = ()
-    facts: bytes = b""
-    chunks: bytes = b""  # four numbers for each row: start, end, owner, count of words
-    rows: Sequence[tuple[bytes, bytes]] = ()  # words of the name and of the body
-    mentions: bytes = b""
+    symbols: int = 0  # how many it has
+    words: int = 0  # how many search words it has
+    names: Sequence[str] = ()  # the names that it defines
+    facts: bytes = b""  # `load_facts` reads them
+    chunks: bytes = b""  # an array of `CHUNK_FIELDS` integers for each search row
+    search_rows: Sequence[tuple[bytes, bytes]] = ()  # for each chunk, the words of its name and of its body
+    mentions: bytes = b""  # every identifier in it, joined by spaces
+
+
+class _SearchData(NamedTuple):
+    """The parts of a record that serve text search."""
+
+    chunks: bytes
+    rows: list[tuple[bytes, bytes]]
+    words: int
+    mentions: bytes
 
 
 def build_record(root: Path, job: Job) -> Record | None:
-    """None if the file is gone."""
+    """Read and parse a file, and return its record, or None if the file is gone."""
     path, stamp = job.path, DOUBTFUL
     try:
         stamp = settled_stamp(root, path)
@@ -71,34 +84,39 @@ def build_record(root: Path, job: Job) -> Record | None:
         return Record(path, stamp, note=str(reason))
     language = languages.language_of(path, text) if job.language is None else job.language
     bulk = _why_bulk(path, text, language)
-    text = "" if bulk else mask(path, text)
-    facts, note = (NO_FACTS, bulk + _PATH_ONLY) if bulk else facts_of(path, text, language)
-    chunks, rows, mentions = _search_rows(path, text, facts.symbols)
+    if bulk:
+        text = ""
+        facts, note = NO_FACTS, bulk + _PATH_ONLY
+    else:
+        text = mask(path, text)
+        facts, note = facts_of(path, text, language)
+    search = _search_data(path, text, facts.symbols)
     return Record(
-        path,
-        stamp,
-        digest_of(path, data),
-        note or job.note,
-        facts.language,
-        says_generated(text),
-        bool(bulk) or MASK in text,
-        len(facts.symbols),
-        sorted(names_of(facts)),
-        zlib.compress(marshal.dumps(([*map(tuple, facts.symbols)], facts.binding, facts.keys)), 1),
-        chunks,
-        rows,
-        b" ".join(mentions),
+        path=path,
+        stamp=stamp,
+        digest=digest_of(path, data),
+        note=note or job.note,
+        language=facts.language,
+        generated=says_generated(text),
+        masked=bool(bulk) or MASK in text,  # bulk was not searched for secrets
+        symbols=len(facts.symbols),
+        words=search.words,
+        names=sorted(names_of(facts)),
+        facts=_dump_facts(facts),
+        chunks=search.chunks,
+        search_rows=search.rows,
+        mentions=search.mentions,
     )
 
 
 def facts_of(path: str, text: str, language: str | None) -> tuple[Facts, str]:
-    """The facts, and why there are none if that needs saying. A `language` of None is told by the file."""
+    """Return a text's facts, and a note if something kept it from being parsed. A `language` of None is detected."""
     language = languages.language_of(path, text) if language is None else language
     if bulk := _why_bulk(path, text, language):
         return NO_FACTS, bulk + _PATH_ONLY
     if not language:
         return NO_FACTS, ""
-    from .parse import extract
+    from .parse import extract  # imported late, so that a process that only reads the index loads no parser
 
     try:
         return extract(path, text, language), ""
@@ -106,20 +124,25 @@ def facts_of(path: str, text: str, language: str | None) -> tuple[Facts, str]:
         return NO_FACTS, f"searchable as text only: parsing failed with {type(error).__name__}: {error}"
 
 
+def _dump_facts(facts: Facts) -> bytes:
+    rows = [tuple(symbol) for symbol in facts.symbols]  # marshal takes only plain tuples
+    return zlib.compress(marshal.dumps((rows, facts.binding, facts.keys)), level=1)
+
+
 def load_facts(language: str, blob: bytes) -> Facts:
+    """Return the facts that a record's blob holds."""
     rows, binding, keys = marshal.loads(zlib.decompress(blob))
-    return Facts(language, [*map(Symbol._make, rows)], binding, keys)
+    return Facts(language, list(map(Symbol._make, rows)), binding, keys)
 
 
 def names_of(facts: Facts) -> set[str]:
+    """Return the names under which `Snapshot.defining` finds a file."""
     return {*(symbol.name for symbol in facts.symbols if symbol.kind != "test"), *facts.keys}
 
 
 def _why_bulk(path: str, text: str, language: str) -> str:
-    """Machine-made bulk would slow the index and drown the search, so only its path is indexed."""
-    if len(text) > 10 * _MINIFIED_LINE and (
-        ".min." in path or (len(text) > _MINIFIED_LINE * (text.count("\n") + 1) and role_of(path) != "docs")
-    ):
+    """Return the kind of machine-made bulk that a file is, or "". Bulk would slow the index and crowd out results."""
+    if _is_minified(path, text):
         return "minified"
     if language and languages.is_code(language):
         return ""
@@ -128,23 +151,36 @@ def _why_bulk(path: str, text: str, language: str) -> str:
     return "data over 1 MB" if len(text) > MAX_DATA_BYTES else ""
 
 
-def _search_rows(
-    path: str, text: str, symbols: Sequence[Symbol]
-) -> tuple[bytes, list[tuple[bytes, bytes]], set[bytes]]:
-    """The table of chunks, their words, and every identifier."""
-    lines, mentions = blank_punctuation(text).split(b"\n"), set[bytes]()
+def _is_minified(path: str, text: str) -> bool:
+    if len(text) <= 10 * _MINIFIED_LINE:
+        return False
+    if ".min." in path:
+        return True
+    line_count = text.count("\n") + 1
+    return len(text) > _MINIFIED_LINE * line_count and role_of(path) != "docs"
+
+
+def _search_data(path: str, text: str, symbols: Sequence[Symbol]) -> _SearchData:
+    """Cut a text into chunks, and return a search row for its path and for each chunk that has words."""
+    lines = blank_punctuation(text).split(b"\n")
     rows = [(_name_words(path), b"")]
-    table = array("i", (0, 0, -1, 0))
-    for start, end, owner in cut(text.split("\n"), symbols):
-        if len(rows) == 2**CHUNK_BITS - 1:  # the last row takes the rest
-            end, owner = len(lines), -1
-        mentions.update(identifiers := b" ".join(lines[start - 1 : end]).split())
+    chunks = array("i", (0, 0, NO_OWNER, 0))
+    mentions: set[bytes] = set()
+    total_words = 0
+    for start, end, owner in cut_into_chunks(text.split("\n"), symbols):
+        if len(rows) == 2**CHUNK_BITS - 1:  # the last row takes the rest of the file
+            end, owner = len(lines), NO_OWNER
+        identifiers = b" ".join(lines[start - 1 : end]).split()
+        mentions.update(identifiers)
         if body := index_words(identifiers):
-            rows.append((_name_words(symbols[owner].name) if owner >= 0 else b"", body))
-            table.extend((start, end, owner, body.count(b" ")))
+            name = b"" if owner == NO_OWNER else _name_words(symbols[owner].name)
+            words = body.count(b" ")
+            rows.append((name, body))
+            chunks.extend((start, end, owner, words))
+            total_words += words
         if end == len(lines):
             break
-    return table.tobytes(), rows, mentions
+    return _SearchData(chunks=chunks.tobytes(), rows=rows, words=total_words, mentions=b" ".join(mentions))
 
 
 def _name_words(name: str) -> bytes:

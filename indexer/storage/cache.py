@@ -14,9 +14,9 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 
 def index_path(root: Path, repository: Path | None) -> Path:
-    """Work trees of one repository share the first half of their folder's name."""
-    family, own = (hashlib.sha256(os.fsencode(path)).hexdigest()[:12] for path in (repository or root, root))
-    return cache_folder() / "indexes" / f"{family}-{own}" / f"index-{format_version()}.db"
+    """Return where a root's index lives. Work trees of one repository share the first half of the folder's name."""
+    folder = f"{_short_hash(repository or root)}-{_short_hash(root)}"
+    return cache_folder() / "indexes" / folder / f"index-{format_version()}.db"
 
 
 def claim(path: Path, root: Path) -> None:
@@ -27,25 +27,31 @@ def claim(path: Path, root: Path) -> None:
 
 
 def sibling_of(path: Path) -> Path | None:
-    """The fullest index of another work tree of the same repository."""
-    family = path.parent.name.partition("-")[0]
-    others = [other for other in path.parent.parent.glob(f"{family}-*/{path.name}") if other != path]
+    """Return the largest index of another work tree of the same repository, if there is one."""
+    repository_hash, _, _ = path.parent.name.partition("-")
+    others = [other for other in path.parent.parent.glob(f"{repository_hash}-*/{path.name}") if other != path]
     return max(others, key=_size, default=None)
 
 
 def remove(path: Path) -> None:
+    """Delete the folder of an index, with the indexes of other releases in it."""
     shutil.rmtree(path.parent)
 
 
 def prune() -> None:
-    for note in cache_folder().glob("indexes/*/root"):
+    """Delete the indexes whose work tree is gone, and those that nobody has used for a month."""
+    for root_file in cache_folder().glob("indexes/*/root"):
         with contextlib.suppress(OSError):  # another process is pruning too
-            root = note.read_bytes()
-            if (root and not os.path.isdir(root)) or _is_old(note):
-                shutil.rmtree(note.parent)
-            for lock in filter(_is_old, note.parent.glob("*.lock")):  # the index of another release
-                for file in note.parent.glob(lock.stem + ".*"):
+            root = root_file.read_bytes()
+            if (root and not os.path.isdir(root)) or _is_old(root_file):
+                shutil.rmtree(root_file.parent)
+            for lock in filter(_is_old, root_file.parent.glob("*.lock")):  # the index of another release
+                for file in root_file.parent.glob(lock.stem + ".*"):
                     file.unlink()
+
+
+def _short_hash(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
 
 
 def _size(file: Path) -> int:

@@ -7,7 +7,6 @@ import contextlib
 import os
 import time
 import zlib
-from array import array
 from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,6 +33,9 @@ CREATE VIRTUAL TABLE mentions USING fts5(
 INSERT INTO search(search, rank) VALUES('hashsize', 16000000), ('automerge', 12);
 INSERT INTO mentions(mentions, rank) VALUES('hashsize', 16000000), ('automerge', 12);
 """
+_CONNECTION_SETTINGS = (
+    f"PRAGMA synchronous = normal; PRAGMA journal_size_limit = {4 * 2**20}; PRAGMA cache_size = -16000"
+)
 
 
 class Damaged(Exception):
@@ -44,17 +46,27 @@ DAMAGE = (Damaged, apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.Cons
 
 
 class StoredFile(NamedTuple):
+    """One row of the table `files`, with the fields in the order of its columns."""
+
     path: str
     id: int
-    stamp: int
-    digest: int
-    note: str
+    stamp: int  # changes when the file is touched
+    digest: int  # changes when its bytes do; 0 if its text is not available
+    note: str  # why the file is skipped, wholly or in part
     language: str
     generated: bool
-    masked: bool
-    symbols: int
-    chunks: int
+    masked: bool  # it may hold a secret
+    symbols: int  # this and the next two are counts
+    chunks: int  # including the one for the path
     words: int
+
+
+class NewStamp(NamedTuple):
+    """A new stamp for a file that was touched but still has this digest."""
+
+    stamp: int
+    path: str
+    digest: int
 
 
 class FileTable(NamedTuple):
@@ -64,7 +76,7 @@ class FileTable(NamedTuple):
     languages: str  # the user's language settings when the rows were written
     whole: bool  # a writer has been through the whole tree
     files: dict[str, StoredFile]
-    content: int  # a hash of all that an answer depends on, so not of the stamps
+    content_hash: int  # of all that an answer depends on, so not of the stamps
 
 
 class Store:
@@ -73,18 +85,19 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._db: Any = None
-        self.inode = self._size = 0
+        self.inode = 0  # of the file that is open, which tells when another process has replaced it
+        self._size = 0
 
     @classmethod
     def empty(cls) -> "Store":
-        """Stands in for a database that is not there yet."""
+        """Return an empty database in memory, to stand in for one that is not there yet."""
         store = cls(Path(":memory:"))
         store._db = _open(store.path, apsw.SQLITE_OPEN_READWRITE)
         store._db.execute(_SCHEMA)
         return store
 
     def connect(self) -> None:
-        """Follows a file that another process has replaced. Raises `Damaged` if there is none, or it was cut."""
+        """Open the database, or reopen it if it was replaced. Raise `Damaged` if it is missing or was truncated."""
         try:
             status = self.path.stat()
         except FileNotFoundError:
@@ -93,12 +106,11 @@ class Store:
             raise Damaged from None
         if self._db is None or status.st_ino != self.inode:
             self.close()
-            self.inode, self._size = status.st_ino, 1
+            self.inode = status.st_ino
+            self._size = 1  # an empty file counts as truncated
             self._db = _open(self.path, apsw.SQLITE_OPEN_READWRITE)
             self._db.set_busy_timeout(5000)
-            self.run(
-                f"PRAGMA synchronous = normal; PRAGMA journal_size_limit = {4 * 2**20}; PRAGMA cache_size = -16000"
-            )
+            self.run(_CONNECTION_SETTINGS)
             if self.is_replaced():  # while it was opened, and so perhaps paired with the new file's log
                 raise Damaged
         if status.st_size < self._size:  # it never shrinks by itself
@@ -111,6 +123,7 @@ class Store:
             db.close(force=True)
 
     def run(self, statement: str, *values: object) -> list[Any]:
+        """Execute a statement, and return all its rows."""
         try:
             return self._db.execute(statement, values).fetchall()
         except UnicodeDecodeError:
@@ -123,12 +136,13 @@ class Store:
             yield
 
     def is_replaced(self) -> bool:
+        """Tell whether the path now holds another file than the one that was opened."""
         with contextlib.suppress(FileNotFoundError):
             return self.path.stat().st_ino != self.inode
         return False
 
     def create(self, sibling: Path | None) -> None:
-        """Replace the database by an empty one or by a copy of a sibling's. Needs the writer's lock."""
+        """Replace the database by an empty one or by a copy of a sibling's. The caller holds the writer's lock."""
         draft = self.path.with_suffix(".new")
         if os.name == "nt":  # an open file cannot be deleted there
             self.close()
@@ -147,24 +161,28 @@ class Store:
         self.connect()
 
     def table(self, *known: FileTable | None) -> FileTable:
-        """One of `known`, if it is still current."""
+        """Return the current table of files. If one of `known` is still current, the rows are not read again."""
         with self.transaction():
-            for revision, languages, whole in self.run("SELECT revision, languages, whole FROM state"):
-                if current := next((table for table in known if table and table.revision == revision), None):
-                    return current
-                files = {row[0]: StoredFile._make(row) for row in self.run("SELECT * FROM files")}
-                content = hash(tuple((file.path, file.id, file.digest, file.language) for file in files.values()))
-                return FileTable(revision, languages, whole, files, content)
-        raise Damaged
+            state = self.run("SELECT revision, languages, whole FROM state")
+            if not state:
+                raise Damaged
+            revision, languages, whole = state[0]
+            for table in known:
+                if table and table.revision == revision:
+                    return table
+            files = {file.path: file for file in map(StoredFile._make, self.run("SELECT * FROM files"))}
+        content_hash = hash(tuple((file.path, file.id, file.digest, file.language) for file in files.values()))
+        return FileTable(revision=revision, languages=languages, whole=whole, files=files, content_hash=content_hash)
 
     def write(
         self,
         records: Sequence[Record] = (),
         removed: Iterable[str] = (),
-        stamps: Iterable[tuple[int, str, int]] = (),
+        stamps: Iterable[NewStamp] = (),
         languages: str | None = None,
         whole: bool | None = None,
     ) -> None:
+        """Apply all the changes in one transaction. If `languages` or `whole` is None, the stored value stays."""
         with self.transaction("IMMEDIATE"):
             # All deletions first: FTS5 flushes its buffer whenever row ids go down.
             for path in (*removed, *(record.path for record in records)):
@@ -176,34 +194,50 @@ class Store:
             self.run(f"UPDATE state SET revision = random(), {settings}", languages, whole)
 
     def _delete(self, path: str) -> None:
-        for file, language, chunks in self.run("DELETE FROM files WHERE path = ? RETURNING id, language, chunks", path):
-            for (blob,) in self.run("DELETE FROM facts WHERE file = ? RETURNING data", file):
-                names = names_of(load_facts(language, blob))
-                self._db.executemany("DELETE FROM names WHERE name = ? AND file = ?", ((name, file) for name in names))
-                self.run("DELETE FROM chunks WHERE file = ?", file)
-                self.run("DELETE FROM mentions WHERE rowid = ?", file)
-                rows = (((file << CHUNK_BITS) + chunk,) for chunk in range(chunks))
-                self._db.executemany("DELETE FROM search WHERE rowid = ?", rows)
+        deleted = self.run("DELETE FROM files WHERE path = ? RETURNING id, language, chunks", path)
+        for file_id, language, chunk_count in deleted:
+            # A file whose text is not available has no facts, and no rows in the other tables either.
+            for (blob,) in self.run("DELETE FROM facts WHERE file = ? RETURNING data", file_id):
+                names = ((name, file_id) for name in names_of(load_facts(language, blob)))
+                self._db.executemany("DELETE FROM names WHERE name = ? AND file = ?", names)
+                self.run("DELETE FROM chunks WHERE file = ?", file_id)
+                self.run("DELETE FROM mentions WHERE rowid = ?", file_id)
+                row_ids = (((file_id << CHUNK_BITS) + chunk,) for chunk in range(chunk_count))
+                self._db.executemany("DELETE FROM search WHERE rowid = ?", row_ids)
 
     def _insert(self, record: Record) -> None:
-        words = sum(array("i", record.chunks)[3::4])
-        self.run("INSERT INTO files VALUES(?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *record[:8], len(record.rows), words)
-        file = self._db.last_insert_rowid()
-        if record.digest:
-            self.run("INSERT INTO facts VALUES(?, ?)", file, record.facts)
-            self.run("INSERT INTO chunks VALUES(?, ?)", file, record.chunks)
-            self.run("INSERT INTO mentions(rowid, names) VALUES(?, ?)", file, record.mentions)
-            self._db.executemany("INSERT INTO names VALUES(?, ?)", ((name, file) for name in record.names))
-            rows = ((rowid, *row) for rowid, row in enumerate(record.rows, file << CHUNK_BITS))
-            self._db.executemany("INSERT INTO search(rowid, name, body) VALUES(?, ?, ?)", rows)
+        self.run(
+            "INSERT INTO files(path, stamp, digest, note, language, generated, masked, symbols, chunks, words)"
+            " VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            record.path,
+            record.stamp,
+            record.digest,
+            record.note,
+            record.language,
+            record.generated,
+            record.masked,
+            record.symbols,
+            len(record.search_rows),
+            record.words,
+        )
+        if not record.digest:
+            return
+        file_id = self._db.last_insert_rowid()
+        self.run("INSERT INTO facts VALUES(?, ?)", file_id, record.facts)
+        self.run("INSERT INTO chunks VALUES(?, ?)", file_id, record.chunks)
+        self.run("INSERT INTO mentions(rowid, names) VALUES(?, ?)", file_id, record.mentions)
+        self._db.executemany("INSERT INTO names VALUES(?, ?)", ((name, file_id) for name in record.names))
+        rows = ((row_id, name, body) for row_id, (name, body) in enumerate(record.search_rows, file_id << CHUNK_BITS))
+        self._db.executemany("INSERT INTO search(rowid, name, body) VALUES(?, ?, ?)", rows)
 
 
 def _open(path: Path, flags: int) -> Any:
-    """Untyped, because apsw's own annotations need Python 3.12."""
+    """Open a connection. It is untyped, because apsw's own annotations need Python 3.12."""
     return apsw.Connection(str(path), flags=flags)
 
 
 def _copy(source: Path, db: Any) -> bool:
+    """Copy another database into `db`, and return whether that worked."""
     try:
         with contextlib.closing(_open(source, apsw.SQLITE_OPEN_READONLY)) as other:
             other.execute("SELECT revision FROM state").fetchall()
@@ -216,7 +250,11 @@ def _copy(source: Path, db: Any) -> bool:
 
 @contextlib.contextmanager
 def writer_lock(path: Path, keep_waiting: Callable[[], bool]) -> Generator[bool]:
-    """Yields whether the lock is held. It is SQLite's lock on an empty file: portable, and it dies with its holder."""
+    """Take the writer's lock for as long as `keep_waiting` allows, and yield whether it was taken.
+
+    It is SQLite's lock on an empty file, which is portable and ends with its holder. The `filelock` package would do
+    the same, but importing it costs each process about 30 ms of CPU, while SQLite is loaded already.
+    """
     file = path.with_suffix(".lock")
     if file.exists() and file.stat().st_size:  # damaged, so nobody can be holding it
         os.truncate(file, 0)

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from ..facts import NO_FACTS, Facts
-from ..parsing.record import CHUNK_BITS, load_facts
+from ..parsing.record import CHUNK_BITS, CHUNK_FIELDS, load_facts
 from ..text.decode import decode
 from ..text.read import Skipped, digest_of, read_bytes, to_text
 from ..text.words import whole_words
 from .store import Damaged, Store, StoredFile
 
 _KEPT_TEXTS = 200
-_WORDS_OF_OVERHEAD = 100
+_WORDS_OF_OVERHEAD = 100  # what caching anything about a file costs, counted as words
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -33,6 +33,8 @@ class Stale(Exception):
 
 
 class Chunk(NamedTuple):
+    """A range of lines that a search finds as one piece."""
+
     path: str
     row: int  # its id in the postings
     start: int
@@ -41,12 +43,23 @@ class Chunk(NamedTuple):
     words: int
 
 
+class Frequency(NamedTuple):
+    """How common a search term is."""
+
+    rows: int
+    occurrences: int
+
+
 def per_file(derive: "Callable[[View, str, *Arguments], Result]") -> "Callable[[View, str, *Arguments], Result]":
-    """Keeps what follows from one indexed file alone, for as long as that file stays the same. Nobody may alter it."""
+    """Cache a function of one indexed file for as long as that file stays the same.
+
+    The result must depend on that file alone, and callers must not alter it.
+    """
 
     @functools.wraps(derive)
     def look_up(view: "View", path: str, *arguments: *Arguments) -> Result:
-        known, key = view.derived.setdefault(path, {}), (derive, arguments)
+        known = view.derived.setdefault(path, {})
+        key = (derive, arguments)
         if key not in known:
             known[key] = derive(view, path, *arguments)
         return known[key]
@@ -55,25 +68,28 @@ def per_file(derive: "Callable[[View, str, *Arguments], Result]") -> "Callable[[
 
 
 class View:
-    """Lives as long as no file's content changes; `begin` starts each call."""
+    """One state of the indexed files. It is reused from call to call until a file's content changes."""
 
     def __init__(self, root: Path, store: Store, files: dict[str, StoredFile], earlier: "View | None" = None) -> None:
-        self.root, self._store = root, store
+        self.root = root
+        self._store = store
         self.files = {path: file for path, file in files.items() if file.digest}
         self.by_id = {file.id: file for file in self.files.values()}
-        self.total_chunks = sum(file.chunks - 1 for file in self.files.values())
+        self.total_chunks = sum(file.chunks - 1 for file in self.files.values())  # without those for paths
         self.total_words = sum(file.words for file in self.files.values())
         self.notes = {path: file.note for path, file in files.items() if file.note}
-        self.derived: dict[str, dict[object, Any]] = {
-            path: known
-            for path, known in (earlier.derived.items() if earlier else ())
-            if earlier and self.files.get(path) == earlier.files[path]
-        }
-        self._frequencies: dict[str, tuple[int, int]] = {}
+        self.derived: dict[str, dict[object, Any]] = {}  # what `per_file` has cached, by path
+        if earlier:
+            self.derived = {
+                path: known for path, known in earlier.derived.items() if self.files.get(path) == earlier.files[path]
+            }
+        self._frequencies: dict[str, Frequency] = {}
         self.begin(float("inf"))
 
     def begin(self, deadline: float) -> None:
-        self._deadline, self.timed_out = deadline, False
+        """Start a call: set its deadline, and forget the texts so that they are checked against the disk again."""
+        self._deadline = deadline
+        self.timed_out = False
         self._texts: dict[str, str] = {}
 
     def check_deadline(self) -> bool:
@@ -85,15 +101,17 @@ class View:
         return self.files.keys()
 
     def text(self, path: str) -> str:
-        if path in self.files and path not in self._texts:
+        if path not in self.files:
+            return ""
+        if path not in self._texts:
             if len(self._texts) > _KEPT_TEXTS:
                 self._texts.clear()
             data = self.data(path)  # the very bytes that were indexed, so it is known whether they hold a secret
-            self._texts[path] = to_text(path, data) if self.files[path].masked else decode(data) or ""
-        return self._texts.get(path, "")
+            self._texts[path] = to_text(path, data) if self.files[path].masked else (decode(data) or "")
+        return self._texts[path]
 
     def data(self, path: str) -> bytes:
-        """The file as it is saved, secrets and all: for searching, never for showing."""
+        """Return a file's bytes, or raise `Stale`. Secrets are not masked, so these may be searched but never shown."""
         try:
             data = read_bytes(self.root, path)
         except (FileNotFoundError, Skipped):
@@ -113,8 +131,8 @@ class View:
         return load_facts(self.files[path].language, self._blob("facts", path))
 
     @property
-    def load(self) -> int:
-        """The words in the files that something is kept about, as a measure of the memory that it takes."""
+    def cached_words(self) -> int:
+        """Return the word count of the files that have cached results, as a measure of the memory that these take."""
         return sum(self.files[path].words + _WORDS_OF_OVERHEAD for path in self.derived)
 
     def defining(self, name: str) -> Sequence[str]:
@@ -125,31 +143,39 @@ class View:
         return self._paths("SELECT rowid FROM mentions WHERE mentions MATCH ?", words) if words else []
 
     def names(self) -> Iterator[str]:
-        """Every defined name, sorted."""
+        """Return every defined name, sorted."""
         return (name for (name,) in self._store.run("SELECT DISTINCT name FROM names"))
 
     @per_file
     def chunks(self, path: str) -> list[Chunk]:
-        table, first = array("i", self._blob("chunks", path)), self.files[path].id << CHUNK_BITS
-        return [Chunk(path, first + at // 4, *table[at : at + 4]) for at in range(4, len(table), 4)]
+        """Return a file's chunks in order, without the first, which holds only its path."""
+        numbers = array("i", self._blob("chunks", path))
+        first_row = self.files[path].id << CHUNK_BITS
+        chunks: list[Chunk] = []
+        for offset in range(CHUNK_FIELDS, len(numbers), CHUNK_FIELDS):
+            start, end, owner, words = numbers[offset : offset + CHUNK_FIELDS]
+            row = first_row + offset // CHUNK_FIELDS
+            chunks.append(Chunk(path, row, start, end, owner, words))
+        return chunks
 
-    def frequency(self, term: str) -> tuple[int, int]:
-        """In how many rows a stemmed term stands, and how often in all."""
-        if term not in self._frequencies:
-            rows = self._store.run("SELECT doc, cnt FROM vocabulary WHERE term = ?", term)
-            if not rows:
-                return 0, 0
-            self._frequencies[term] = rows[0]  # counting a common term reads all its postings
+    def frequency(self, term: str) -> Frequency:
+        """Return how many rows hold a stemmed term, and how often it occurs in all."""
+        if term not in self._frequencies:  # cached, because counting a common term reads all its postings
+            found = self._store.run("SELECT doc, cnt FROM vocabulary WHERE term = ?", term)
+            if not found:
+                return Frequency(rows=0, occurrences=0)
+            [(rows, occurrences)] = found
+            self._frequencies[term] = Frequency(rows, occurrences)
         return self._frequencies[term]
 
     def postings(self, term: str) -> tuple[list[int], set[int]]:
-        """The row of each place where a stemmed term stands, and the rows that have it in their name.
+        """Return the row of each occurrence of a stemmed term, and the rows that have the term in their name.
 
         FTS5's own `bm25()` is not used: its averages drift as rows are deleted, and replies must be repeatable.
         """
         query = "SELECT group_concat(doc), group_concat(doc) FILTER (WHERE col = 'name') FROM postings WHERE term = ?"
-        everywhere, named = (json.loads(f"[{rows or ''}]") for rows in self._store.run(query, term)[0])
-        return everywhere, set(named)
+        [(all_rows, name_rows)] = self._store.run(query, term)
+        return _parse_integers(all_rows), set(_parse_integers(name_rows))
 
     def _blob(self, table: str, path: str) -> bytes:
         for (data,) in self._store.run(f"SELECT data FROM {table} WHERE file = ?", self.files[path].id):
@@ -157,4 +183,10 @@ class View:
         raise Damaged
 
     def _paths(self, query: str, value: str) -> list[str]:
+        """Run a query for file ids, and return the sorted paths of those files."""
         return sorted(self.by_id[file].path for (file,) in self._store.run(query, value) if file in self.by_id)
+
+
+def _parse_integers(joined: str | None) -> list[int]:
+    """Parse integers joined by commas. Reading them as JSON is much faster than fetching a row for each."""
+    return json.loads(f"[{joined}]") if joined else []

@@ -22,72 +22,91 @@ _LARGE_BATCH = 500  # the event queue may have overflowed, which nothing reports
 
 
 class Scanner:
+    """Keeps the settings and the listing of a tree current. It also watches the tree if `on_change` is given."""
+
     def __init__(self, root: Path, on_change: Callable[[], None] | None) -> None:
-        """Watches the tree if `on_change` is given."""
-        self._root, self._on_change = root, on_change
+        self._root = root
+        self._on_change = on_change
         self.config: Config = Config()
         self.listing = Listing()
+        self._scanned_at = float("-inf")
         self._watcher: Watcher | None = None
-        self._trusted = self._rewatch = False
-        self._scanned = self._watched = float("-inf")
-        self._folders: set[str] = set()  # as listed when the watch began
-        self._ignored: set[str] = set()
-        self._git_files: dict[str, int] = {}
+        self._watch_began_at = float("-inf")
+        self._trusts_events = False
+        self._must_restart_watch = False
+        self._folders_at_watch_start: set[str] = set()
+        self._ignored: set[str] = set()  # files that had events, but that the latest scan did not list
+        self._git_file_stamps: dict[str, int] = {}  # of git's own files that decide what is listed
 
-    def doubt(self) -> None:
-        self._scanned = float("-inf")
+    def require_scan(self) -> None:
+        """Make the next look scan the whole tree."""
+        self._scanned_at = float("-inf")
 
     def look(self) -> Listing:
-        """Holds every save that was made before the call."""
+        """Return a listing that holds every save made before the call."""
         config = load_config(self._root)
-        heard_all = self._watcher is not None and self._trusted and self._watcher.catch_up()
-        changed = self._watcher.take() if self._watcher else set[str]()
-        self._rewatch |= len(changed) > _LARGE_BATCH or any(map(self._is_folder, changed))
-        recent = time.monotonic() - self._scanned < RESCAN_SECONDS
-        if heard_all and recent and not self._rewatch and config == self.config and self._apply(changed):
-            return self.listing
-        self.doubt()  # until the scan has succeeded
-        self._git_files = {path: _stamp(path) for path in self._git_files}
-        self.config, self.listing = config, discover(self._root, config)
-        self._ignored = changed - self.listing.stamps.keys()
-        self._ignored = {path for path in self._ignored if os.path.isfile(self._root / path)}
-        self._scanned = time.monotonic()
+        heard_all = self._watcher is not None and self._trusts_events and self._watcher.catch_up()
+        changed = self._watcher.take_changes() if self._watcher else set[str]()
+        if len(changed) > _LARGE_BATCH or any(self._is_folder(path) for path in changed):
+            self._must_restart_watch = True
+        scanned_recently = time.monotonic() - self._scanned_at < RESCAN_SECONDS
+        events_suffice = heard_all and scanned_recently and not self._must_restart_watch and config == self.config
+        if not (events_suffice and self._apply_events(changed)):
+            self._scan(config, changed)
         return self.listing
 
     def keep_watching(self) -> bool:
-        """Start the watch again if folders came or went. True if it did, and another look should follow."""
-        if self._on_change is None:
+        """Start the watch, or restart it if folders came or went. Return whether another look should follow."""
+        if self._on_change is None or self._watch_is_current():
             return False
-        if self._watcher and not self._rewatch and self._folders == self.listing.folders:
-            # A watcher that could not start is tried again now and then, not at each call.
-            overdue = time.monotonic() - self._watched > RESCAN_SECONDS
-            if self._watcher.alive or not overdue:
-                return False
         self.close()
-        self._trusted = len(self.listing.stamps) > SMALL_TREE and events_are_reliable(self._root)
-        self._rewatch, self._folders, self._watched = False, self.listing.folders, time.monotonic()
-        try:
-            folders = all_folders(self._root, self.listing) if self._trusted else self.listing.folders
-            if self._trusted and "" in self.listing.repositories:
-                names = git(self._root, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
-                self._git_files = {os.path.join(self._root, os.fsdecode(name)): 0 for name in names}
-        except GitError:
-            folders, self._trusted = self.listing.folders, False
-        self._watcher = Watcher(self._root, folders, self._on_change, step_ms=14 if self._trusted else 100)
-        return self._trusted
+        self._trusts_events = len(self.listing.stamps) > SMALL_TREE and events_are_reliable(self._root)
+        self._must_restart_watch = False
+        self._folders_at_watch_start = self.listing.folders
+        self._watch_began_at = time.monotonic()
+        folders = self.listing.folders
+        if self._trusts_events:
+            try:
+                with_empty_folders = all_folders(self._root, self.listing)
+                self._find_git_files()
+                folders = with_empty_folders
+            except GitError:
+                self._trusts_events = False
+        self._watcher = Watcher(self._root, folders, self._on_change, step_ms=14 if self._trusts_events else 100)
+        return self._trusts_events
 
     def close(self) -> None:
         if self._watcher:
             self._watcher.close()
             self._watcher = None
 
+    def _scan(self, config: Config, changed: set[str]) -> None:
+        self.require_scan()  # in case this one fails
+        self._git_file_stamps = {path: _stamp_or_zero(path) for path in self._git_file_stamps}
+        self.listing = discover(self._root, config)
+        self.config = config
+        unlisted = changed - self.listing.stamps.keys()
+        self._ignored = {path for path in unlisted if os.path.isfile(self._root / path)}
+        self._scanned_at = time.monotonic()
+
+    def _watch_is_current(self) -> bool:
+        if not self._watcher or self._must_restart_watch or self._folders_at_watch_start != self.listing.folders:
+            return False
+        # A watcher that could not start is tried again now and then, not at each call.
+        return self._watcher.alive or time.monotonic() - self._watch_began_at <= RESCAN_SECONDS
+
+    def _find_git_files(self) -> None:
+        if "" in self.listing.repositories:
+            names = git(self._root, "rev-parse", "--git-path", "index", "--git-path", "info/exclude").splitlines()
+            self._git_file_stamps = {os.path.join(self._root, os.fsdecode(name)): 0 for name in names}
+
     def _is_folder(self, path: str) -> bool:
         watched = self._watcher is not None and path + "/" in self._watcher.folders
         return path != ".git" and (watched or os.path.isdir(self._root / path))
 
-    def _apply(self, changed: set[str]) -> bool:
-        """Follow plain edits and deletions. False for anything that may change which files are listed."""
-        if any(_stamp(path) != stamp for path, stamp in self._git_files.items()):
+    def _apply_events(self, changed: set[str]) -> bool:
+        """Apply plain edits and deletions to the listing. Return False if other files may now belong in it."""
+        if any(_stamp_or_zero(path) != stamp for path, stamp in self._git_file_stamps.items()):
             return False
         for path in changed:
             if os.path.basename(path) == ".gitignore":
@@ -104,7 +123,7 @@ class Scanner:
         return True
 
 
-def _stamp(path: str) -> int:
+def _stamp_or_zero(path: str) -> int:
     with contextlib.suppress(OSError):
         return stamp_of(os.stat(path))
     return 0

@@ -8,6 +8,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import apsw
@@ -16,230 +17,320 @@ from ..errors import DaypackError
 from ..parsing.pool import Pool
 from ..parsing.record import Job, Record
 from ..storage import cache
-from ..storage.store import DAMAGE, FileTable, Store, StoredFile, writer_lock
+from ..storage.store import DAMAGE, FileTable, NewStamp, Store, StoredFile, writer_lock
 from ..text.read import Skipped, digest_of, read_bytes, settled_stamp
 from ..text.roles import role_of
 from .scan import RESCAN_SECONDS, Scanner
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], None]  # is told how many files are done, and how many there are
 _COMMIT_BYTES = 6 * 2**20
 _COMMIT_SECONDS = 2.0
+_FIRST_COMMIT_SECONDS = 0.5  # so that a caller who cannot wait has something to read
+_REPORT_SECONDS = 0.25
+_CLAIM_SECONDS = 3600  # how often the index is marked as being in use
+_MANY_FILES = 100
 
 
 class _Closed(Exception):
-    pass
+    """The updater was closed in the middle of a round."""
+
+
+@dataclass
+class _Batch:
+    """Results that wait to be written in one transaction."""
+
+    due: float
+    records: list[Record] = field(default_factory=list[Record])
+    removed: list[str] = field(default_factory=list[str])
+    size: int = 0
+
+    def add(self, path: str, record: Record | None) -> None:
+        if record is None:
+            self.removed.append(path)
+        else:
+            self.records.append(record)
+            self.size += len(record.facts) + sum(len(body) for _, body in record.search_rows)
+
+    def is_ready(self) -> bool:
+        return self.size > _COMMIT_BYTES or time.monotonic() > self.due
 
 
 class Updater:
+    """Works in rounds. Each round looks at the disk and writes what differs from the database.
+
+    A caller asks for a round with `begin` and waits for it with `wait`. The watcher asks for rounds too.
+    """
+
     def __init__(self, root: Path, path: Path, *, watch: bool) -> None:
-        self._root, self._store, self._pool = root, Store(path), Pool(root)
-        self.scanner = Scanner(root, self._poke if watch else None)
-        self.table: FileTable | None = None
-        self._verified = 0, 0  # the content that last agreed with the disk, and its database if it was written here
-        self._suspects: set[str] = set()
-        self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
-        self.progress = (0, 0)
+        self._root = root
         self._watch = watch
-        self._turn = threading.Condition()
-        self._asked = self._answered = 0
-        self._poked, self._closed, self._damaged = watch, False, False
-        self._claimed = float("-inf")
-        self._error: Exception | None = None
-        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._store = Store(path)
+        self._pool = Pool(root)
+        self.scanner = Scanner(root, self._notice_change if watch else None)
+        self.table: FileTable | None = None
+        self._verified_hash = 0  # of the table that last agreed with the disk
+        self._written_inode = 0  # of the database, if that table was written by this process
+        self._to_read_again: set[str] = set()
+        self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
+        self._progress = (0, 0)  # files done and files in all, in one value because other threads read it
+        self._damaged = False
+        self._claimed_at = float("-inf")
+
+        self._condition = threading.Condition()  # announces changes to the fields below
+        self._last_ticket = 0
+        self._finished_ticket = 0
+        self._change_noticed = watch  # a server starts indexing before it is asked
+        self._closed = False
+        self._error: Exception | None = None  # of the latest round
+
+        self._thread = threading.Thread(target=self._run_rounds, daemon=True)
         self._thread.start()
 
+    # Called by other threads
+
     def begin(self) -> int:
-        """Ask for a look at the disk. Returns the ticket to wait with."""
-        with self._turn:
-            self._asked += 1
-            self._turn.notify_all()
-            return self._asked
+        """Ask for a round, and return the ticket to wait with."""
+        with self._condition:
+            self._last_ticket += 1
+            self._condition.notify_all()
+            return self._last_ticket
 
     def wait(self, ticket: int, seconds: float, *, patient: bool, report: Progress | None) -> bool:
-        """False if the time ran out. A patient caller's time starts again whenever there is progress."""
-        deadline, seen = time.monotonic() + seconds, 0
-        while True:
-            with self._turn:
-                if self._turn.wait_for(lambda: self._answered >= ticket, min(0.25, deadline - time.monotonic())):
-                    if self._error:
-                        raise self._error
-                    return True
-            seen = seen if self.progress[0] > seen // 2 else 0  # the index was started again
+        """Wait for a ticket's round, and return False if the time runs out first.
+
+        A patient caller's time starts again whenever there is progress.
+        """
+        deadline = time.monotonic() + seconds
+        most_done = 0
+        while not self._has_finished(ticket, timeout=min(_REPORT_SECONDS, deadline - time.monotonic())):
+            done, total = self._progress
+            if done <= most_done // 2:  # the index was started again
+                most_done = 0
             if report:
-                report(*self.progress)
-            if patient and self.progress[0] > seen:
-                deadline, seen = time.monotonic() + seconds, self.progress[0]
+                report(done, total)
+            if patient and done > most_done:
+                most_done = done
+                deadline = time.monotonic() + seconds
             if time.monotonic() >= deadline:
                 return False
+        return True
+
+    def _has_finished(self, ticket: int, timeout: float) -> bool:
+        """Return whether a ticket's round ends within the timeout. If it failed, raise its error."""
+        with self._condition:
+            finished = self._condition.wait_for(lambda: self._finished_ticket >= ticket, timeout)
+            if finished and self._error:
+                raise self._error
+            return finished
 
     @property
     def is_idle(self) -> bool:
-        """Whether it knows of no change that is still to be written."""
-        return not self._poked and self.progress[0] == self.progress[1]
+        """Tell whether every change that the updater knows of has been written."""
+        done, total = self._progress
+        return not self._change_noticed and done == total
 
     @property
     def percent(self) -> int:
-        done, total = self.progress
+        done, total = self._progress
         return done * 100 // max(total, 1)
 
     def outdated(self, table: FileTable) -> set[str]:
-        """The files whose rows the latest look at the disk, if there was one, contradicts."""
+        """Return the files whose rows differ from the latest look at the disk, if there has been one."""
         stamps = self.scanner.listing.stamps
-        return {path for path, file in table.files.items() if stamps and stamps.get(path) != file.stamp}
+        if not stamps:
+            return set()
+        return {path for path, file in table.files.items() if stamps.get(path) != file.stamp}
 
     def vouches_for(self, table: FileTable, inode: int) -> bool:
-        """Whether rows that were read after `wait` are as fresh as it promised.
+        """Tell whether rows that were read after `wait` are as fresh as it promised.
 
-        Another process may have written since, from an older look at the disk. But one that follows a write of ours
-        to the same database looks again first.
+        Another process may have written since, from an older look at the disk. That cannot happen after a write of
+        ours to the same database, because a writer that finds the database changed looks at the disk again.
         """
-        content, written = self._verified
-        return table.content == content or (table.whole and inode == written)
+        return table.content_hash == self._verified_hash or (table.whole and inode == self._written_inode)
 
-    def suspect(self, path: str) -> None:
-        """Have a file read again even if its stamp is as it was, as it is after a write through a memory map."""
-        self._suspects.add(path)
-        self.scanner.doubt()
+    def read_again(self, path: str) -> None:
+        """Have a file read again even if its stamp is unchanged, as it is after a write through a memory map."""
+        self._to_read_again.add(path)
+        self.scanner.require_scan()
 
     def report_damage(self) -> None:
+        """Have the next round rebuild the database."""
         self._damaged = True
 
     def close(self) -> None:
-        with self._turn:
+        with self._condition:
             self._closed = True
-            self._turn.notify_all()
+            self._condition.notify_all()
         self._thread.join(2)
         self._pool.close()
 
-    def _poke(self) -> None:
-        with self._turn:
-            self._poked = True
-            self._turn.notify_all()
+    def _notice_change(self) -> None:
+        with self._condition:
+            self._change_noticed = True
+            self._condition.notify_all()
 
-    def _serve(self) -> None:
-        rest = 0.0
-        while True:
-            with self._turn:
-                # Nobody is waiting for a round that the watcher asks for, so those get at most a third of the time.
-                self._turn.wait_for(lambda: self._closed or self._asked > self._answered, rest)
-                self._turn.wait_for(
-                    lambda: self._closed or self._asked > self._answered or self._poked,
-                    RESCAN_SECONDS if self._watch else None,
-                )
-                if self._closed:
-                    break
-                ticket, self._poked = self._asked, False
-            began, error = time.monotonic(), None
-            try:
-                self._round()
-            except (apsw.Error, OSError, *DAMAGE) as cause:
-                error = unusable(self._store.path, cause)
-            except Exception as cause:  # noqa: BLE001 - raised again in the thread that waits
-                error = cause
-            rest = min(2 * (time.monotonic() - began), 1.0)
-            with self._turn:
-                self._answered, self._error = ticket, error
-                self._turn.notify_all()
+    # Scheduling rounds
+
+    def _run_rounds(self) -> None:
+        pause = 0.0
+        while (ticket := self._await_next_round(pause)) is not None:
+            began = time.monotonic()
+            error = self._try_round()
+            # Nobody is waiting for a round that the watcher asks for, so those get at most a third of the time.
+            pause = min(2 * (time.monotonic() - began), 1.0)
+            with self._condition:
+                self._finished_ticket = ticket
+                self._error = error
+                self._condition.notify_all()
             with contextlib.suppress(OSError):  # with no watcher every call scans
                 if not error and not self._closed and self.scanner.keep_watching():
-                    self._poked, rest = True, 0.5
+                    self._change_noticed = True
+                    pause = 0.5
         self.scanner.close()
         self._store.close()
 
+    def _await_next_round(self, pause: float) -> int | None:
+        """Return the ticket that the next round will finish, or None once closed. A caller cuts the pause short."""
+
+        def is_urgent() -> bool:
+            return self._closed or self._last_ticket > self._finished_ticket
+
+        with self._condition:
+            self._condition.wait_for(is_urgent, pause)
+            rescan_after = RESCAN_SECONDS if self._watch else None
+            self._condition.wait_for(lambda: is_urgent() or self._change_noticed, rescan_after)
+            if self._closed:
+                return None
+            self._change_noticed = False
+            return self._last_ticket
+
+    def _try_round(self) -> Exception | None:
+        """Run one round, and return the error that its callers should get, if any."""
+        try:
+            self._round()
+        except (apsw.Error, OSError, *DAMAGE) as error:
+            return unusable_index(self._store.path, error)
+        except Exception as error:  # noqa: BLE001 - raised again in the thread that waits
+            return error
+        return None
+
+    # One round
+
     def _round(self) -> None:
-        if time.monotonic() - self._claimed > 3600 or not self._store.path.parent.is_dir():
+        if time.monotonic() - self._claimed_at > _CLAIM_SECONDS or not self._store.path.parent.is_dir():
             cache.claim(self._store.path, self._root)
-            self._claimed = time.monotonic()
+            self._claimed_at = time.monotonic()
         if not self._damaged:
-            # What SQLite once opened read-only stays so, for every connection of the process. A new file does not.
+            # A database that SQLite once opened read-only stays so for the whole process, so it is replaced too.
             with contextlib.suppress(*DAMAGE, apsw.IOError, apsw.ReadOnlyError):
-                return self._catch_up()
-        cache.claim(self._store.path, self._root)
-        with writer_lock(self._store.path, self._rebuild_is_needed) as held:
-            if held and self._rebuild_is_needed():
-                # After damage, start from nothing: the sibling may be where it came from.
-                self._store.create(None if self._store.path.exists() else cache.sibling_of(self._store.path))
-                cache.prune()
-        self._damaged = False
+                self._catch_up()
+                return
+        self._replace_database()
         self._catch_up()
 
-    def _rebuild_is_needed(self) -> bool:
+    def _replace_database(self) -> None:
+        """Put a new database in place of a missing or damaged one, unless another process does so first."""
+        path = self._store.path
+        cache.claim(path, self._root)
+        with writer_lock(path, self._still_needs_replacing) as held:
+            if held and self._still_needs_replacing():
+                # After damage, start from nothing: the damage may have come from the sibling.
+                self._store.create(sibling=None if path.exists() else cache.sibling_of(path))
+                cache.prune()
+        self._damaged = False
+
+    def _still_needs_replacing(self) -> bool:
         return not self._closed and not self._store.is_replaced()
 
     def _catch_up(self) -> None:
+        """Look at the disk, and write what differs or wait until another process has written it."""
         self._store.connect()
-        before = self.table = self._store.table(self.table)
+        table_before = self.table = self._store.table(self.table)
         self.scanner.look()
-        written = 0
-        if self._is_behind():
-            with writer_lock(self._store.path, self._is_behind) as held:
+        written_inode = 0
+        if self._find_pending():
+            with writer_lock(self._store.path, keep_waiting=self._find_pending) as held:
                 # Another writer may have seen a later state of the disk than the look above.
-                if held and self._is_behind() and self.table is not before:
+                if held and self._find_pending() and self.table is not table_before:
                     self.scanner.look()
-                if held and self._is_behind():
-                    self._write(self.table)
-                    self.table, written = self._store.table(), self._store.inode
-        self._verified = self.table.content, written
+                if held and self._find_pending():
+                    self._write_pending(self.table)
+                    self.table = self._store.table()
+                    written_inode = self._store.inode
+        self._written_inode = written_inode
+        self._verified_hash = self.table.content_hash
 
-    def _is_behind(self) -> bool:
+    def _find_pending(self) -> bool:
+        """Compare the database with the latest look at the disk, and return whether there is anything to write."""
         if self._closed:
             raise _Closed
         self._store.connect()
-        self.table = table = self._store.table(self.table)
+        table = self.table = self._store.table(self.table)
         stamps = self.scanner.listing.stamps
         if table.languages != repr(self.scanner.config.languages):
             self._pending = frozenset(stamps.keys() | table.files.keys())
         else:
-            differing = stamps.items() ^ {path: file.stamp for path, file in table.files.items()}.items()
-            self._pending = frozenset(path for path, _ in differing) | self._suspects
-        self.progress = (len(stamps.keys() - self._pending) if self._pending else len(stamps), len(stamps))
+            stored_stamps = {path: file.stamp for path, file in table.files.items()}
+            differing = stamps.items() ^ stored_stamps.items()
+            self._pending = frozenset(path for path, _ in differing) | self._to_read_again
+        done = len(stamps.keys() - self._pending) if self._pending else len(stamps)
+        self._progress = (done, len(stamps))
         return bool(self._pending) or not table.whole
 
-    def _write(self, table: FileTable) -> None:
-        stamps, config = self.scanner.listing.stamps, self.scanner.config
-        self._suspects -= self._pending
-        known = table.files if table.languages == repr(config.languages) else {}
-        if len(self._pending) > 100:
+    def _write_pending(self, table: FileTable) -> None:
+        """Write removals and new stamps at once, then parse and write the files whose content changed."""
+        stamps = self.scanner.listing.stamps
+        languages = repr(self.scanner.config.languages)
+        same_languages = table.languages == languages
+        reusable = table.files if same_languages else {}
+        self._to_read_again -= self._pending
+        if len(self._pending) > _MANY_FILES:
             self._pool.warm_up()
-            self.scanner.doubt()  # reading many files can overflow the event queue
-        removed = [path for path in table.files if path not in stamps or not known]
-        touched = self._unchanged(known[path] for path in self._pending if path in known and path in stamps)
-        changed = sorted(self._pending.intersection(stamps).difference(row[1] for row in touched), key=_urgency)
-        if removed or touched or not changed or known is not table.files:
-            whole = not changed or (table.whole and known is table.files)
-            self._store.write(removed=removed, stamps=touched, languages=repr(config.languages), whole=whole)
-        batch: list[Record] = []
-        removed, size, due = list[str](), 0, time.monotonic() + _COMMIT_SECONDS / 4
-        with contextlib.closing(self._pool.run([Job(path, config.language_for(path)) for path in changed])) as results:
+            self.scanner.require_scan()  # reading many files can overflow the event queue
+
+        removed = [path for path in table.files if path not in stamps or not same_languages]
+        on_disk = self._pending.intersection(stamps)
+        new_stamps = self._stamps_of_unchanged(reusable[path] for path in on_disk if path in reusable)
+        changed = sorted(on_disk.difference(new.path for new in new_stamps), key=_source_first)
+        if removed or new_stamps or not changed or not same_languages:
+            whole = not changed or (table.whole and same_languages)
+            self._store.write(removed=removed, stamps=new_stamps, languages=languages, whole=whole)
+        self._parse_and_write(changed)
+
+    def _parse_and_write(self, paths: list[str]) -> None:
+        total = len(self.scanner.listing.stamps)
+        jobs = [Job(path, self.scanner.config.language_for(path)) for path in paths]
+        batch = _Batch(due=time.monotonic() + _FIRST_COMMIT_SECONDS)
+        with contextlib.closing(self._pool.run(jobs)) as results:
             for count, (path, record) in enumerate(results, 1):
                 if self._closed:
                     raise _Closed
-                if record:
-                    batch.append(record)
-                    size += len(record.facts) + sum(len(body) for _, body in record.rows)
-                else:
-                    removed.append(path)
-                if count == len(changed) or size > _COMMIT_BYTES or time.monotonic() > due:
-                    self._store.write(batch, removed, whole=count == len(changed) or None)
-                    batch, removed, size, due = [], [], 0, time.monotonic() + _COMMIT_SECONDS
-                self.progress = (len(stamps) - len(changed) + count, len(stamps))
+                batch.add(path, record)
+                remaining = len(paths) - count
+                if remaining == 0 or batch.is_ready():
+                    self._store.write(batch.records, batch.removed, whole=True if remaining == 0 else None)
+                    batch = _Batch(due=time.monotonic() + _COMMIT_SECONDS)
+                self._progress = (total - remaining, total)
 
-    def _unchanged(self, files: Iterable[StoredFile]) -> list[tuple[int, str, int]]:
-        """New stamps for the files whose bytes are as they were: after a checkout, or in a copy of an index."""
-        stamps: list[tuple[int, str, int]] = []
+    def _stamps_of_unchanged(self, files: Iterable[StoredFile]) -> list[NewStamp]:
+        """Return new stamps for the files whose bytes are unchanged, as after a checkout or in a copied index."""
+        stamps: list[NewStamp] = []
         for file in files:
             with contextlib.suppress(OSError, Skipped):
                 stamp = settled_stamp(self._root, file.path)
                 if file.digest and digest_of(file.path, read_bytes(self._root, file.path)) == file.digest:
-                    stamps.append((stamp, file.path, file.digest))
+                    stamps.append(NewStamp(stamp, file.path, file.digest))
         return stamps
 
 
-def _urgency(path: str) -> tuple[bool, str]:
+def _source_first(path: str) -> tuple[bool, str]:
+    """Return a sort key that indexes the product's source before tests, docs and the rest."""
     return role_of(path) != "source", path
 
 
-def unusable(path: Path, cause: Exception) -> DaypackError:
+def unusable_index(path: Path, cause: Exception) -> DaypackError:
+    """Return the error for a database that can be neither used nor rebuilt."""
     return DaypackError(
         f"Cannot use the index in {path.parent}: {str(cause) or 'it keeps getting damaged'}. "
         "Free some disk space, or set DAYPACK_HOME to a folder that you can write to."
