@@ -14,7 +14,10 @@ from .secrets import is_secret_file, mask
 
 MAX_FILE_BYTES = 16 * 2**20
 DOUBTFUL = 0  # a stamp that matches no file
-_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+_OPEN_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+# How long two saves can share a timestamp, on file systems with fine timestamps and on those that round them.
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_000_000_000
 
 
 class Skipped(Exception):
@@ -22,25 +25,30 @@ class Skipped(Exception):
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """Changes whenever the file does, also for an edit that keeps the size and restores the modification time."""
+    """Return a number that changes with the file, even if an edit keeps its size and modification time."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)) or 1
 
 
 def settled_stamp(root: Path, path: str) -> int:
-    """The stamp to store for a file that is about to be read. A second save in one clock tick would not change it."""
+    """Return the stamp to store for a file that is about to be read.
+
+    It is `DOUBTFUL` if the file was saved just now, because a second save in the same clock tick would not change it.
+    """
     status = os.lstat(os.path.join(root, path))
-    tick = 50_000_000 if status.st_ctime_ns % 10_000_000 else 2_000_000_000
+    is_rounded = status.st_ctime_ns % 10_000_000 == 0
+    tick = _COARSE_TICK_NS if is_rounded else _FINE_TICK_NS
     now = time.time_ns()
     recent = abs(now - status.st_ctime_ns) < tick or abs(now - status.st_mtime_ns) < tick
     return DOUBTFUL if recent else stamp_of(status)
 
 
 def digest_of(path: str, data: bytes) -> int:
+    """Return a checksum of a file's path and bytes that fits an SQLite integer."""
     return int.from_bytes(hashlib.sha1(path.encode() + b"\0" + data, usedforsecurity=False).digest()[:7])
 
 
 def read_bytes(root: Path, path: str) -> bytes:
-    """Raises `FileNotFoundError` or `Skipped`. The caller has made sure that no folder of `path` is a link."""
+    """Return a file's bytes, or raise `FileNotFoundError` or `Skipped`. No folder of `path` may be a link."""
     full = os.path.join(root, path)
     try:
         status = os.lstat(full)
@@ -48,7 +56,7 @@ def read_bytes(root: Path, path: str) -> bytes:
             raise Skipped("symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise Skipped(f"larger than {MAX_FILE_BYTES >> 20} MB")
-        with open(os.open(full, _FLAGS), "rb", buffering=0) as file:
+        with open(os.open(full, _OPEN_FLAGS), "rb", buffering=0) as file:
             return file.readall() or b""
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(path) from None
@@ -57,12 +65,12 @@ def read_bytes(root: Path, path: str) -> bytes:
 
 
 def to_text(path: str, data: bytes) -> str:
-    """Raises `Skipped` for a file of secrets and for binary data."""
+    """Decode a file and mask its secrets. Raise `Skipped` for a file of secrets and for binary data."""
     return mask(path, unmasked_text(path, data))
 
 
 def unmasked_text(path: str, data: bytes) -> str:
-    """For measuring only."""
+    """Decode a file like `to_text`, but mask nothing. The result must not be stored or shown."""
     if is_secret_file(path):
         raise Skipped("may hold secrets")
     text = decode(data)
@@ -72,7 +80,7 @@ def unmasked_text(path: str, data: bytes) -> str:
 
 
 def read_text(root: Path, path: str) -> str:
-    """For a path that no listing has vouched for. Raises `FileNotFoundError` or `Skipped`."""
+    """Return the text of any path after checking that it is inside the root. Raise like `read_bytes`."""
     if "\0" in path or not Path(os.path.realpath(root / path)).is_relative_to(root):
         raise Skipped("outside the root")
     return to_text(path, read_bytes(root, path))

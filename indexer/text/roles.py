@@ -1,8 +1,9 @@
-"""What a file is for, told by its path and its first lines."""
+"""Tell what a file is for from its path and its first lines."""
 
 import functools
 import re
 
+# The first role whose pattern matches a path wins.
 _ROLES = {
     "vendored": r"(^|/)(vendor|vendored|_vendor|third[_-]?party|node_modules|site-packages)/",
     "generated": (
@@ -35,17 +36,21 @@ _GENERATED_NOTICE = re.compile(
 
 @functools.lru_cache(maxsize=20_000)
 def role_of(path: str) -> str:
-    """One of vendored, generated, test, example, docs and source."""
-    path = _FEATURE_FOLDER.sub(r"\1", _PACKAGE_FOLDERS.sub(r"\1\2/", path))
+    """Return one of vendored, generated, test, example, docs and source."""
+    # Folders whose names would mislead are taken out first.
+    path = _PACKAGE_FOLDERS.sub(r"\1\2/", path)
+    path = _FEATURE_FOLDER.sub(r"\1", path)
     return next((role for role, pattern in _PATTERNS if pattern.search(path)), "source")
 
 
 def is_template(path: str) -> bool:
-    """Markup of the product that can call its code, and is read only as text."""
+    """Tell whether a file is markup that can call the product's code but is indexed only as text."""
     return _TEMPLATES.search(path) is not None and role_of(path) == "source"
 
 
 def says_generated(text: str) -> bool:
+    """Tell whether a text opens with a notice that a program wrote it."""
     opening = text[:1500]
     is_catalogue = opening.startswith("<?xml ") and "<!DOCTYPE TS>" in opening  # Qt's translations
+    # The plain search spares most files the slower pattern.
     return is_catalogue or ("enerated" in opening and _GENERATED_NOTICE.search(opening) is not None)

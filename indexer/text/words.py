@@ -1,10 +1,9 @@
-"""Text to search words, in one way for the index and for queries.
+"""Turn text into search words, in the same way for the index and for queries.
 
 `getUserName` and `get_user_name` both give `get user name getusername`. A run of CJK characters gives its pairs.
 """
 
 import functools
-import itertools
 import re
 from collections.abc import Iterable
 
@@ -20,16 +19,18 @@ STOP_WORDS = frozenset(
 _MAX_WORD = 80
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _RUNS = re.compile(rf"([{_CJK}]+)|([^\W{_CJK}]+)")
+# The parts of an identifier: a plural acronym (`URLs`), an acronym, a word, or a number.
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W_A-Z0-9])\d*|[A-Z]?[^\W_A-Z0-9]+\d*|\d+")
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_\n" else 32 for byte in range(256))
 
 
 def blank_punctuation(text: str) -> bytes:
-    """The text with only identifiers, spaces and line ends left."""
+    """Return the text with only identifiers, spaces and line ends left."""
     return text.encode(errors="replace").translate(_SEPARATORS)
 
 
 def split_word(word: str) -> list[str]:
+    """Return an identifier's parts in lower case, and also the parts joined if there are several."""
     words: list[str] = []
     for cjk, run in _RUNS.findall(word):
         if cjk:
@@ -43,35 +44,36 @@ def split_word(word: str) -> list[str]:
 
 
 class _Expansions(dict[bytes, bytes]):
-    """Most words of a repository repeat, and a dictionary look-up is far cheaper than splitting again."""
+    """A cache from an identifier to its search words. Most identifiers repeat, and splitting them is slow."""
 
     def __missing__(self, word: bytes) -> bytes:
         if len(self) > 200_000:
             self.clear()
-        self[word] = expansion = " ".join([*split_word(word.decode()), ""]).encode()
+        expansion = "".join([part + " " for part in split_word(word.decode())]).encode()
+        self[word] = expansion
         return expansion
 
 
-_expand = _Expansions().__getitem__
+_expansions = _Expansions()
 
 
 def index_words(identifiers: Iterable[bytes]) -> bytes:
-    """What FTS5 is given: each word followed by one space."""
-    return b"".join(map(_expand, identifiers))
+    """Return the search words of some identifiers as FTS5 is given them, each followed by one space."""
+    return b"".join([_expansions[identifier] for identifier in identifiers])
 
 
 def terms(text: str) -> list[str]:
-    """The text's words as the index holds them: split and stemmed."""
-    return [*itertools.chain.from_iterable(map(_word_terms, blank_punctuation(text).split()))]
+    """Return the text's words as the index holds them: split and stemmed."""
+    return [term for word in blank_punctuation(text).split() for term in _word_terms(word)]
 
 
 @functools.lru_cache(maxsize=100_000)
 def _word_terms(word: bytes) -> tuple[str, ...]:
-    return _tokenize(TOKENIZER, _expand(word))
+    return _tokenize(TOKENIZER, _expansions[word])
 
 
 def whole_words(text: str) -> tuple[str, ...]:
-    """The text's identifiers, unsplit. SQLite is asked, because it and Python differ on what a letter is."""
+    """Return the text's identifiers, unsplit. SQLite is asked, because it and Python differ on what a letter is."""
     return _tokenize(WHOLE_TOKENIZER, blank_punctuation(text))
 
 

@@ -2,8 +2,8 @@
 
 Every reply must equal that of a fresh index, or say `incomplete`, or be a clear error while a fault lasts. Longer runs:
 
-    DAYPACK_TEST_FAULTS=1000 DAYPACK_TEST_SEED=7 pytest -s tests/test_faults.py -k faults_give
-    DAYPACK_TEST_SOAK_SECONDS=600 pytest -s tests/test_faults.py -k constant_edits
+    DAYPACK_TEST_FAULTS=1000 DAYPACK_TEST_SEED=7 pytest -s tests/server/test_faults.py -k faults_give
+    DAYPACK_TEST_SOAK_SECONDS=600 pytest -s tests/server/test_faults.py -k constant_edits
 """
 
 import contextlib
@@ -86,7 +86,7 @@ class Faults:
     def _start(self, number):
         # All but the first trust their watcher, as in a large tree.
         patience = {"pool__FILE_SECONDS": 5, "pool__TEXT_SECONDS": 3, "index__WAIT_SECONDS": 4}
-        return Server(self.root, env=self.env, scan__SMALL_TREE=99 * (not number), **patience)
+        return Server(self.root, env=self.env, scan__SMALL_TREE=99 if number == 0 else 0, **patience)
 
     def _heal(self):
         self.healing.close()
@@ -185,50 +185,55 @@ def take_log(home):
     return {row["tool_use_id"]: row["bytes"] for row in rows}
 
 
+class Referee:
+    """Asks every server a question, judges the replies against a fresh index, and counts the outcomes."""
+
+    def __init__(self, tree, faults, home):
+        self.tree, self.faults, self.home = tree, faults, home
+        self.outcomes, self._tags = Counter(), itertools.count()
+
+    def ask_all(self):
+        asked = [(server, self.tree.question(), str(next(self._tags))) for server in self.faults.servers]
+        return [(server, question, tag, server.start(*question, tag)) for server, question, tag in asked]
+
+    def check(self, calls, *, healthy, racing=()):
+        results = [(question, tag, server.reply(number), server) for server, question, tag, number in [*racing, *calls]]
+        logged = take_log(self.home)
+        with fresh_session(self.tree.root) as fresh:
+            for position, ((tool, arguments), tag, reply, server) in enumerate(results):
+                if reply is None:
+                    assert self.faults.servers.index(server) in self.faults.killed
+                    self.outcomes["killed"] += 1
+                    continue
+                text = reply["result"]["content"][0]["text"]
+                assert logged[tag] == len(text.encode())
+                if reply["result"].get("isError"):
+                    assert not healthy and text.startswith("Cannot use the index") and "\n" not in text, text
+                    self.outcomes["error"] += 1
+                elif text.startswith("incomplete"):
+                    self.outcomes["incomplete"] += 1
+                elif position < len(racing):  # asked while the tree changed, so there is no one right answer
+                    self.outcomes["racing"] += 1
+                else:
+                    assert text == fresh.run(tool, arguments).text, text
+                    self.outcomes["right"] += 1
+
+
 def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_path):
     chance = random.Random(int(os.environ.get("DAYPACK_TEST_SEED", 1)))
     kinds = [name for name in vars(Faults) if not name.startswith("_")] * 2
     kinds.remove("kill_server")  # half as often, since a new server costs more than all the others together
     wanted, home = int(os.environ.get("DAYPACK_TEST_FAULTS", len(kinds))), tmp_path / "home"
     tree = Tree(make_project(), chance)
-    faults, injected, outcomes, tags, deck = (
-        Faults(tree.root, home, chance),
-        Counter(),
-        Counter(),
-        itertools.count(),
-        [],
-    )
-
-    def ask_all():
-        asked = [(server, tree.question(), str(next(tags))) for server in faults.servers]
-        return [(server, question, tag, server.start(*question, tag)) for server, question, tag in asked]
-
-    def check(calls, *, healthy, racing=()):
-        results = [(question, tag, server.reply(number), server) for server, question, tag, number in [*racing, *calls]]
-        logged = take_log(home)
-        with fresh_session(tree.root) as fresh:
-            for at, ((tool, arguments), tag, reply, server) in enumerate(results):
-                if reply is None:
-                    assert faults.servers.index(server) in faults.killed
-                    outcomes["killed"] += 1
-                    continue
-                text = reply["result"]["content"][0]["text"]
-                assert logged[tag] == len(text.encode())
-                if reply["result"].get("isError"):
-                    assert not healthy and text.startswith("Cannot use the index") and "\n" not in text, text
-                    outcomes["error"] += 1
-                elif text.startswith("incomplete"):
-                    outcomes["incomplete"] += 1
-                elif at < len(racing):  # asked while the tree changed, so there is no one right answer
-                    outcomes["racing"] += 1
-                else:
-                    assert text == fresh.run(tool, arguments).text, text
-                    outcomes["right"] += 1
-
+    faults = Faults(tree.root, home, chance)
+    referee = Referee(tree, faults, home)
+    outcomes = referee.outcomes
+    injected = Counter()
+    deck = []  # the kinds of fault still to be drawn, so that each comes up
     try:
-        check(ask_all(), healthy=True)
+        referee.check(referee.ask_all(), healthy=True)
         while injected.total() < wanted:
-            racing = ask_all() if chance.random() < 0.3 else []
+            racing = referee.ask_all() if chance.random() < 0.3 else []
             for _ in range(chance.randint(1, 6)):
                 tree.change()
             calls = []
@@ -237,15 +242,15 @@ def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_p
                 time.sleep(chance.uniform(0, 0.05))
                 kind = deck.pop()
                 injected[kind] += getattr(faults, kind)()
-                calls = ask_all() if turn == 1 else calls
-            check(calls, healthy=False, racing=racing)
+                calls = referee.ask_all() if turn == 1 else calls
+            referee.check(calls, healthy=False, racing=racing)
             faults._heal()
             if chance.random() < 0.4 or injected.total() >= wanted:  # servers recover unasked
                 before, end = outcomes["right"], time.monotonic() + HANG
                 while outcomes["right"] < before + len(faults.servers):
                     assert time.monotonic() < end
                     before = outcomes["right"]
-                    check(ask_all(), healthy=True)
+                    referee.check(referee.ask_all(), healthy=True)
     finally:
         faults.healing.close()
         for server in faults.servers:
@@ -270,7 +275,7 @@ def test_servers_and_commands_share_a_repository_under_constant_edits(make_proje
 
     with contextlib.ExitStack() as stack:
         count = 8 if seconds else 2
-        servers = [stack.enter_context(Server(tree.root, scan__SMALL_TREE=99 * (n % 2))) for n in range(count)]
+        servers = [stack.enter_context(Server(tree.root, scan__SMALL_TREE=99 if n % 2 else 0)) for n in range(count)]
         for server in servers:
             server.call("context", query="step1")
         threads = stack.enter_context(ThreadPoolExecutor())
