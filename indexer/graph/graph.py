@@ -12,9 +12,10 @@ from ..languages.shared.scopes import TYPES, Scope
 from .binding import arguments
 from .binding.edges import Edge
 from .binding.search import Binder
+from .binding.spelled import Meaning, meanings_in
 from .routes import Routes
 
-__all__ = ["Edge", "Graph"]
+__all__ = ["Edge", "Graph", "Meaning"]
 
 
 class Graph:
@@ -93,6 +94,11 @@ class Graph:
         if file is None:
             return []
         return _sorted_unique([*binder.call_edges(file.root), *binder.import_edges(file), *binder.use_edges(file.root)])
+
+    def meanings(self, path: str, name: str) -> list[Meaning]:
+        """Return what a name means at each place where a file spells it, or nothing if the file is not parsed code."""
+        file = self._binder.file(path)
+        return list(meanings_in(self._binder, file, name)) if file else []
 
     def routes(self) -> Routes:
         """Return the HTTP routes. The result remembers what it has read, so keep it for the length of one call."""

@@ -1,0 +1,185 @@
+"""Account for every line that spells a name, so that no answer is worse than a search for the whole word.
+
+Invariant: such a line is bound to the definition in question, is bound to another definition, or is returned here.
+That holds in code, templates, settings, strings, files of which only the path is indexed, and unknown languages.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ...indexer.facts import Snapshot, Symbol
+from ...indexer.graph.graph import Graph, Meaning
+from ...indexer.languages import is_code, rules
+from ...indexer.languages.shared.project import shared_folders
+from ...indexer.parsing.chunks import prose_lines
+from ...indexer.storage.view import View
+from ...indexer.text.decode import decode
+from ...indexer.text.roles import role_of
+from ...indexer.text.words import split_word
+from ..packing.quote import lines_of
+
+Kind = Literal["code", "text", "string", "library", "local", "generated", "docs", "comment"]
+KINDS: tuple[Kind, ...] = (  # the likeliest to be a use first
+    "code",  # parsed code, in which binding could not tell what the name means
+    "text",  # a template, settings, or a language that is not parsed
+    "string",  # a string in parsed code
+    "library",  # binding takes it for a library's name, as it does an import through an alias that it does not know
+    "local",  # a variable or parameter, which may yet hold the definition: `const { save } = useStore()`
+    "generated",  # a generated or minified file, a translation catalogue, or a large file of data
+    "docs",
+    "comment",
+)
+PROSE: frozenset[Kind] = frozenset({"docs", "comment"})
+
+_KIND_OF_SENSE: dict[str, Kind] = {"string": "string", "library": "library", "local": "local", "comment": "comment"}
+_MOST_FILES_BOUND = 300  # the nearest ones; the lines of any other are returned without asking what they mean
+_MARKUP_COMMENT = re.compile(r"\s*(<!--|\{#|<%#|@\*|\{\{!)")
+
+
+class Spelling(NamedTuple):
+    """A line that spells a name, and that binding does not explain."""
+
+    name: str
+    path: str
+    line: int
+    kind: Kind
+    is_call: bool  # an opening parenthesis follows the name
+    is_likely: bool  # the line may well mean the definition; otherwise it more probably just shares a word with it
+
+
+def unbound_lines(
+    view: View,
+    snapshot: Snapshot,
+    graph: Graph,
+    names: Collection[str],
+    *,
+    definitions: Sequence[Symbol] = (),
+    within: Callable[[str], bool] = lambda path: True,
+) -> list[Spelling]:
+    """Returns the lines of a snapshot that spell one of the names and mean no other definition, the likeliest first.
+
+    A name may be any text, such as a URL or a dotted key. `definitions` are those in question, which need no longer
+    exist. They guide the ranking, and lines that are bound to them are returned too, so a caller that has their edges
+    leaves those lines out. `view` is the index of the work tree, and `within` chooses the files to read.
+    """
+    unindexed = _unindexed_files_with(view, names, within)
+    found: list[Spelling] = []
+    for name in names:
+        search = _Search(view, snapshot, graph, name, definitions)
+        paths = {*snapshot.mentioning(name), *unindexed.get(name, ())}
+        found += search.run([path for path in paths if path in snapshot.paths and within(path)])
+    # The sort is stable, so that among equals the nearest files stay first.
+    return sorted(found, key=lambda spelling: (not spelling.is_likely, *_rank(spelling)))
+
+
+def whole_word(name: str) -> re.Pattern[str]:
+    """Returns a pattern for a name that no letter, digit or underscore continues on either side."""
+    before = r"(?<!\w)" if re.match(r"\w", name) else ""
+    after = r"(?!\w)" if re.search(r"\w$", name) else ""
+    return re.compile(before + re.escape(name) + after)
+
+
+def _rank(spelling: Spelling) -> tuple[int, bool]:
+    return KINDS.index(spelling.kind), role_of(spelling.path) != "source"
+
+
+def _unindexed_files_with(view: View, names: Collection[str], within: Callable[[str], bool]) -> dict[str, list[str]]:
+    """Reads the files whose words the index may lack, and returns for each name those that hold it."""
+    found: dict[str, list[str]] = {}
+    for path in view.notes:
+        if names and path in view.paths and within(path) and view.check_deadline():
+            text = decode(view.data(path)) or ""
+            for name in names:
+                if name in text:
+                    found.setdefault(name, []).append(path)
+    return found
+
+
+class _Search:
+    """Finds and judges the lines that spell one name."""
+
+    def __init__(self, view: View, snapshot: Snapshot, graph: Graph, name: str, definitions: Sequence[Symbol]) -> None:
+        self._view, self._snapshot, self._graph, self._name = view, snapshot, graph, name
+        self._definitions = [symbol for symbol in definitions if symbol.name == name] or list(definitions)
+        self._asked = {(symbol.path, symbol.qualified) for symbol in self._definitions}
+        self._home = self._definitions[0].path if self._definitions else ""
+        self._word = whole_word(name)
+        self._call = re.compile(self._word.pattern + r" ?\(")
+        self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
+        self._is_distinctive = len(split_word(name)) > 1 and not self._has_other_definition()
+        owners = {symbol.qualified.rpartition(".")[0].rpartition(".")[2] for symbol in self._definitions}
+        self._files_with_owner = {path for owner in owners if owner for path in snapshot.mentioning(owner)}
+
+    def run(self, paths: Sequence[str]) -> Iterator[Spelling]:
+        """Yields the lines of these files, those nearest to the definition first."""
+        nearest_first = sorted(paths, key=lambda path: (-shared_folders(path, self._home), path))
+        for position, path in enumerate(nearest_first):
+            if not self._snapshot.check_deadline():
+                return
+            yield from self._in_file(path, binds=position < _MOST_FILES_BOUND)
+
+    def _has_other_definition(self) -> bool:
+        return any(
+            symbol.name == self._name and (path, symbol.qualified) not in self._asked and not symbol.abstract
+            for path in self._snapshot.defining(self._name)
+            if is_code(self._snapshot.language(path))
+            for symbol in self._snapshot.facts(path).symbols
+        )
+
+    def _in_file(self, path: str, *, binds: bool) -> Iterator[Spelling]:
+        lines = lines_of(self._snapshot, path)
+        numbers = [number for number, text in enumerate(lines, 1) if self._name in text and self._word.search(text)]
+        if not numbers:
+            return
+        meanings: dict[int, list[Meaning]] = {}
+        for meaning in self._graph.meanings(path, self._name) if binds else ():
+            meanings.setdefault(meaning.line, []).append(meaning)
+        is_prose = prose_lines(lines[: numbers[-1]])
+        for number in numbers:
+            text = lines[number - 1]
+            kind = self._kind_by_meanings(meanings[number]) if number in meanings else self._kind_of_file(path)
+            looks_like_comment = is_prose[number - 1] or _MARKUP_COMMENT.match(text) is not None
+            if looks_like_comment and (kind == "string" or (kind in ("code", "text") and number not in meanings)):
+                kind = "comment"
+            if kind:
+                is_call = self._call.search(text) is not None
+                yield Spelling(self._name, path, number, kind, is_call, self._is_likely(path, text, kind))
+
+    def _kind_by_meanings(self, meanings: Sequence[Meaning]) -> Kind | None:
+        """Returns the likeliest kind among the places on a line, or None if all are explained."""
+        kinds: list[Kind] = []
+        for meaning in meanings:
+            is_asked = any((target.path, target.qualified) in self._asked for target in meaning.targets)
+            if meaning.sense != "defined" and (meaning.sense != "bound" or is_asked):
+                kinds.append(_KIND_OF_SENSE.get(meaning.sense, "code"))
+        return min(kinds, key=KINDS.index, default=None)
+
+    def _kind_of_file(self, path: str) -> Kind:
+        if is_code(self._snapshot.language(path)):
+            return "code"
+        if role_of(path) == "generated" or path in self._view.notes:
+            return "generated"
+        return "docs" if role_of(path) == "docs" else "text"
+
+    def _is_likely(self, path: str, text: str, kind: Kind) -> bool:
+        """Tells whether a line may well mean the definition. A plain word or a shared name needs more than itself."""
+        if kind in PROSE or kind == "generated" or role_of(path) == "vendored":
+            return False
+        if self._is_distinctive:
+            return True
+        if kind in ("library", "local") or (kind == "code" and not self._shares_language(path)):
+            return False
+        if kind == "string" and not self._knows_definition(path):
+            return False
+        return self._written_as_code.search(text) is not None or (kind == "code" and self._knows_definition(path))
+
+    def _knows_definition(self, path: str) -> bool:
+        return path == self._home or path in self._files_with_owner
+
+    def _shares_language(self, path: str) -> bool:
+        """Tells whether a file of code could name the definition directly."""
+        home_language = self._snapshot.language(self._home) or self._view.language(self._home)
+        if not is_code(home_language):
+            return True
+        return rules(self._snapshot.language(path)).namespace("") == rules(home_language).namespace("")
