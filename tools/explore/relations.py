@@ -8,54 +8,49 @@ from functools import partial
 
 from ...indexer.facts import Symbol
 from ...indexer.graph.graph import Edge
-from ...indexer.languages import is_code, rules
-from ...indexer.text.roles import is_template
+from ...indexer.languages import rules
+from ..impact.unsearched import unsearched_notice
 from ..lookup.names import is_product
 from ..packing.pack import Draft, Form, Item, join_lines, listing, plural
 from ..packing.quote import locate, signature, site, title
 from ..request import Request
 from .traversal import LONGEST_CHAIN, find_dependants, shortest_call_chain
-from .unbound import note_on_other_files, note_on_unbound_lines
+from .unbound import Unbound, count_by_kind, find_unbound, listing_with_unbound, unbound_item
 
 
 def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    """Lists the lines that call the definitions."""
+    """Lists the lines that call the definitions, and then those that spell their names and may do so."""
     edges = _edges_to(request, request.graph.callers, symbols)
-    if edges:
+    calling_lines = {(edge.origin.path, edge.line) for edge in edges}
+    all_uses = _edges_to(request, request.graph.references, symbols)
+    other_uses = [edge for edge in all_uses if (edge.origin.path, edge.line) not in calling_lines]
+    unbound = find_unbound(request, symbols, [*edges, *other_uses], only_calls=True)
+    if edges or _likely_lines(unbound):
         through_interface = len([edge for edge in edges if edge.via])
-        head = _counts(symbols, edges, "caller", through_interface) + request.where
+        head = _counts(symbols, edges, "caller", through_interface, _likely_lines(unbound)) + request.where
+        if values := [edge for edge in other_uses if edge.kind == "passes"]:
+            head += f". Used as a value on {plural(len(values), 'line')}: show=references"
+    elif other_uses:
+        head = f"{_name_of(symbols)}: no calls found{request.where}. "
+        head += f"{plural(len(other_uses), 'other use')}: show=references"
     else:
-        head = f"{_name_of(symbols)}: no calls found{request.where}. {_advice_without_calls(request, symbols)}"
-    notes = join_lines(
-        note_on_unbound_lines(request, symbols, edges, only_calls=True),
-        note_on_other_files(request, symbols[0], "template", is_template),
-    )
-    return listing(head, edges, offset, notes, partial(_use_item, request))
-
-
-def _advice_without_calls(request: Request, symbols: Sequence[Symbol]) -> str:
-    if other_uses := _edges_to(request, request.graph.references, symbols):
-        return f"{plural(len(other_uses), 'other use')}: show=references"
-    return "It may still be called by a framework, by reflection or from outside."
+        head = f"{_name_of(symbols)}: no calls found{request.where}. "
+        head += "It may still be called by a framework, by reflection or from outside."
+    head = join_lines(head, unsearched_notice(request))
+    return listing_with_unbound(request, head, edges, unbound, offset, partial(_use_item, request))
 
 
 def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    """Lists the lines that use the definitions in any way."""
-
-    def is_not_code(path: str) -> bool:
-        return not is_code(request.view.files[path].language)
-
-    first = symbols[0]
+    """Lists the lines that use the definitions in any way, and then the others that spell their names."""
     edges = _edges_to(request, request.graph.references, symbols)
-    if is_not_code(first.path):  # nothing is bound to a key, table or message
-        notes = note_on_other_files(request, first, "other file", lambda _: True)
-    else:
-        notes = join_lines(
-            note_on_unbound_lines(request, symbols, edges, only_calls=bool(edges) and first.kind != "constant"),
-            note_on_other_files(request, first, "non-code file", is_not_code),
-        )
-    head = _counts(symbols, edges, "reference") + request.where
-    return listing(head, edges, offset, notes, partial(_use_item, request))
+    unbound = find_unbound(request, symbols, edges, only_calls=False)
+    head = _counts(symbols, edges, "reference", unbound_lines=_likely_lines(unbound)) + request.where
+    head = join_lines(head, unsearched_notice(request))
+    return listing_with_unbound(request, head, edges, unbound, offset, partial(_use_item, request))
+
+
+def _likely_lines(unbound: Unbound) -> int:
+    return len([spelling for spelling in (*unbound.shown, *unbound.held_back) if spelling.is_likely])
 
 
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
@@ -95,16 +90,22 @@ def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
         items += _items_by_file(in_scope, f"{label} ({len(in_scope)}):")
     possible = [symbol for symbol in dependants.possible if request.covers(symbol.path)]
     items += _items_by_file(possible, f"possible, direct ({len(possible)}):")
+    unbound = find_unbound(request, symbols, dependants.direct_edges, only_calls=False)
+    items += [unbound_item(request, spelling) for spelling in unbound.shown if spelling.is_likely]
+    unlisted = [*(spelling for spelling in unbound.shown if not spelling.is_likely), *unbound.held_back]
 
     files = {symbol.path for symbol in found}
     head = f"{_name_of(symbols)}: {plural(len(found), 'dependant')} in {plural(len(files), 'file')}{request.where}"
     if outside_product := [symbol for symbol in found if not is_product(symbol)]:
         head += f", {len(outside_product)} of them in tests or examples"
+    if guesses := len(possible) + _likely_lines(unbound):
+        head += f"; {guesses} possible"
     note = ""
     if dependants.not_followed:
         last_step = plural(dependants.not_followed, "definition")
         note = f"Not followed further: the dependants of {last_step} in the last step."
-    return listing(head, items, offset, note)
+    note = join_lines(count_by_kind(unlisted, "show=references"), unbound.note, note)
+    return listing(join_lines(head, unsearched_notice(request)), items, offset, note)
 
 
 def call_path(request: Request, sources: Sequence[Symbol], goals: Sequence[Symbol]) -> Draft:
@@ -164,14 +165,16 @@ def _name_of(symbols: Sequence[Symbol]) -> str:
     return f"{name} and {others} more" if others else name
 
 
-def _counts(symbols: Sequence[Symbol], edges: Collection[Edge], noun: str, through_interface: int = 0) -> str:
+def _counts(
+    symbols: Sequence[Symbol], edges: Collection[Edge], noun: str, through_interface: int = 0, unbound_lines: int = 0
+) -> str:
     """Returns a first line such as `Router.match (router.py:41): 2 callers, 1 possible`."""
     certain = [edge for edge in edges if edge.certain]
     counts = [plural(len(certain), noun)]
     if through_interface:
         counts.append(f"{through_interface} through an interface")
-    if possible := [edge for edge in edges if not edge.certain and not edge.via]:
-        counts.append(f"{len(possible)} possible")
+    if possible := len([edge for edge in edges if not edge.certain and not edge.via]) + unbound_lines:
+        counts.append(f"{possible} possible")
     return f"{_name_of(symbols)}: {', '.join(counts)}"
 
 

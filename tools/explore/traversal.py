@@ -22,6 +22,7 @@ class Dependants(NamedTuple):
     by_distance: list[list[Symbol]]  # the direct ones, then those two steps away, and so on
     possible: list[Symbol]  # direct ones that only a guess leads to
     not_followed: int  # definitions of the last step whose own dependants were not sought
+    direct_edges: list[Edge]  # all that lead to the definitions themselves, imports and guesses too
 
 
 def find_dependants(graph: Graph, symbols: Sequence[Symbol]) -> Dependants:
@@ -29,10 +30,14 @@ def find_dependants(graph: Graph, symbols: Sequence[Symbol]) -> Dependants:
     seen = set(symbols)
     guessed: set[Symbol] = set()
     by_distance: list[list[Symbol]] = []
+    direct_edges: list[Edge] = []
     frontier = list(symbols)
     for step in range(_FARTHEST_DEPENDANT):
-        edges = [edge for symbol in frontier for edge in _dependencies_on(graph, symbol)]
+        all_edges = [(symbol, edge) for symbol in frontier for edge in _edges_to(graph, symbol)]
+        # An import counts only as a dependency on a whole file.
+        edges = [edge for symbol, edge in all_edges if edge.kind != "imports" or symbol.kind == "file"]
         if step == 0:
+            direct_edges = [edge for _, edge in all_edges]
             guessed = {edge.origin for edge in edges if not edge.certain}
         reached = sorted({edge.origin for edge in edges if edge.certain or edge.via} - seen)
         seen.update(reached)
@@ -40,13 +45,13 @@ def find_dependants(graph: Graph, symbols: Sequence[Symbol]) -> Dependants:
         frontier = [symbol for symbol in reached if is_product(symbol) and symbol.kind != "file"]
         if len(frontier) > _MOST_FOLLOWED_PER_STEP:
             break
-    return Dependants(by_distance, possible=sorted(guessed - seen), not_followed=len(frontier))
+    return Dependants(
+        by_distance, possible=sorted(guessed - seen), not_followed=len(frontier), direct_edges=direct_edges
+    )
 
 
-def _dependencies_on(graph: Graph, symbol: Symbol) -> list[Edge]:
-    """Returns the edges that lead to a definition. An import counts only as a dependency on a whole file."""
-    edges = [*graph.references(symbol), *graph.callers(symbol), *graph.implementations(symbol)]
-    return [edge for edge in edges if edge.kind != "imports" or symbol.kind == "file"]
+def _edges_to(graph: Graph, symbol: Symbol) -> list[Edge]:
+    return [*graph.references(symbol), *graph.callers(symbol), *graph.implementations(symbol)]
 
 
 def shortest_call_chain(

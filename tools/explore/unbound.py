@@ -1,79 +1,110 @@
-"""Point to the places that spell a definition's name but have no edge to it.
+"""List the lines that spell a definition's name but have no edge to it, after those that have one.
 
-Invariant: such a place is only mentioned in a note, and never counted as a use.
+Invariant: such a line is never counted as a use. The likely ones are shown, and `offset` reaches all the others.
 """
 
-import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ...indexer.facts import Symbol
 from ...indexer.graph.graph import Edge
-from ...indexer.languages import is_code, rules
-from ...indexer.text.roles import role_of
-from ..packing.pack import plural
-from ..packing.quote import lines_of
+from ..impact.sought import MOST_NAMES, lines_spelling, names_sought
+from ..impact.spellings import PROSE, Kind, Spelling
+from ..packing.pack import Draft, Item, join_lines, listing, plural
+from ..packing.quote import owner_of, site
 from ..request import Request
 
-_MOST_FILES_OF_RARE_NAME = 100
-_MOST_PLACES_NAMED = 3
-_STRING_OR_COMMENT = re.compile(r""""[^"]*+"|'[^']*+'|`[^`]*+`|(?://|/\*|#\s|^\s*+(?:\*|--)\s).*""")
+_MOST_LIKELY_SHOWN = 40  # lines; a longer list of guesses waits for an offset
+_FEW = 6  # lines; showing this many unlikely ones costs less than a second call
+_SAMPLE = 3  # lines that are shown if there is nothing better
+_PLACE_OF_KIND: dict[Kind, str] = {
+    "code": "code",
+    "library": "code",
+    "local": "code",
+    "text": "unparsed files",
+    "string": "strings",
+    "generated": "generated files",
+    "docs": "docs",
+    "comment": "comments",
+}
 
 
-def note_on_unbound_lines(
-    request: Request, symbols: Sequence[Symbol], edges: Sequence[Edge], *, only_calls: bool
-) -> str:
-    """Names the lines of code that spell the name without an edge: a library's name, or a use that binding missed.
+class Unbound(NamedTuple):
+    """The lines that spell a name without an edge, in two parts."""
 
-    There is a note only for a name in few files and with no other meaning in the project, since any other name has
-    many such lines.
-    """
-    view, first = request.view, symbols[0]
-    name = first.name
-    paths = view.mentioning(name) if first.kind != "file" else ()
-    if not 0 < len(paths) <= _MOST_FILES_OF_RARE_NAME:
-        return ""
-    definitions = [symbol for path in view.defining(name) for symbol in view.facts(path).symbols if symbol.name == name]
-    if any(_is_another_meaning(definition, symbols) for definition in definitions):
-        return ""
+    shown: list[Spelling]
+    held_back: list[Spelling]  # they are only counted, until an offset asks for them
+    note: str  # says so if not all names were sought
 
+
+def find_unbound(request: Request, symbols: Sequence[Symbol], edges: Sequence[Edge], *, only_calls: bool) -> Unbound:
+    """Returns the lines that spell the definitions' names and have none of the edges."""
     explained = {(edge.origin.path, edge.line) for edge in edges}
-    explained |= {(definition.path, definition.line) for definition in definitions}
-    after_name = r" ?\(" if only_calls else r"(?!\w)"
-    spelling = re.compile(rf"(?<![\w$]){re.escape(name)}{after_name}")
-    places = [
-        f"{path}:{number}"
-        for path in _files_that_could_use(request, first, paths)
-        for number, line in enumerate(lines_of(view, path), 1)
-        if name in line and (path, number) not in explained and spelling.search(_STRING_OR_COMMENT.sub("", line))
-    ]
-    if not places:
+    found = lines_spelling(request.view, request.view, request.graph, symbols, within=request.covers)
+    found = [spelling for spelling in found if (spelling.path, spelling.line) not in explained]
+    if only_calls:
+        found = [spelling._replace(is_likely=spelling.is_likely and _may_call(spelling)) for spelling in found]
+    likely = [spelling for spelling in found if spelling.is_likely]
+    unlikely = [spelling for spelling in found if not spelling.is_likely and not _is_noise(spelling, only_calls)]
+    noise = [spelling for spelling in found if not spelling.is_likely and _is_noise(spelling, only_calls)]
+    ordered = [*likely, *unlikely, *noise]
+
+    count = min(len(likely), _MOST_LIKELY_SHOWN)
+    if count == len(likely) and len(unlikely) <= _FEW:
+        count += len(unlikely)
+    has_too_many_names = len(names_sought(request.view, symbols)) > MOST_NAMES
+    note = f"Unbound lines were sought for {MOST_NAMES} names only: ask for less at once." if has_too_many_names else ""
+    return Unbound(ordered[:count], ordered[count:], note)
+
+
+def _may_call(spelling: Spelling) -> bool:
+    """Tells whether a line may be a call. Templates, settings and strings name what is called without parentheses."""
+    return spelling.is_call or spelling.kind in ("text", "string")
+
+
+def _is_noise(spelling: Spelling, only_calls: bool) -> bool:
+    return spelling.kind in PROSE or spelling.kind == "generated" or (only_calls and not _may_call(spelling))
+
+
+def listing_with_unbound(
+    request: Request,
+    head: str,
+    edges: Sequence[Edge],
+    unbound: Unbound,
+    offset: int,
+    render_edge: Callable[[Edge], Item],
+) -> Draft:
+    """Lists edges and then unbound lines. The first pages end before those that are held back, and count them."""
+
+    def render(entry: Edge | Spelling) -> Item:
+        return unbound_item(request, entry) if isinstance(entry, Spelling) else render_edge(entry)
+
+    entries = [*edges, *unbound.shown, *unbound.held_back]
+    end = len(edges) + len(unbound.shown) or _SAMPLE
+    if offset >= end or end >= len(entries):
+        return listing(head, entries, offset, unbound.note, render)
+    rest = [entry for entry in entries[end:] if isinstance(entry, Spelling)]
+    return listing(head, entries[:end], offset, join_lines(count_by_kind(rest, f"offset={end}"), unbound.note), render)
+
+
+def count_by_kind(spellings: Sequence[Spelling], remedy: str) -> str:
+    """Returns a line such as `The name is on 5 more lines (3 in strings, 2 in comments): offset=7`."""
+    if not spellings:
         return ""
-    note = f"Perhaps also (spelt alike, not bound): {', '.join(places[:_MOST_PLACES_NAMED])}"
-    if len(places) > _MOST_PLACES_NAMED:
-        note += f" and {len(places) - _MOST_PLACES_NAMED} more: text:{name}"
-    return note
+    counts = Counter(_PLACE_OF_KIND[spelling.kind] for spelling in spellings)
+    if len(counts) == 1:
+        places = f"in {next(iter(counts))}"
+    else:
+        places = f"({', '.join(f'{count} in {place}' for place, count in counts.items())})"
+    return f"The name is on {plural(len(spellings), 'more line')} {places}: {remedy}"
 
 
-def _is_another_meaning(definition: Symbol, asked: Sequence[Symbol]) -> bool:
-    return definition not in asked and not definition.abstract and definition.kind not in ("impl", "constructor")
-
-
-def _files_that_could_use(request: Request, symbol: Symbol, paths: Sequence[str]) -> list[str]:
-    """Returns the paths in scope whose language shares its names with the definition's, the product's own first."""
-    files = request.view.files
-    namespace = rules(files[symbol.path].language).namespace("")
-    found: list[str] = []
-    for path in paths:
-        language = files[path].language
-        if request.covers(path) and is_code(language) and rules(language).namespace("") == namespace:
-            found.append(path)
-    return sorted(found, key=lambda path: (role_of(path) != "source", path))
-
-
-def note_on_other_files(request: Request, symbol: Symbol, noun: str, is_counted: Callable[[str], bool]) -> str:
-    """Counts the files of one sort that have no edges and mention a definition's name, and so may yet use it."""
-    if symbol.kind == "file":
-        return ""
-    mentioning = request.view.mentioning(symbol.name)
-    paths = [path for path in mentioning if path != symbol.path and request.covers(path) and is_counted(path)]
-    return f"The word is also in {plural(len(paths), noun)}: text:{symbol.name}" if paths else ""
+def unbound_item(request: Request, spelling: Spelling) -> Item:
+    """Offers an unbound line with its text, under a heading that says how likely it is."""
+    view, path, line = request.view, spelling.path, spelling.line
+    if spelling.kind in PROSE:
+        heading = "in comments and docs:"
+    else:
+        heading = "possible (same name, not bound):" if spelling.is_likely else "unlikely (same name, not bound):"
+    return Item([site(view, path, line, owner_of(view, path, line), about=spelling.name)], heading, path)

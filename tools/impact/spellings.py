@@ -16,7 +16,6 @@ from ...indexer.parsing.chunks import prose_lines
 from ...indexer.storage.view import View
 from ...indexer.text.decode import decode
 from ...indexer.text.roles import role_of
-from ...indexer.text.words import split_word
 from ..packing.quote import lines_of
 
 Kind = Literal["code", "text", "string", "library", "local", "generated", "docs", "comment"]
@@ -34,6 +33,7 @@ PROSE: frozenset[Kind] = frozenset({"docs", "comment"})
 
 _KIND_OF_SENSE: dict[str, Kind] = {"string": "string", "library": "library", "local": "local", "comment": "comment"}
 _MOST_FILES_BOUND = 300  # the nearest ones; the lines of any other are returned without asking what they mean
+_PART_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _MARKUP_COMMENT = re.compile(r"\s*(<!--|\{#|<%#|@\*|\{\{!)")
 
 
@@ -80,8 +80,19 @@ def whole_word(name: str) -> re.Pattern[str]:
     return re.compile(before + re.escape(name) + after)
 
 
+def is_compound(name: str) -> bool:
+    """Tells whether a name is made of several words, so that it seldom stands anywhere by chance."""
+    return len(_PART_OF_NAME.findall(name)) > 1
+
+
 def _rank(spelling: Spelling) -> tuple[int, bool]:
     return KINDS.index(spelling.kind), role_of(spelling.path) != "source"
+
+
+def _is_own_meaning(definition: Symbol) -> bool:
+    """Tells a definition from what only repeats the name of one: a signature, a constructor, or a test's stand-in."""
+    is_repetition = definition.abstract or definition.kind in ("impl", "constructor")
+    return not is_repetition and role_of(definition.path) != "test"
 
 
 def _unindexed_files_with(view: View, names: Collection[str], within: Callable[[str], bool]) -> dict[str, list[str]]:
@@ -107,7 +118,7 @@ class _Search:
         self._word = whole_word(name)
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
-        self._is_distinctive = len(split_word(name)) > 1 and not self._has_other_definition()
+        self._is_distinctive = is_compound(name) and not self._has_other_definition()
         owners = {symbol.qualified.rpartition(".")[0].rpartition(".")[2] for symbol in self._definitions}
         self._files_with_owner = {path for owner in owners if owner for path in snapshot.mentioning(owner)}
 
@@ -121,7 +132,7 @@ class _Search:
 
     def _has_other_definition(self) -> bool:
         return any(
-            symbol.name == self._name and (path, symbol.qualified) not in self._asked and not symbol.abstract
+            symbol.name == self._name and (path, symbol.qualified) not in self._asked and _is_own_meaning(symbol)
             for path in self._snapshot.defining(self._name)
             if is_code(self._snapshot.language(path))
             for symbol in self._snapshot.facts(path).symbols
@@ -170,6 +181,8 @@ class _Search:
             return True
         if kind in ("library", "local") or (kind == "code" and not self._shares_language(path)):
             return False
+        if kind == "string" and self._home and not is_code(self._snapshot.language(self._home)):
+            return True  # code reaches a table or a key only through strings
         if kind == "string" and not self._knows_definition(path):
             return False
         return self._written_as_code.search(text) is not None or (kind == "code" and self._knows_definition(path))

@@ -13,18 +13,22 @@ from ...indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
 from ...indexer.graph.graph import Edge, Graph
 from ...indexer.revisions.history import Commit, recent_commits
 from ...indexer.text.roles import role_of
-from ..packing.pack import Draft, Form, Item, echo, listing, plural
+from ..packing.pack import Draft, Form, Item, echo, join_lines, listing, plural
 from ..packing.quote import title
 from ..request import Request, is_under
 from .code_files import is_code_file
+from .constructions import constructions_in_tests, types_shaped_by
 from .leads import Lead, Leads, Signal, best_first, short_name
 from .signals import add_shared_history, add_shared_words, add_similar_names
+from .sought import lines_spelling
+from .unsearched import unsearched_notice
 from .uses import MOST_USERS, Steps, by_file, is_test, is_test_case, name_in_calls, walk
 
-SEARCHED = "calls up to 4 steps away, imports, file names and commit history"
+SEARCHED = "calls up to 4 steps away, imports, its name, file names and commit history"
 # In the order in which reasons are given.
 _WEIGHTS = {
     "itself": 3.0,  # it is one of the files in question
+    "constructs": 1.5,  # it makes a value of a type whose shape is in question, perhaps through a helper
     "calls": 1.0,  # it certainly uses the definition
     "reaches": 0.5,  # it uses something that leads to the definition
     "name": 1.1,  # it is named like a file in question
@@ -33,10 +37,11 @@ _WEIGHTS = {
     "user": 1.1,  # it is named like the definition, or a file that uses it
     "history": 1.9,  # it often changed in the same commits
     "possible": 0.5,  # it may call the definition
+    "spells": 0.6,  # it has the definition's name where binding does not explain it, as in a mock's target
     "words": 1.0,  # it has the rare identifiers of the changed lines
 }
-_GRAPH_SIGNALS = frozenset({"itself", "calls", "possible", "reaches", "imports"})
-_SIGNALS_IMPLIED_BY_A_CALL = frozenset({"imports", "reaches", "name", "user", "possible", "words"})
+_GRAPH_SIGNALS = frozenset({"itself", "constructs", "calls", "possible", "spells", "reaches", "imports"})
+_SIGNALS_IMPLIED_BY_A_CALL = frozenset({"imports", "reaches", "name", "user", "possible", "spells", "words"})
 _LEAST_SCORE = 0.45  # for a file with none of the graph's signals
 _SHORT_LIST = 3  # test files
 _MOST_FILES_WITH_MESSAGE = 4  # a phrase that more tests hold picks none of them
@@ -52,6 +57,7 @@ class Subject(NamedTuple):
     steps: Steps  # a walk from the definitions in question
     words: Sequence[str] = ()  # identifiers that a test may share with them
     messages: Sequence[str] = ()  # phrases that a test may expect
+    symbols: Sequence[Symbol] = ()  # the definitions in question
 
 
 def find_tests(
@@ -65,6 +71,8 @@ def find_tests(
     leads = Leads(snapshot, accepts=lambda path: role_of(path) == "test" or path in with_tests)
 
     _add_callers(leads, subject.steps)
+    _add_constructions(leads, graph, subject.symbols)
+    _add_spellings(leads, request, graph, subject)
     _add_importers(leads, graph, subject.paths)
     _add_named_alike(leads, subject, sources)
     add_shared_history(leads, commits, set(sources))
@@ -117,6 +125,31 @@ def _add_callers(leads: Leads, steps: Steps) -> None:
                 leads.add(path, "calls", Signal(strength, f"{verb} {name_in_calls(first.target)}"), certain)
             else:
                 leads.add(path, "possible", Signal(strength, f"possibly calls {name_in_calls(first.target)}"))
+
+
+def _add_constructions(leads: Leads, graph: Graph, symbols: Sequence[Symbol]) -> None:
+    """Adds the tests that construct a type in question. A type that very many construct says less about each."""
+    for type_ in types_shaped_by(leads.snapshot, symbols):
+        found = list(constructions_in_tests(leads.snapshot, graph, type_))
+        files = {construction.path for construction in found}
+        for construction in found:
+            strength, reason = min(1.0, MOST_USERS / len(files)), f"constructs {type_.name}"
+            if construction.helper:
+                strength, reason = 0.9 * strength, f"{reason} through {title(construction.helper)}"
+            leads.add(construction.path, "constructs", Signal(strength, reason))
+
+
+def _add_spellings(leads: Leads, request: Request, graph: Graph, subject: Subject) -> None:
+    """Adds the tests that have no edge to a definition in question, but a line that may well mean it."""
+    bound = {edge.origin.path for edge in subject.steps[0]}
+
+    def is_unbound_test(path: str) -> bool:
+        return role_of(path) == "test" and path not in bound and path not in subject.paths
+
+    definitions = [symbol for symbol in subject.symbols if symbol.kind != "file" and not is_test(symbol)]
+    for spelling in lines_spelling(request.view, leads.snapshot, graph, definitions, within=is_unbound_test):
+        if spelling.is_likely:
+            leads.add(spelling.path, "spells", Signal(1.0, f"names {spelling.name}", spelling.line))
 
 
 def _add_importers(leads: Leads, graph: Graph, paths: Sequence[str]) -> None:
@@ -173,6 +206,8 @@ def _add_messages(leads: Leads, messages: Sequence[str]) -> None:
 def describe_test_file(lead: Lead, value: float, heading: str = "", most_cases: int = 2) -> Item:
     """Offers a test file with its best reason, and more fully with a second one and the cases that use the code."""
     not_worth_saying = set(_SIGNALS_IMPLIED_BY_A_CALL) if "calls" in lead.signals else set[str]()
+    if "constructs" in lead.signals:
+        not_worth_saying |= {"calls", "reaches", "imports"}
     if lead.reasons(without=["user"]):
         not_worth_saying.add("user")
     full = lead.describe(most_reasons=2, without=not_worth_saying)
@@ -196,12 +231,15 @@ def show_tests(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
     subject = Subject(
         paths=sorted({symbol.path for symbol in symbols}),
         steps=walk(view, request.graph, list(dict.fromkeys([*symbols, *methods]))),
+        symbols=symbols,
     )
     found = find_tests(request, view, request.graph, recent_commits(view.root), subject)
     found = [lead for lead in found if request.covers(lead.path)]
     first = symbols[0]
     name = first.path if first.kind == "file" else f"{title(first)} ({first.path}:{first.line})"
     if not found:
-        return Draft(f"{name}: no test found{request.where} by {SEARCHED}. One may still reach it another way.")
+        head = f"{name}: no test found{request.where} by {SEARCHED}. One may still reach it another way."
+        return Draft(join_lines(head, unsearched_notice(request)))
     items = [describe_test_file(lead, value=1.0, most_cases=5) for lead in found]
-    return listing(f"{name}: {plural(len(found), 'test file')}{request.where}, likeliest first", items, offset)
+    head = f"{name}: {plural(len(found), 'test file')}{request.where}, likeliest first"
+    return listing(join_lines(head, unsearched_notice(request)), items, offset)

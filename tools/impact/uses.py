@@ -62,7 +62,7 @@ def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: in
         follows_interfaces = len([edge for edge in edges if edge.via]) <= MOST_USERS
         followed = [edge for edge in edges if edge.certain or (edge.via and follows_interfaces)]
         steps.append(edges if step == 0 else followed)
-        users = {_outermost_function(snapshot, edge.origin) for edge in followed} - seen
+        users = {outermost_function(snapshot, edge.origin) for edge in followed} - seen
         seen |= users
         functions = [user for user in users if user.kind in CALLABLE_KINDS and not is_test_case(user)]
         symbols = _cheapest_to_follow(snapshot, functions, effort)
@@ -95,7 +95,7 @@ def _cheapest_to_follow(snapshot: Snapshot, functions: Sequence[Symbol], effort:
     return chosen
 
 
-def _outermost_function(snapshot: Snapshot, symbol: Symbol) -> Symbol:
+def outermost_function(snapshot: Snapshot, symbol: Symbol) -> Symbol:
     """Returns the function around a nested one, whose callers are those who run it, or else the symbol itself."""
     symbols = snapshot.facts(symbol.path).symbols
     while symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE_KINDS:
