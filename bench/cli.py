@@ -10,6 +10,7 @@ BENCHMARKS = {
     "issues": ".retrieval.command:issues",
     "walkthroughs": ".retrieval.command:walkthroughs",
     "review": ".review:review",
+    "names": ".names.command:names",
     "graph": ".graph.command:graph",
     "ledger": ".ledger.command:ledger",
     "speed": ".speed.command:speed",

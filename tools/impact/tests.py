@@ -28,7 +28,7 @@ SEARCHED = "calls up to 4 steps away, imports, its name, file names and commit h
 # In the order in which reasons are given.
 _WEIGHTS = {
     "itself": 3.0,  # it is one of the files in question
-    "constructs": 1.5,  # it makes a value of a type whose shape is in question, perhaps through a helper
+    "constructs": 3.0,  # it makes a value of a type whose shape is in question, perhaps through a helper
     "calls": 1.0,  # it certainly uses the definition
     "reaches": 0.5,  # it uses something that leads to the definition
     "name": 1.1,  # it is named like a file in question

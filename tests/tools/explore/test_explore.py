@@ -161,12 +161,6 @@ def test_a_long_class_gives_its_outline_and_a_long_function_continues(make_proje
     assert seen == [str(n) for n in range(300)]
 
 
-def test_references_of_a_table_point_to_the_code_that_names_it(make_project):
-    project = make_project({"a.sql": "CREATE TABLE orders(id int);\n", "a.py": "run('SELECT 1 FROM orders')\n"})
-    reply = project.explore("orders", show="references")
-    assert "1 other file" in reply and "text:orders" in reply
-
-
 def test_an_offset_past_the_last_namesake_says_so(shop):
     assert shop.explore("match", offset=2) == "Nothing at offset 2: the list has 2 items."
 
@@ -286,13 +280,6 @@ def test_a_bare_name_means_the_one_of_a_few_namesakes_that_has_no_owner(shop):
     ]
 
 
-def test_uses_that_have_no_edges_are_pointed_to(shop):
-    shop.write({"shop/page.html": "{{ forward(x) }}", "jobs.yml": "run: shop.app.forward", "docs/a.html": "forward"})
-    assert shop.explore("forward", show="callers").endswith("also in 1 template: text:forward")
-    assert shop.explore("forward", show="references").endswith("also in 3 non-code files: text:forward")
-    assert "also in" not in shop.explore("handle", show="references")
-
-
 def test_an_override_is_listed_by_its_body_and_not_its_prototype_too(make_project):
     header = "struct Disk { virtual int Stat() = 0; };\nstruct Real : Disk {\n  int Stat() override;\n};\n"
     project = make_project({"disk.h": header, "disk.cc": '#include "disk.h"\nint Real::Stat() { return 1; }\n'})
@@ -333,15 +320,6 @@ def test_a_module_s_name_means_its_file_or_folder(make_project):
 def test_a_keyword_tells_a_type_from_its_namesake(make_project):
     project = make_project({"a.c": "struct stat { int n; };\nint stat(void) {}\n"})
     assert project.explore("struct stat") == "a.c:1 stat\nstruct stat { int n; };"
-
-
-def test_callers_point_to_what_is_spelt_alike_and_has_no_edge(make_project):
-    mine = "def dumps(): ...\ndumps()\n"
-    project = make_project({"a.py": mine, "b.py": "import json\njson.dumps(1)\n# dumps()\nx = 'dumps()'\n"})
-    for show in ("callers", "references"):
-        assert project.explore("dumps", show=show).endswith("\nPerhaps also (spelt alike, not bound): b.py:2")
-    project.write({"c.py": mine})
-    assert "spelt alike" not in project.explore("a.py:dumps", show="callers")
 
 
 def test_the_callers_of_a_file_start_with_those_outside_it(make_project):

@@ -1,0 +1,135 @@
+"""Every line that spells a name is bound to it, bound to something else, or listed with its text."""
+
+import json
+import re
+
+import pytest
+
+NOTEBOOK = json.dumps({"cells": [{"cell_type": "code", "source": ["clean_rows(df)\n"]}]}, indent=1)
+# A definition, and the files that use it where binding does not look. Each has the line that must be shown.
+USES = {
+    "clean_rows": (
+        {"prep.py": "def clean_rows(df):\n    return df\n"},
+        {
+            "study.ipynb": (NOTEBOOK, "clean_rows(df)"),
+            "fast.pyx": ("def go():\n    return clean_rows(1)\n", "return clean_rows(1)"),
+            "web/page.html": ("<p>{{ table|clean_rows }}</p>\n", "{{ table|clean_rows }}"),
+            "jobs.yml": ("nightly: prep.clean_rows\n", "nightly: prep.clean_rows"),
+            "setup.cfg": ("[entry_points]\ntidy = prep:clean_rows\n", "tidy = prep:clean_rows"),
+            "hooks.py": ("def go(m):\n    return getattr(m, 'clean_rows')()\n", "getattr(m, 'clean_rows')()"),
+        },
+    ),
+    "allPosts": (
+        {"src/lib/posts.ts": "export function allPosts() {}\n"},
+        {
+            "src/index.astro": ("---\nconst posts = allPosts()\n---\n", "const posts = allPosts()"),
+            "src/alias.ts": ("import { allPosts } from '@nowhere/posts'\nallPosts(2)\n", "allPosts(2)"),
+            "src/store.ts": ("function f() {\n  const { allPosts } = useStore()\n  allPosts(3)\n}\n", "allPosts(3)"),
+            "src/List.vue": ('<template>\n<a @click="allPosts(4)" />\n</template>\n', "allPosts(4)"),
+        },
+    ),
+    "core_init": (
+        {"core.c": "int core_init(void) { return 0; }\n"},
+        {
+            "View.m": ("void boot(void) { core_init(); }\n", "void boot(void) { core_init(); }"),
+            "main.zig": ("pub fn main() void { _ = c.core_init(); }\n", "c.core_init()"),
+            "ffi.py": ("def start(lib):\n    lib.core_init()\n", "lib.core_init()"),
+        },
+    ),
+    "can_hide?": (
+        {"story.rb": "class Story\n  def can_hide?\n    true\n  end\nend\n"},
+        {"views/row.html.erb": ("<% if story.can_hide? %>\n", "<% if story.can_hide? %>")},
+    ),
+    "site_name": (
+        {"fn.php": "<?php function site_name() {}\n"},
+        {"my.module": ("<?php function my_init() { site_name(); }\n", "{ site_name(); }")},
+    ),
+}
+
+
+def all_pages(project, target, **arguments):
+    """Returns the first reply and each further one that a reply offers."""
+    pages = [project.explore(target, **arguments)]
+    while offered := re.search(r"offset=(\d+)$", pages[-1], re.M):
+        pages.append(project.explore(target, offset=int(offered[1]), **arguments))
+    return pages
+
+
+def listed_places(pages):
+    return re.findall(r"^([\w./-]+:\d+)[ :]", "\n".join(pages), re.M)
+
+
+def test_uses_that_binding_cannot_see_are_listed_with_their_text(make_project):
+    project = make_project()
+    for definitions, users in USES.values():
+        project.write(definitions | {path: text for path, (text, _) in users.items()})
+    for name, (_, users) in USES.items():
+        for show in ("callers", "references", "impact"):
+            reply = project.explore(name, show=show)
+            assert "possible" in reply.split("\n")[0]
+            for path, (_, line) in users.items():
+                assert re.search(rf"^{path}:\d+.*{re.escape(line)}", reply, re.M), (show, reply)
+
+
+def test_a_line_that_is_bound_to_another_definition_is_left_out(make_project):
+    own = "def load_all(): ...\nload_all()\n"
+    project = make_project({"a.py": own, "b.py": own, "c.py": "from b import load_all\nrun(load_all)\n"})
+    assert project.explore("a.py:load_all", show="references") == "load_all (a.py:1): 1 reference\na.py:2: load_all()"
+
+
+def test_a_common_word_gets_its_likeliest_lines_and_offsets_reach_the_rest(make_project):
+    files = {"doc.py": "class Doc:\n    def save(self): ...\n", "form.html": "<a>{{ doc.save }}</a>\n"}
+    files |= {f"page{number}.html": "<p>Please save your work</p>\n" for number in range(20)}
+    files |= {"notes.py": "# save often\n", "README.md": "We save.\n", "de.po": 'msgid "save"\n'}
+    project = make_project(files)
+    first, *_ = pages = all_pages(project, "Doc.save", show="references")
+    assert first.split("\n")[2:] == [
+        "form.html:1: <a>{{ doc.save }}</a>",
+        "The name is on 23 more lines (20 in unparsed files, 1 in generated files, 1 in docs, 1 in comments): offset=1",
+    ]
+    everything = sorted(f"{path}:1" for path in files if path != "doc.py")
+    assert sorted(listed_places(pages)) == everything
+    assert sorted(listed_places(all_pages(project, "Doc.save", show="references", budget=100))) == everything
+
+
+def test_a_file_of_which_only_the_path_is_indexed_is_searched(make_project):
+    bundle = "var a=1;" * 4000 + "window.drawChart(1);"
+    project = make_project({"chart.js": "function drawChart() {}\n", "app.min.js": bundle})
+    assert re.search(r"^app.min.js:1: .*window.drawChart\(1\)", project.explore("drawChart", show="references"), re.M)
+
+
+def test_a_name_in_the_last_comment_of_a_file_is_listed(make_project):
+    project = make_project({"a.go": "package a\n\nfunc payOut() {}\n\n// TODO: call payOut"})
+    for show in ("callers", "references"):
+        assert project.explore("payOut", show=show).endswith("in comments and docs:\na.go:5: // TODO: call payOut")
+
+
+def test_the_references_of_a_table_are_the_strings_that_name_it(make_project):
+    project = make_project({"a.sql": "CREATE TABLE orders(id int);\n", "a.py": "run('SELECT 1 FROM orders')\n"})
+    assert listed_places([project.explore("orders", show="references")]) == ["a.py:1"]
+
+
+def test_an_unparsed_file_that_imports_a_file_depends_on_it(make_project):
+    page = "---\nimport * as posts from '../lib/posts'\n---\n"
+    project = make_project({"src/lib/posts.ts": "export function all() {}\n", "src/pages/index.astro": page})
+    assert listed_places([project.explore("src/lib/posts.ts", show="impact")]) == ["src/pages/index.astro:2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "def pull(): ...\ndef a(): pull()\ndef b(pool): pool.submit(pull)\n"),
+        ("a.ts", "function pull() {}\nfunction a() { pull() }\nfunction b(xs: number[]) { xs.forEach(pull) }\n"),
+        ("a.go", "package a\nfunc pull() {}\nfunc a() { pull() }\nfunc b() { run(pull) }\n"),
+        ("a.rs", "fn pull() {}\nfn a() { pull() }\nfn b() { run(pull) }\n"),
+    ],
+)
+def test_callers_say_that_a_function_is_also_passed(make_project, path, text):
+    reply = make_project({path: text}).explore("pull", show="callers")
+    assert "1 caller. Used as a value on 1 line: show=references" in reply
+
+
+def test_a_test_that_only_names_a_definition_is_among_its_tests(make_project):
+    test = "def test_quiet(mocker):\n    mocker.patch('mail.send_digest')\n"
+    project = make_project({"mail.py": "def send_digest(): ...\n", "tests/test_night.py": test})
+    assert "tests/test_night.py:2 (names send_digest)" in project.explore("send_digest", show="tests")
