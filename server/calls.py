@@ -9,7 +9,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from ..indexer.config import Config
+from ..indexer.config import MAX_BUDGET, MIN_BUDGET, Config
 from ..indexer.errors import DaypackError, one_line
 from ..indexer.git import is_top, locate
 from ..indexer.index import Index, IndexState
@@ -64,64 +64,89 @@ class Session:
         report: Progress | None = None,
         tool_use_id: str | None = None,
         check_wanted: Callable[[], None] = lambda: None,
+        folder: Path | None = None,
     ) -> Reply:
         """Answer one call and log its reply. A failure is logged as one line, and raised again.
 
-        `flags` are the options that only the command line has.
+        `flags` are the options that only the command line has. `folder` is where the caller works: if that is in
+        another work tree of the repository, the answer is for that work tree.
 
         `check_wanted` raises if the call was cancelled: no reply is sent then, so none is logged.
         """
         began = time.perf_counter()
-        budget = Config().budget
-
-        def record(reply: Reply, error: bool) -> None:
-            try:
-                log.record(
-                    root=self.root,
-                    tool=tool[:40],
-                    budget=reply.budget,
-                    text=reply.text,
-                    tokens=reply.tokens,
-                    ms=(time.perf_counter() - began) * 1000,
-                    error=error,
-                    spans=[span._asdict() for span in reply.spans],
-                    tool_use_id=tool_use_id,
-                )
-            except OSError as cause:
-                print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
-
         try:
-            checked = check_arguments(tool, arguments) | dict(flags or {})
-            budget = checked.get("budget", budget)
-            index, scope = self.place(checked.get("path", ""))
-
-            def question(project: IndexState) -> Reply:
-                return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
-
-            reply = index.ask(question, report)
+            reply = self._answer(tool, arguments, flags or {}, report, folder)
             check_wanted()
         except Exception as error:
             text = one_line(error)
-            record(Reply(text, count_tokens(text), budget, complete=False, spans=[]), error=True)
+            asked = arguments.get("budget")
+            budget = asked if type(asked) is int and MIN_BUDGET <= asked <= MAX_BUDGET else Config().budget
+            failure = Reply(text, count_tokens(text), budget, complete=False, spans=[])
+            self._record(tool, failure, began, tool_use_id, error=True)
             raise
-        record(reply, error=False)
+        self._record(tool, reply, began, tool_use_id, error=False)
         return reply
 
-    def place(self, path: str) -> tuple[Index, str]:
-        """Return the index that a call's `path` selects, and that path relative to the index's root."""
-        index = self.open()
+    def offer_map(self, prompt: str, prompt_id: str | None, before_logging: Callable[[], None]) -> str:
+        """Return the map to send with a prompt that did not ask for one, or "". Only a map that is sent is logged."""
+        began = time.perf_counter()
+        reply = self._answer("context", {"query": prompt}, {"mode": "map", "unasked": True})
+        if not reply.text or not reply.complete:
+            return ""
+        before_logging()
+        self._record(log.MAP, reply, began, prompt_id, error=False)
+        return reply.text
+
+    def _answer(
+        self,
+        tool: str,
+        arguments: Mapping[str, Any],
+        flags: Mapping[str, Any],
+        report: Progress | None = None,
+        folder: Path | None = None,
+    ) -> Reply:
+        checked = check_arguments(tool, arguments) | dict(flags)
+        index, scope = self.place(checked.get("path", ""), folder)
+
+        def question(project: IndexState) -> Reply:
+            return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
+
+        return index.ask(question, report)
+
+    def _record(self, tool: str, reply: Reply, began: float, tool_use_id: str | None, *, error: bool) -> None:
+        try:
+            log.record(
+                root=self.root,
+                tool=tool[:40],
+                budget=reply.budget,
+                text=reply.text,
+                tokens=reply.tokens,
+                ms=(time.perf_counter() - began) * 1000,
+                error=error,
+                spans=[span._asdict() for span in reply.spans],
+                tool_use_id=tool_use_id,
+            )
+        except OSError as cause:
+            print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
+
+    def place(self, path: str, folder: Path | None = None) -> tuple[Index, str]:
+        """Return the index that a call's `path` and folder select, and that path relative to the index's root."""
         if "\0" in path or len(path) > 4096:
             raise DaypackError("`path` is not a path. Give a file or folder of the project.")
-        exists_as_written = os.path.lexists(self.root / path)  # a backslash can be part of a real file's name
+        index = self._index_at(folder) if folder else self.open()
+        exists_as_written = os.path.lexists(index.root / path)  # a backslash can be part of a real file's name
         normalized = path if exists_as_written else path.replace("\\", "/")
-        full = Path(os.path.realpath(self.root / normalized))
-        if os.path.isabs(path) and index.repository:
-            other_root = self._root_in_other_work_tree(full, index.repository)
-            if other_root:
-                index = self.open(other_root)
+        full = Path(os.path.realpath(index.root / normalized))
+        if os.path.isabs(path):
+            index = self._index_at(full)
         if not full.is_relative_to(index.root):
-            raise DaypackError(f"The path {path[:80]!r} is outside the root {self.root}. Give one inside it.")
+            raise DaypackError(f"The path {path[:80]!r} is outside the root {index.root}. Give one inside it.")
         return index, "/".join(full.relative_to(index.root).parts)
+
+    def _index_at(self, path: Path) -> Index:
+        """Return the index of the repository's work tree that holds `path`, or else the session's own."""
+        own = self.open()
+        return self.open(self._root_in_other_work_tree(path, own.repository)) if own.repository else own
 
     def _root_in_other_work_tree(self, path: Path, repository: Path) -> Path | None:
         """If `path` is in another work tree of the repository, return the folder there that matches this root."""

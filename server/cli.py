@@ -25,6 +25,7 @@ COMMANDS = {
     "install": ".commands.setup:install",
     "uninstall": ".commands.setup:uninstall",
     "doctor": ".commands.setup:doctor",
+    "hook": ".commands.hook:hook",
     "cost": ".commands.cost:cost",
     "bench": "..bench.cli:bench",
 }

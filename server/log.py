@@ -14,6 +14,7 @@ from pathlib import Path
 from ..indexer.home import make_private, state_folder
 
 VERSION = 1
+MAP = "map"  # the `tool` of a map that a hook sent with a prompt
 SESSION = os.urandom(8).hex()
 
 

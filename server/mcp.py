@@ -22,6 +22,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from ..indexer.errors import DaypackError, one_line
+from .hook import CALLER_FOLDER
 from .schema import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
@@ -81,9 +82,12 @@ def build_server(root: Path) -> Server[Any]:
 
         def run() -> str:
             tool_use_id = dict(ctx.meta or {}).get("claudecode/toolUseId")
+            arguments = dict(params.arguments or {})
+            folder = arguments.pop(CALLER_FOLDER, None)
             reply = session.get().run(
                 params.name,
-                params.arguments or {},
+                arguments,
+                folder=Path(folder) if isinstance(folder, str) else None,
                 report=report,
                 tool_use_id=tool_use_id if isinstance(tool_use_id, str) else None,
                 check_wanted=anyio.from_thread.check_cancelled,

@@ -1,14 +1,28 @@
-"""`daypack install`, `uninstall` and `doctor` add, remove and check daypack's entry in agents' settings."""
+"""`daypack install`, `uninstall` and `doctor` add, remove and check daypack in agents' settings."""
 
 import difflib
+import enum
 from pathlib import Path
 
 import click
 
 from ...indexer.errors import DaypackError
 from ...indexer.git import find_root
+from ..install import instructions, plan
 from ..install import settings as files
-from ..install.clients import SCOPES, Client, clients, entry_for, is_present, is_this_program, open_settings, path_of
+from ..install.clients import (
+    SCOPES,
+    Client,
+    clients,
+    entry_for,
+    is_present,
+    is_this_program,
+    open_settings,
+    path_of,
+    read_in_scope,
+)
+from ..install.editor import Editor
+from ..install.items import Hook, Item
 from .options import root_option
 
 names_argument = click.argument("names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(list(clients())))
@@ -20,17 +34,35 @@ scope_option = click.option(
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the change and write nothing.")
 
 
+class Outcome(enum.Enum):
+    """This says what `uninstall` did to one file."""
+
+    ABSENT = enum.auto()
+    REMOVED = enum.auto()
+    FAILED = enum.auto()
+
+
 @click.command()
 @names_argument
 @scope_option
 @dry_run_option
 @click.option("--print", "only_print", is_flag=True, help="Print the entry, to paste into any MCP client.")
+@click.option("--no-hooks", is_flag=True, help="Leave out the hooks, which send a map of the code with each prompt.")
+@click.option("--instructions", "with_instructions", is_flag=True, help="Add a few lines about daypack to AGENTS.md.")
 @root_option
-def install(names: tuple[str, ...], scope: str | None, dry_run: bool, only_print: bool, root: str | None) -> int:
+def install(
+    names: tuple[str, ...],
+    scope: str | None,
+    dry_run: bool,
+    only_print: bool,
+    no_hooks: bool,
+    with_instructions: bool,
+    root: str | None,
+) -> int:
     """Register daypack with coding agents.
 
     CLIENT is claude, cursor, vscode, codex, gemini or opencode; by default, those found on this machine.
-    Only daypack's entry is changed, and it is safe to repeat.
+    Only daypack's own settings are changed, and it is safe to repeat.
     """
     known = clients()
     top = find_root(root)
@@ -40,21 +72,9 @@ def install(names: tuple[str, ...], scope: str | None, dry_run: bool, only_print
             click.echo(_snippet(client, scope or "user"), nl=False)
         return 0
     scope = scope or "project"
-    # VS Code also reads the file in which Claude Code keeps a project's servers.
-    in_shared_file = scope == "project" and _is_registered(known["claude"], scope, top)
-    status = 0
-    for client in _choose_clients(names, top):
-        if client.name == "vscode" and in_shared_file and not _is_registered(client, scope, top):
-            _say(client, f"nothing to do, since VS Code reads {top / '.mcp.json'} too")
-            continue
-        try:
-            _install(client, scope, top, dry_run)
-            if scope == "project" and client.name == "claude":
-                in_shared_file = True
-        except (DaypackError, OSError) as error:
-            _say(client, f"{error} It is unchanged. Add this to {path_of(client, scope, top)} by hand:", failed=True)
-            click.echo(_snippet(client, scope), nl=False)
-            status = 1
+    succeeded = _install_clients(_choose_clients(names, top), scope, top, no_hooks=no_hooks, dry_run=dry_run)
+    if with_instructions:
+        succeeded &= _install_instructions(top, dry_run)
     if scope == "project" and not is_this_program("daypack"):
         click.secho(
             "A project's entry starts `daypack` from PATH, and this one is not on it. "
@@ -62,9 +82,9 @@ def install(names: tuple[str, ...], scope: str | None, dry_run: bool, only_print
             fg="yellow",
             err=True,
         )
-    if not (status or dry_run):
+    if succeeded and not dry_run:
         click.echo("Restart the agent. `daypack doctor` checks the set-up.")
-    return status
+    return 0 if succeeded else 1
 
 
 def _choose_clients(names: tuple[str, ...], root: Path) -> list[Client]:
@@ -78,27 +98,67 @@ def _choose_clients(names: tuple[str, ...], root: Path) -> list[Client]:
     return present
 
 
-def _install(client: Client, scope: str, root: Path, dry_run: bool) -> None:
-    """Add or update daypack's entry in one client's settings, and say what was done."""
-    if path_of(client, scope, root) == path_of(client, "user", root):  # the root is the home folder
-        scope = "user"
-    settings, keys = open_settings(client, scope, root)
-    old = files.lookup(settings.values, keys)
-    entry = entry_for(client, scope, old)
-    if entry == old:
-        _say(client, f"already in {settings.path}")
-        return
-    text = files.with_entry(settings, keys, entry)
-    if dry_run:
-        _show_change(client, settings, text)
-        return
-    consent = f"; {client.consent[scope]}" if scope in client.consent else ""
-    if old is None:
-        files.save_added(settings, text)
-        _say(client, f"added to {settings.path}{consent}")
-    else:
-        files.save(settings, text)
-        _say(client, f"updated in {settings.path}{consent}")
+def _install_clients(chosen: list[Client], scope: str, root: Path, *, no_hooks: bool, dry_run: bool) -> bool:
+    """Install into each file of each client, and say whether all of that succeeded."""
+    # VS Code also reads the file in which Claude Code keeps a project's servers.
+    in_shared_file = scope == "project" and _is_registered(clients()["claude"], scope, root)
+    succeeded = True
+    for client in chosen:
+        if client.name == "vscode" and in_shared_file and not _is_registered(client, scope, root):
+            _say(client.name, f"nothing to do, since VS Code reads {root / '.mcp.json'} too")
+            continue
+        for file in plan.plans_for(client, scope, root):
+            if not _install_file(file, root, _declined(file, root, no_hooks), dry_run):
+                succeeded = False
+                break
+            in_shared_file |= scope == "project" and client.name == "claude"
+    return succeeded
+
+
+def _declined(file: plan.FilePlan, root: Path, no_hooks: bool) -> list[Item]:
+    """Return the items of a plan that the user does not want."""
+    declined: list[Item] = [item for item in file.items if no_hooks and isinstance(item, Hook)]
+    if plan.ALLOW_RULE in file.items and (denying := plan.denying_file(file.client, root)):
+        _say(file.client.name, f"{denying} denies daypack's tools, so no allow rule is added")
+        declined.append(plan.ALLOW_RULE)
+    return declined
+
+
+def _install_file(file: plan.FilePlan, root: Path, declined: list[Item], dry_run: bool) -> bool:
+    """Add or update daypack in one settings file, say what was done, and return whether that succeeded."""
+    client = file.client
+    try:
+        editor = Editor(read_in_scope(file.path, file.scope, root))
+        held = " and ".join(plan.install(editor, file, declined))
+        consent = f"; {client.consent[file.scope]}" if file.has_entry and file.scope in client.consent else ""
+        if editor.is_changed:
+            done = f"put {held} in {file.path}{consent}" if held else f"removed hooks from {file.path}"
+            _save(client.name, editor, done, dry_run)
+        elif held:
+            _say(client.name, f"{file.path} already has {held}")
+    except (DaypackError, OSError) as error:
+        _say(client.name, f"{error} It is unchanged. Add this to {file.path} by hand:", failed=True)
+        empty = Editor(files.Settings(path=file.path, saved=b"", encoding="utf-8", mark="", text="", values={}))
+        plan.install(empty, file, declined)
+        click.echo(empty.settings.text, nl=False)
+        return False
+    return True
+
+
+def _install_instructions(root: Path, dry_run: bool) -> bool:
+    path = root / instructions.FILE_NAME
+    try:
+        editor = Editor(read_in_scope(path, "project", root))
+        if instructions.is_current(editor.settings.text):
+            _say("instructions", f"already in {path}")
+        else:
+            editor.put_block()
+            _save("instructions", editor, f"added to {path}", dry_run)
+    except (DaypackError, OSError) as error:
+        _say("instructions", f"{error} It is unchanged. Add this to {path} by hand:", failed=True)
+        click.echo(instructions.BLOCK, nl=False)
+        return False
+    return True
 
 
 @click.command()
@@ -107,31 +167,50 @@ def _install(client: Client, scope: str, root: Path, dry_run: bool) -> None:
 @dry_run_option
 @root_option
 def uninstall(names: tuple[str, ...], scope: str | None, dry_run: bool, root: str | None) -> int:
-    """Remove daypack's entry from coding agents' settings; by default from all of them."""
+    """Remove daypack from coding agents' settings; by default from all of them."""
     top = find_root(root)
     scope = scope or "project"
-    status = 0
-    found = False
     other = "user" if scope == "project" else "project"
+    outcomes: list[Outcome] = []
     for client in [client for name, client in clients().items() if not names or name in names]:
-        try:
-            settings, keys = open_settings(client, scope, top)
-            if files.lookup(settings.values, keys) is not None:
-                found = True
-                text = files.without_entry(settings, keys)
-                if dry_run:
-                    _show_change(client, settings, text)
-                    continue
-                files.save_removed(settings, text)
-                _say(client, f"removed from {settings.path}")
-        except (DaypackError, OSError) as error:
-            _say(client, f"{error} It is unchanged. Remove any `daypack` entry by hand.", failed=True)
-            status = 1
+        # In reverse, since the first file that was made is the one whose receipt names the folder.
+        outcomes += [_uninstall_file(file, top, dry_run) for file in reversed(plan.plans_for(client, scope, top))]
         if _is_registered(client, other, top):
-            _say(client, f"still in {path_of(client, other, top)}; `--scope {other}` removes that")
-    if not (found or status):
+            _say(client.name, f"still in {path_of(client, other, top)}; `--scope {other}` removes that")
+    others = [client for name, client in clients().items() if names and name not in names]
+    if not any(_is_registered(client, scope, top) for client in others):
+        outcomes.append(_uninstall_instructions(top, dry_run))
+    if set(outcomes) == {Outcome.ABSENT}:
         click.echo(f"No {scope} settings hold a daypack entry.")
-    return status
+    return 1 if Outcome.FAILED in outcomes else 0
+
+
+def _uninstall_file(file: plan.FilePlan, root: Path, dry_run: bool) -> Outcome:
+    name = file.client.name
+    try:
+        editor = Editor(read_in_scope(file.path, file.scope, root))
+        removed = " and ".join(plan.uninstall(editor, file))
+        if removed:
+            _save(name, editor, f"removed {removed} from {file.path}", dry_run)
+    except (DaypackError, OSError) as error:
+        _say(name, f"{error} It is unchanged. Remove any `daypack` entry by hand.", failed=True)
+        return Outcome.FAILED
+    if plan.ALLOW_RULE in file.items and plan.ALLOW_RULE.places(editor.settings.values):
+        _say(name, f"the allow rule in {file.path} stays, since `install` did not add it on this machine")
+    return Outcome.REMOVED if removed else Outcome.ABSENT
+
+
+def _uninstall_instructions(root: Path, dry_run: bool) -> Outcome:
+    path = root / instructions.FILE_NAME
+    try:
+        editor = Editor(read_in_scope(path, "project", root))
+    except (DaypackError, OSError):  # `install` cannot have written to such a file
+        return Outcome.ABSENT
+    if not instructions.has_block(editor.settings.text):
+        return Outcome.ABSENT
+    editor.remove_block()
+    _save("instructions", editor, f"removed from {path}", dry_run)
+    return Outcome.REMOVED
 
 
 @click.command()
@@ -165,13 +244,19 @@ def _snippet(client: Client, scope: str) -> str:
     return files.snippet(client.user, (client.table, "daypack"), entry_for(client, scope))
 
 
-def _show_change(client: Client, settings: files.Settings, text: str) -> None:
-    _say(client, f"would change {settings.path}")
+def _save(subject: str, editor: Editor, message: str, dry_run: bool) -> None:
+    """Save an edited file and print the message, or on a dry run show the change."""
+    if not dry_run:
+        editor.save()
+        _say(subject, message)
+        return
+    _say(subject, f"would change {editor.original.path}")
+    before, after = editor.original.text.splitlines(), editor.settings.text.splitlines()
     # No context lines: the neighbours may hold other servers' keys.
-    diff = list(difflib.unified_diff(settings.text.splitlines(), text.splitlines(), n=0, lineterm=""))
+    diff = list(difflib.unified_diff(before, after, n=0, lineterm=""))
     for line in diff[2:]:  # the first two lines would name the files
         click.secho(line, fg={"+": "green", "-": "red"}.get(line[0]))
 
 
-def _say(client: Client, message: str, failed: bool = False) -> None:
-    click.echo(f"{click.style(client.name, bold=True, fg='red' if failed else None)}: {message}", err=failed)
+def _say(subject: str, message: str, failed: bool = False) -> None:
+    click.echo(f"{click.style(subject, bold=True, fg='red' if failed else None)}: {message}", err=failed)

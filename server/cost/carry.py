@@ -7,15 +7,17 @@ later one, until the conversation is compacted. Nothing here reads a file.
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from ..log import MAP
 from .prices import Price
 from .records import EDITORS, Conversation, Line, LoggedCall, Result, Turn, is_daypack
 
 TOOL_LIST = "daypack (tool list)"
+COMMANDS = "commands"
 SENT_TWICE, READ_AGAIN = "sent twice", "read again, not edited"
 PriceOf = Callable[[str], Price | None]
 
@@ -99,6 +101,19 @@ def measured_items(
         )
 
 
+def group_commands(calls: Sequence[LoggedCall]) -> list[LoggedCall]:
+    """Give one session to all calls from the command line or a hook, each of which ran in a process of its own.
+
+    A call is taken for a command if it is alone in its session and has no client's id.
+    """
+    calls_by_session = Counter(call.session for call in calls)
+
+    def is_command(call: LoggedCall) -> bool:
+        return call.tool == MAP or (not call.tool_use_id and calls_by_session[call.session] == 1)
+
+    return [replace(call, session=COMMANDS) if is_command(call) else call for call in calls]
+
+
 def assumed_items(calls: Sequence[LoggedCall], turns: int, tool_list: int, price: Price) -> Iterator[Item]:
     """Yield items for calls that have no transcript, as if `turns` requests carried each reply and tool list."""
 
@@ -116,11 +131,11 @@ def assumed_items(calls: Sequence[LoggedCall], turns: int, tool_list: int, price
         )
 
     shown_by_session: dict[str, set[Line]] = {}
-    calls_by_session = Counter(call.session for call in calls)
     for call in calls:
-        # A lone call with no client's id is taken for a command, which has no tool list.
-        is_command = not call.tool_use_id and calls_by_session[call.session] == 1
-        if call.session not in shown_by_session and not is_command:
+        if call.session == COMMANDS:  # which have no tool list, and may each belong to another conversation
+            yield assume(call, f"daypack {call.tool}", call.tokens)
+            continue
+        if call.session not in shown_by_session:
             yield assume(call, TOOL_LIST, tool_list)
         lines = _pack_lines(call)
         shown = shown_by_session.setdefault(call.session, set())

@@ -15,6 +15,10 @@ from ...indexer.text.decode import decode
 
 DEFAULT_MODEL = "claude-opus-5-6"  # Claude Code's
 MILLION = 1_000_000
+# Bedrock writes `us.anthropic.claude-sonnet-4-5-20250929-v1:0`, Vertex `claude-sonnet-4-5@20250929`, and either may
+# put a resource's path in front. Claude Code adds `[1m]` for a long context.
+_PREFIXES = re.compile(r"^(.*/)?(([a-z-]+\.)?anthropic\.)?")
+_SUFFIXES = re.compile(r"(-\d{8})?(-v\d+(:\d+)?)?(@\w+)?(\[1m\])?$")
 
 
 class Usage(NamedTuple):
@@ -66,8 +70,9 @@ class Prices:
     models: dict[str, Price]
 
     def find(self, model: str) -> Price | None:
-        """Return a model's price. A date or a context size, as in `claude-sonnet-4-5-20250929[1m]`, is ignored."""
-        return self.models.get(model) or self.models.get(re.sub(r"(-\d{8})?(\[1m\])?$", "", model, count=1))
+        """Return a model's price, by its exact id or else by the model's own name within that id."""
+        name = _SUFFIXES.sub("", _PREFIXES.sub("", model), count=1)
+        return self.models.get(model) or self.models.get(name)
 
     def require(self, model: str) -> Price:
         if (price := self.find(model)) is None:

@@ -8,14 +8,15 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from ...tools.packing.tokens import count_tokens
-from ..log import VERSION
+from ..hook import SUBAGENT_NOTE, TOOL_PREFIXES
+from ..log import MAP, VERSION
 from .prices import Usage
 
 Row = dict[str, Any]
@@ -126,7 +127,7 @@ def _logged_call(row: Row) -> LoggedCall:
 
 
 def find_conversations(
-    root: Path, logged: Collection[str], since: datetime, skipped: Counter[str]
+    root: Path, logged: Mapping[str, LoggedCall], since: datetime, skipped: Counter[str]
 ) -> Iterator[Conversation]:
     """Yield the conversations held inside `root`, and those held above it that made one of the `logged` calls."""
     projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
@@ -140,7 +141,7 @@ def find_conversations(
         for file in _transcripts_since(folder, since):
             faults = Counter[str]()
             session = file.relative_to(folder).parts[0].removesuffix(".jsonl")
-            found = read_transcript(file, session, faults)
+            found = read_transcript(file, session, logged, faults)
             is_inside = Path(found.folder).is_relative_to(root) if found.folder else folder.name == root_name
             if is_inside or any(result.id in logged for result in found.results):
                 skipped.update(faults)
@@ -158,9 +159,9 @@ def _transcripts_since(folder: Path, since: datetime) -> list[Path]:
     return [file for written, file in files if written >= since.timestamp()]
 
 
-def read_transcript(path: Path, session: str, skipped: Counter[str]) -> Conversation:
+def read_transcript(path: Path, session: str, logged: Mapping[str, LoggedCall], skipped: Counter[str]) -> Conversation:
     """Return the conversation that one transcript holds, and count the unreadable rows in `skipped`."""
-    reader = _TranscriptReader(session)
+    reader = _TranscriptReader(session, logged)
     read_rows(path, reader.read_row, skipped)
     return reader.conversation
 
@@ -168,11 +169,13 @@ def read_transcript(path: Path, session: str, skipped: Counter[str]) -> Conversa
 class _TranscriptReader:
     """This builds a conversation from the rows of a transcript, which must come in order."""
 
-    def __init__(self, session: str) -> None:
+    def __init__(self, session: str, logged: Mapping[str, LoggedCall]) -> None:
         self.conversation = Conversation(session)
+        self._logged = logged
         self._turn_positions: dict[str, int] = {}
         self._tool_uses: dict[str, _ToolUse] = {}
         self._compactions = 0
+        self._prompt_id = ""
 
     def read_row(self, row: Row) -> bool:
         """Add one row to the conversation, and say whether its kind is known."""
@@ -181,7 +184,10 @@ class _TranscriptReader:
             self._read_tool_uses(row)
             self._read_turn(row)
         elif row["type"] == "user":
+            self._prompt_id = _require(str, row.get("promptId") or "")
             self._read_results(row)
+        elif row["type"] == "attachment" and row["attachment"]["type"] == "hook_additional_context":
+            self._read_hook_texts(row)
         elif row.get("subtype") == "compact_boundary":
             self._compactions += 1
         elif row["type"] == "api-request-shape":
@@ -235,6 +241,29 @@ class _TranscriptReader:
             )
             self.conversation.results.append(result)
 
+    def _read_hook_texts(self, row: Row) -> None:
+        """Add what daypack's hook put into the context. A map is known by its prompt's id and its logged size."""
+        logged_map = self._logged.get(self._prompt_id)
+        for text in row["attachment"]["content"]:
+            tokens = _count_tokens_in_pieces(text)
+            if logged_map and logged_map.tokens == tokens:
+                identity, name = self._prompt_id, MAP
+            elif text.startswith(SUBAGENT_NOTE):
+                identity, name = _require(str, row["uuid"]), "note"
+            else:
+                continue
+            result = Result(
+                id=identity,
+                time=_time(row["timestamp"]),
+                tool=f"mcp__daypack__{name}",
+                tokens=tokens,
+                turn=len(self.conversation.turns),
+                compactions=self._compactions,
+                path=None,
+                lines={},
+            )
+            self.conversation.results.append(result)
+
 
 def _count_tokens_in_pieces(text: str) -> int:
     starts = range(0, len(text), _COUNTED_AT_ONCE)
@@ -247,7 +276,7 @@ def _numbered_line_lengths(text: str) -> dict[int, int]:
 
 
 def is_daypack(tool: str) -> bool:
-    return tool.startswith("mcp__daypack__")
+    return tool.startswith(TOOL_PREFIXES)
 
 
 def usage_of(usage: Row) -> Usage:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...tools.packing.tokens import count_tokens
 from ..log import log_path
 from ..schema import INSTRUCTIONS, TOOLS
-from .carry import TOOL_LIST, Item, assumed_items, measured_items
+from .carry import TOOL_LIST, Item, assumed_items, group_commands, measured_items
 from .prices import DEFAULT_MODEL, Price, Prices
 from .records import Turn, find_conversations, read_log
 
@@ -80,7 +80,7 @@ def build_report(
         return prices.find(model or name)
 
     skipped_in_log, skipped_in_transcripts = Counter[str](), Counter[str]()
-    calls = read_log(log_path(), root, skipped_in_log)
+    calls = group_commands(read_log(log_path(), root, skipped_in_log))
     by_id = {call.tool_use_id: call for call in calls if call.tool_use_id}
     measured: dict[str, Item] = {}
     paid: dict[str, tuple[str, Turn]] = {}

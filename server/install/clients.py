@@ -1,4 +1,4 @@
-"""Describe where each coding agent keeps its MCP servers, and what it expects of an entry."""
+"""Describe where each coding agent keeps its MCP servers and hooks, and what it expects of an entry."""
 
 import os
 import shutil
@@ -19,6 +19,16 @@ SCOPES = ("project", "user")
 
 
 @dataclass(frozen=True)
+class Hooks:
+    """This says where a client keeps its hooks, and which of its events daypack answers."""
+
+    project: str
+    user: Path
+    events: Mapping[str, str]  # each with its matcher, or ""
+    takes_arguments: bool = False  # a handler may give a program and `args` in place of a shell command
+
+
+@dataclass(frozen=True)
 class Client:
     """A client is a coding agent that daypack can be registered with."""
 
@@ -34,6 +44,8 @@ class Client:
     consent: Mapping[str, str] = field(default_factory=dict[str, str])
     # What makes it ignore the whole file.
     rejects: frozenset[str] = frozenset()
+    hooks: Hooks | None = None
+    asks_permission: bool = False  # before each call, unless the file of its hooks has an allow rule
 
 
 def clients() -> dict[str, Client]:
@@ -53,6 +65,13 @@ def clients() -> dict[str, Client]:
             fields=stdio | {"alwaysLoad": True},  # or a headless run starts without waiting for the server
             consent={"project": "approve the server when Claude Code asks"},
             rejects=frozenset({COMMENTS, LAST_COMMAS}),
+            hooks=Hooks(
+                project=".claude/settings.json",
+                user=folder("CLAUDE_CONFIG_DIR", home / ".claude") / "settings.json",
+                events={"UserPromptSubmit": "", "SubagentStart": "", "PreToolUse": "mcp__daypack__.*"},
+                takes_arguments=True,
+            ),
+            asks_permission=True,
         ),
         Client(
             name="cursor",
@@ -113,17 +132,31 @@ def path_of(client: Client, scope: str, root: Path) -> Path:
     return commented if client.name == "opencode" and commented.exists() else path
 
 
-def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tuple[str, ...]]:
-    """Return a client's settings, and the keys at which daypack's entry belongs."""
-    path = path_of(client, scope, root)
+def hooks_path_of(client: Client, scope: str, root: Path) -> Path | None:
+    if client.hooks is None:
+        return None
+    return root / client.hooks.project if scope == "project" else client.hooks.user
+
+
+def read_in_scope(path: Path, scope: str, root: Path) -> Settings:
+    """Read a settings file. A project's file comes with the repository, so it may not lead out of it."""
     if scope == "project" and not Path(os.path.realpath(path)).is_relative_to(root):
         raise DaypackError(f"{path} is a link that leads out of the project.")
-    settings = read(path)
+    return read(path)
+
+
+def open_settings(client: Client, scope: str, root: Path) -> tuple[Settings, tuple[str, ...]]:
+    """Return a client's settings, and the keys at which daypack's entry belongs."""
+    settings = read_in_scope(path_of(client, scope, root), scope, root)
+    return settings, entry_keys(client, settings.values)
+
+
+def entry_keys(client: Client, values: SettingsTable) -> tuple[str, ...]:
     # OpenCode 2 nests its servers one level deeper, and reads both forms.
-    nested = lookup(settings.values, (client.table, "servers"))
+    nested = lookup(values, (client.table, "servers"))
     if client.name == "opencode" and isinstance(nested, dict) and "type" not in nested:
-        return settings, (client.table, "servers", "daypack")
-    return settings, (client.table, "daypack")
+        return client.table, "servers", "daypack"
+    return client.table, "daypack"
 
 
 def entry_for(client: Client, scope: str, old: object = None) -> SettingsTable:

@@ -18,20 +18,22 @@ _PUNCTUATION = re.compile(r"[\s,:]*")
 _LINE_BREAK = re.compile(r"[\r\n]")
 _DECODER = json.JSONDecoder()
 
+Key = str | int  # the name of an object's member, or a position in an array
+
 
 class _Member(NamedTuple):
-    key: str
+    key: Key
     start: int
     value_start: int
     end: int
 
 
-class _Object(NamedTuple):
-    opening: int  # the offset of `{`
-    closing: int  # the offset of `}`
+class _Container(NamedTuple):
+    opening: int  # the offset of `{` or `[`
+    closing: int  # the offset of `}` or `]`
     members: list[_Member]
 
-    def find(self, key: str) -> _Member | None:
+    def find(self, key: Key) -> _Member | None:
         """Return the member with this key. Of two, it is the later one, which is what JSON readers take."""
         return next((member for member in reversed(self.members) if member.key == key), None)
 
@@ -55,14 +57,22 @@ def liberties(text: str) -> set[str]:
     return found
 
 
-def put(text: str, keys: Sequence[str], value: object) -> str:
-    """Set the member at `keys`, in the file's own indentation, and add the objects that lead to it."""
+def comment_length(text: str) -> int:
+    """Count the characters of the text's comments, apart from spaces."""
+    return sum(1 for written, blanked in zip(text, without_comments(text), strict=True) if written != blanked)
+
+
+def put(text: str, keys: Sequence[Key], value: object) -> str:
+    """Set the member at `keys`, in the file's own indentation, and add the objects and arrays that lead to it.
+
+    A position past the end of an array appends to it.
+    """
     if not to_strict_json(text).strip():
         text += "\n{}\n" if text.strip() else "{}\n"
     strict = to_strict_json(text)
-    parent, (key, *inner_keys) = _deepest_object(strict, keys)
+    parent, (key, *inner_keys) = _deepest_container(strict, keys)
     for inner_key in reversed(inner_keys):
-        value = {inner_key: value}
+        value = [value] if isinstance(inner_key, int) else {inner_key: value}
 
     step = _indentation_step(strict)
     if parent.members:
@@ -75,20 +85,23 @@ def put(text: str, keys: Sequence[str], value: object) -> str:
     if old := parent.find(key):
         return text[: old.value_start] + written + text[old.end :]
     separator = " " if is_one_line else "\n" + indent
-    return _append(text, strict, parent, f"{separator}{json.dumps(key)}: {written}")
+    label = "" if isinstance(key, int) else f"{json.dumps(key)}: "
+    return _append(text, strict, parent, separator + label + written)
 
 
-def drop(text: str, keys: Sequence[str]) -> str:
-    """Remove the member at `keys`, as often as it is there."""
+def drop(text: str, keys: Sequence[Key]) -> str:
+    """Remove the member at `keys`. An object's member is removed as often as it is there."""
     while True:
-        parent, remaining_keys = _deepest_object(to_strict_json(text), keys)
+        parent, remaining_keys = _deepest_container(to_strict_json(text), keys)
         member = parent.find(remaining_keys[0])
         if member is None:
             return text
         text = _remove(text, parent, member)
+        if isinstance(member.key, int):
+            return text
 
 
-def _append(text: str, strict: str, parent: _Object, member: str) -> str:
+def _append(text: str, strict: str, parent: _Container, member: str) -> str:
     """Insert a member's text at the end of an object, after any comment that stands there."""
     at = len(text[: parent.closing].rstrip("\r\n\t "))
     if line_break := _LINE_BREAK.search(text, at, parent.closing):
@@ -104,7 +117,7 @@ def _append(text: str, strict: str, parent: _Object, member: str) -> str:
     return text[:last_end] + "," + text[last_end:at] + member + text[at:]
 
 
-def _remove(text: str, parent: _Object, member: _Member) -> str:
+def _remove(text: str, parent: _Container, member: _Member) -> str:
     """Cut out a member, the space before it, and the comma after it or else the one before it."""
     start = len(text[: member.start].rstrip())
     starts_its_line = _LINE_BREAK.search(text, start, member.start)
@@ -119,25 +132,25 @@ def _remove(text: str, parent: _Object, member: _Member) -> str:
     return text[:start] + text[member.end :]
 
 
-def _deepest_object(strict: str, keys: Sequence[str]) -> tuple[_Object, Sequence[str]]:
+def _deepest_container(strict: str, keys: Sequence[Key]) -> tuple[_Container, Sequence[Key]]:
     """Follow all keys but the last as far as they exist. Return the object reached and the keys that remain."""
-    current = _read_object(strict, strict.index("{"))
+    current = _read_container(strict, strict.index("{"))
     while len(keys) > 1 and (member := current.find(keys[0])):
-        current = _read_object(strict, member.value_start)
+        current = _read_container(strict, member.value_start)
         keys = keys[1:]
     return current, keys
 
 
-def _read_object(strict: str, opening: int) -> _Object:
+def _read_container(strict: str, opening: int) -> _Container:
     members: list[_Member] = []
     at = _skip_punctuation(strict, opening + 1)
-    while strict[at] != "}":
-        key, key_end = _DECODER.raw_decode(strict, at)
+    while strict[at] not in "}]":
+        key, key_end = _DECODER.raw_decode(strict, at) if strict[opening] == "{" else (len(members), at)
         value_start = _skip_punctuation(strict, key_end)
         _, end = _DECODER.raw_decode(strict, value_start)
         members.append(_Member(key, at, value_start, end))
         at = _skip_punctuation(strict, end)
-    return _Object(opening, at, members)
+    return _Container(opening, at, members)
 
 
 def _skip_punctuation(strict: str, at: int) -> int:

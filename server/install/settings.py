@@ -1,13 +1,9 @@
-"""Add daypack's entry to one settings file, or take it out.
+"""Read and save one settings file, and work out its text with or without daypack's entry.
 
 Invariant: a file is replaced in one step, and only by text that was parsed again and differs in that entry alone.
-Adding leaves a receipt of the edit, with which removing gives back the old bytes.
 """
 
-import bisect
 import codecs
-import contextlib
-import hashlib
 import json
 import os
 import re
@@ -16,13 +12,13 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import tomlkit
 
 from ...indexer.errors import DaypackError
-from ...indexer.home import make_private, state_folder
 from . import jsonc
+from .receipts import difference
 
 MAX_BYTES = 100 * 2**20
 BYTE_ORDER_MARK = "a byte order mark"
@@ -45,15 +41,6 @@ class Settings:
     values: SettingsTable
 
 
-class _Difference(NamedTuple):
-    """Two texts share `head` and `tail`, and between those one has `old` where the other has `new`."""
-
-    head: str
-    old: str
-    new: str
-    tail: str
-
-
 def read(path: Path) -> Settings:
     """Parse a settings file, and keep what is needed to write it back alike. A missing file reads as empty."""
     if path.exists() and (not path.is_file() or path.stat().st_size > MAX_BYTES):
@@ -65,7 +52,7 @@ def read(path: Path) -> Settings:
         text = data.decode(encoding, "surrogateescape")
         mark = "\ufeff" if text.startswith("\ufeff") else ""
         text = text.removeprefix(mark)
-        return Settings(path=path, saved=saved, encoding=encoding, mark=mark, text=text, values=_load(path, text))
+        return Settings(path=path, saved=saved, encoding=encoding, mark=mark, text=text, values=parse(path, text))
     except (ValueError, RecursionError) as error:
         raise DaypackError(f"Cannot parse {path}: {error}.") from None
 
@@ -96,53 +83,29 @@ def with_entry(settings: Settings, keys: Sequence[str], entry: SettingsTable) ->
     else:
         separator = "\n" if settings.text else ""
         text = settings.text + separator + snippet(settings.path, keys, entry)
-        if not _holds(settings, text, keys, entry):  # the entry exists, or the servers are an inline table
+        if not holds(settings, text, keys, entry):  # the entry exists, or the servers are an inline table
             text = _edit_toml(settings, keys, entry)
+    return _checked(settings, in_own_line_ends(settings, text), keys, entry)
+
+
+def in_own_line_ends(settings: Settings, text: str) -> str:
+    """Return an edited text in which the new lines end as the file's first line does."""
     line_end = re.search(r"\r\n?|\n", settings.text)
-    if line_end and line_end.group() != "\n":
-        edit = _difference(settings.text, text)
-        text = edit.head + re.sub(r"(?<!\r)\n", line_end.group(), edit.new) + edit.tail
-    return _checked(settings, text, keys, entry)
+    if not line_end or line_end.group() == "\n":
+        return text
+    head, edit, tail = difference(settings.text, text)
+    return head + re.sub(r"(?<!\r)\n", line_end.group(), edit.new) + tail
 
 
 def without_entry(settings: Settings, keys: Sequence[str]) -> str:
-    """Return the file's text without the entry. Where the receipt still fits, the edit is undone exactly."""
-    receipt = _receipt(settings.path)
-    if receipt.get("new") and receipt["new"] in settings.text:
-        text = settings.text.replace(receipt["new"], receipt["old"], 1)
-        if _holds(settings, text, keys, None):
-            return text
+    """Return the file's text without the entry. The table of servers stays, even if it is empty now."""
     if settings.path.suffix != ".toml":
         text = jsonc.drop(settings.text, keys)
     else:
         text = _TOML_TABLE.sub("", settings.text)
-        if not _holds(settings, text, keys, None):
+        if not holds(settings, text, keys, None):
             text = _edit_toml(settings, keys, None)
     return _checked(settings, text, keys, None)
-
-
-def save_added(settings: Settings, text: str) -> None:
-    """Write a receipt from which the new entry can be removed exactly, and then save the file."""
-    edit = _difference(settings.text, text)
-    created = [str(path) for path in (settings.path, *settings.path.parents) if not os.path.lexists(path)]
-    receipt = _receipt_path(settings.path)
-    make_private(state_folder())  # which the payload log will share
-    receipt.parent.mkdir(exist_ok=True)
-    receipt.write_text(json.dumps({"v": 1, "old": edit.old, "new": edit.new, "created": created}), "ascii")
-    save(settings, text)
-
-
-def save_removed(settings: Settings, text: str) -> None:
-    """Save the file and drop its receipt. A file that was made for the entry is deleted if it is empty now."""
-    created = _receipt(settings.path).get("created")
-    if created and not text:
-        settings.path.unlink()
-        for folder in created[1:]:
-            with contextlib.suppress(OSError):  # something else lives there now
-                os.rmdir(folder)
-    else:
-        save(settings, text)
-    _receipt_path(settings.path).unlink(missing_ok=True)
 
 
 def save(settings: Settings, text: str) -> None:
@@ -166,7 +129,10 @@ def save(settings: Settings, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _load(path: Path, text: str) -> SettingsTable:
+def parse(path: Path, text: str) -> SettingsTable:
+    """Return the settings that a file's text holds, or raise ValueError. A Markdown file holds none."""
+    if path.suffix == ".md":
+        return {}
     return tomllib.loads(text) if path.suffix == ".toml" else jsonc.load(text)
 
 
@@ -189,15 +155,15 @@ def _edit_toml(settings: Settings, keys: Sequence[str], entry: SettingsTable | N
 
 
 def _checked(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTable | None) -> str:
-    if not _holds(settings, text, keys, entry):
+    if not holds(settings, text, keys, entry):
         raise DaypackError(f"Cannot edit {settings.path} without changing its other settings.")
     return text
 
 
-def _holds(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTable | None) -> bool:
+def holds(settings: Settings, text: str, keys: Sequence[str], entry: SettingsTable | None) -> bool:
     """Say whether `text` parses, has `entry` at the keys, and keeps all the other settings."""
     try:
-        values = _load(settings.path, text)
+        values = parse(settings.path, text)
     except ValueError:
         return False
     return lookup(values, keys) == entry and _others(values, keys) == _others(settings.values, keys)
@@ -210,29 +176,3 @@ def _others(values: SettingsTable, keys: Sequence[str]) -> SettingsTable:
     if inner_keys and (inner := _others(values.get(outer_key, {}), inner_keys)):
         rest[outer_key] = inner
     return rest
-
-
-def _difference(old: str, new: str) -> _Difference:
-    """Return the one stretch of text in which `old` and `new` differ, with what they share around it."""
-    head = _common_prefix_length(old, new)
-    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    return _Difference(head=old[:head], old=old[head:old_end], new=new[head:new_end], tail=old[old_end:])
-
-
-def _common_prefix_length(first: str, second: str) -> int:
-    """Count the characters with which both texts start. It bisects, since a settings file can hold megabytes."""
-    sizes = range(1, min(len(first), len(second)) + 1)
-    return bisect.bisect_left(sizes, True, key=lambda size: first[:size] != second[:size])
-
-
-def _receipt_path(path: Path) -> Path:
-    return state_folder() / "installs" / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}.json"
-
-
-def _receipt(path: Path) -> SettingsTable:
-    """Return a file's receipt, or {} if it is lost. The entry can still be removed, but a table made for it stays."""
-    try:
-        return json.loads(_receipt_path(path).read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}

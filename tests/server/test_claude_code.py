@@ -54,6 +54,17 @@ def test_it_lists_the_tools_up_front_gets_a_pack_and_edits_after_reading_one_lin
     assert (root / "shop.py").read_text().endswith("return sum(cart)\n")
 
 
+def test_the_map_is_in_the_first_request_and_in_the_cost_report(root):
+    with mock_api(steps()) as (variables, requests):
+        variables["DAYPACK_HOOK_SECONDS"] = "25"
+        run(root, variables, this_program(), "install", "claude", "--scope", "user")
+        run(root, variables, this_program(), "index")
+        run(root, variables, CLAUDE, "-p", "How does cart_total compute the total of a cart?")
+    assert "shop.py" in json.dumps(requests[0]["messages"])
+    cost = json.loads(run(root, variables, this_program(), "cost", "--json").stdout)
+    assert cost["joined"] == cost["calls"] == 1 and "daypack map" in [tool["name"] for tool in cost["tools"]]
+
+
 def test_an_ab_asks_first_keeps_to_its_cap_resumes_and_agrees_with_the_transcripts(root):
     with mock_api(agent) as (variables, requests):
         done, _, _ = ab(root, variables, "--repeats=1")

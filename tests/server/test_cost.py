@@ -103,6 +103,50 @@ def test_the_worked_example_in_the_docs(save):
     assert all(figure in docs for figure in ("$0.0136", "$0.0048", "$0.0184"))
 
 
+def test_a_map_is_joined_by_its_prompt_and_priced_like_a_reply(save):
+    text = words(1000)
+    log.record(ROOT, log.MAP, 1000, text, 1000, 1.0, False, [], "prompt")
+    common = {"cwd": str(ROOT), "timestamp": "2026-12-01T10:00:00.000Z", "uuid": "row"}
+    added = {"type": "hook_additional_context", "hookEvent": "UserPromptSubmit", "content": ["another hook", text]}
+    prompt = {"type": "user", "promptId": "prompt", "message": {"content": "Where?"}}
+    save([prompt | common, {"type": "attachment", "attachment": added, **common}, *turns(3)])
+    report = report_of()
+    assert (report.calls, report.joined) == (1, 1)
+    assert costs(report)["daypack map"] == pytest.approx(1000 * 5.4 / 1e6)
+
+
+def test_commands_and_maps_with_no_transcript_share_one_session_and_no_tool_list(save, monkeypatch):
+    for process, (tool, identity) in enumerate([("context", None), ("explore", None), (log.MAP, "prompt")]):
+        monkeypatch.setattr(log, "SESSION", str(process))
+        log.record(ROOT, tool, 1000, "a", 1, 1.0, False, [{"path": "a.py", "start": 1, "end": 2}], identity)
+    report = report_of()
+    assert [session.id for session in report.sessions] == ["commands"] and not report.waste
+    assert set(costs(report)) == {"daypack context", "daypack explore", "daypack map"}
+
+
+def test_the_plugins_tools_are_daypacks(save):
+    save([*turn("ask", ("a", "mcp__plugin_daypack_daypack__explore", {}, words(5))), *turns(1)])
+    assert "daypack explore" in costs(report_of())
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "claude-sonnet-4-5-20250929[1m]",
+        "claude-sonnet-4-5@20250929",
+        "anthropic.claude-sonnet-4-5-20250929-v1:0",
+        "global.anthropic.claude-sonnet-4-5-20250929-v1:0[1m]",
+        "us-gov.anthropic.claude-sonnet-4-5-v1",
+        "arn:aws:bedrock:us-east-1:1:inference-profile/us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+        "publishers/anthropic/models/claude-sonnet-4-5@latest",
+    ],
+)
+def test_a_clouds_name_for_a_model_gets_that_models_price(model):
+    prices = load_prices()
+    assert prices.find(model) is prices.models["claude-sonnet-4-5"]
+    assert prices.find(model.replace("4-5", "4-5-9")) is None
+
+
 def test_every_tool_is_priced_by_one_rule(save):
     others = ("b", "Grep", {}, words(500)), ("c", "mcp__other__find", {}, words(500))
     save([*turn("ask", pack("a", 500), *others), *turns(2)])

@@ -1,17 +1,20 @@
 """Installing changes one entry, and uninstalling gives back the old bytes."""
 
+import hashlib
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from daypack.indexer.errors import DaypackError
 from daypack.server.commands.setup import install, uninstall
 from daypack.server.install import jsonc, settings
-from daypack.server.install.clients import clients, command_of, open_settings, path_of, this_program
+from daypack.server.install.clients import clients, command_of, hooks_path_of, open_settings, path_of, this_program
 from daypack.server.log import log_path
 from hypothesis import given, seed
 from hypothesis import strategies as st
@@ -115,7 +118,7 @@ def test_each_client_gets_its_own_shape_and_nothing_is_left_behind(root):
 
 def test_vscode_is_not_given_the_server_twice(root):
     assert "VS Code reads" in run(install, root, "vscode", "claude")
-    assert os.listdir(root) == [".mcp.json"]
+    assert sorted(os.listdir(root)) == [".claude", ".mcp.json"]
 
 
 def test_clients_are_detected(root):
@@ -222,6 +225,138 @@ def test_a_file_saved_by_another_program_meanwhile_is_not_overwritten(root):
     with pytest.raises(DaypackError, match="another program"):
         settings.save(opened, '{"b": 1}')
     assert os.listdir(root) == [".mcp.json"] and opened.path.read_text() == '{"a": 1}'
+
+
+HOOK_FILES = [
+    "",
+    "{}",
+    '{"hooks":{},"permissions":{"allow":[]}}',
+    '{\n  "permissions": {\n    "allow": [\n      "mcp__daypack"\n    ]\n  },\n  "model": "größe"\n}\n',
+    '{\n\t"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "mine"}]}]},\n\t"env": {}\n}',
+    '{\n  "permissions": {\n    "allow": ["Read", "Bash(ls)"], // mine\n    "deny": [\n    ],\n  },\n}',
+]
+
+
+def write_hooks(root, text, scope="project"):
+    path = hooks_path_of(clients()["claude"], scope, root)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def hook_commands(path, event="UserPromptSubmit"):
+    groups = settings.lookup(settings.read(path).values, ("hooks", event)) or []
+    return [" ".join(command_of(handler)) for group in groups for handler in group["hooks"]]
+
+
+def tree(folder):
+    files = [path for path in folder.rglob("*") if not path.is_relative_to(folder / "own")]
+    return {path: path.is_file() and path.read_bytes() for path in files}
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+def test_claude_gets_hooks_and_an_allow_rule_and_every_byte_back(root, saved_as):
+    for at, text in enumerate(HOOK_FILES):
+        scope = ("project", "user")[at % 2]
+        path = write_hooks(root, SAVED_AS[saved_as](text), scope)
+        before = tree(root.parent)
+        run(install, root, "claude", "--scope", scope)
+        assert settings.read(path).values["permissions"]["allow"].count("mcp__daypack") == 1
+        assert ("mine" in hook_commands(path)) == ('"mine"' in text) and " hook" in hook_commands(path)[-1]
+        installed = tree(root.parent)
+        run(install, root, "claude", "--scope", scope)
+        assert tree(root.parent) == installed
+        run(uninstall, root, "claude", "--scope", scope)
+        assert tree(root.parent) == before
+
+
+def test_no_hooks_declines_them_and_takes_out_earlier_ones(root):
+    path = root / ".claude/settings.json"
+    for flags in ["--no-hooks"], [], ["--no-hooks"], []:
+        run(install, root, "claude", *flags)
+        assert list(json.loads(path.read_text())) == (["permissions"] if flags else ["permissions", "hooks"])
+    run(uninstall, root)
+    assert not any(root.iterdir())
+
+
+@pytest.mark.parametrize("rule", ["mcp__daypack", "mcp__daypack__*", "mcp__*"])
+def test_a_deny_rule_gets_no_allow_rule_beside_it(root, rule):
+    write_hooks(root, json.dumps({"permissions": {"deny": [rule]}}), "user")
+    assert "denies daypack's tools" in run(install, root, "claude")
+    assert "permissions" not in json.loads((root / ".claude/settings.json").read_text())
+
+
+def test_hooks_are_found_after_the_client_and_the_user_have_rewritten_the_file(root):
+    run(install, root, "claude")
+    path = root / ".claude/settings.json"
+    values = json.loads(path.read_text()) | {"model": "x"}
+    mine = {"type": "command", "command": "notdaypack hook"}
+    values["hooks"]["UserPromptSubmit"] = [{"hooks": [mine, {"command": "DAYPACK_HOOK_SECONDS=3 daypack hook"}]}]
+    path.write_text(rewritten := json.dumps(values, sort_keys=True))
+    run(install, root, "claude")
+    assert path.read_text() == rewritten
+    run(uninstall, root, "claude")
+    assert json.loads(path.read_text()) == {"model": "x", "hooks": {"UserPromptSubmit": [{"hooks": [mine]}]}}
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini", "codex"])
+def test_an_install_that_has_moved_is_repaired_and_still_leaves_nothing(root, name, monkeypatch):
+    with monkeypatch.context() as moved:
+        moved.setattr(sys, "argv", [str(root / "old place" / this_program().name)])
+        (root / "old place").mkdir()
+        Path(sys.argv[0]).touch()
+        before = tree(root.parent)
+        run(install, root, name, "--scope", "user")
+    assert any(b"old place" in data for data in tree(root.parent / "home").values() if data)
+    run(install, root, name, "--scope", "user")
+    assert not any(b"old place" in data for data in tree(root.parent / "home").values() if data)
+    run(uninstall, root, name, "--scope", "user")
+    assert tree(root.parent) == before
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_an_install_made_by_the_first_release_is_undone_exactly(root, upgraded):
+    """The file and the receipt are as that release wrote them for a file that held `{}`."""
+    added = '\n  "mcpServers": {\n    "daypack": {\n      "command": "daypack",\n      "args": [\n        "serve",'
+    added += '\n        "--mcp"\n      ]\n    }\n  }\n'
+    path = write("gemini", root, ("{" + added + "}").encode())
+    receipt = root.parent / "own/state/installs" / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}.json"
+    receipt.parent.mkdir(parents=True)
+    receipt.write_text(json.dumps({"v": 1, "old": "", "new": added, "created": []}))
+    if upgraded:
+        run(install, root, "gemini")
+    run(uninstall, root, "gemini")
+    assert path.read_bytes() == b"{}" and not receipt.exists()
+
+
+@pytest.mark.parametrize("text", ['{"hooks": []}', '{"hooks": {"SubagentStart": {}}}', '{"permissions": null}'])
+def test_hooks_of_an_unknown_shape_are_left_alone(root, text):
+    path = write_hooks(root, text)
+    assert '"UserPromptSubmit": [' in run(install, root, "claude", status=1)
+    assert path.read_text() == text and entry("claude", root)
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+@pytest.mark.parametrize("text", [None, "", "# Größe", "# Rules\n\nBe kind.\n", "<!-- daypack:start -->\nmine\n"])
+def test_instructions_are_added_once_and_removed_with_the_last_client(root, text, saved_as):
+    path = root / "AGENTS.md"
+    if text is not None:
+        path.write_bytes(SAVED_AS[saved_as](text))
+    before = tree(root)
+    for _ in range(2):
+        run(install, root, "codex", "cursor", "--instructions")
+    run(uninstall, root, "codex")
+    assert settings.read(path).text.count("`explore`") == 1
+    run(uninstall, root, "cursor")
+    assert {file: data for file, data in tree(root).items() if data is not False} == before
+
+
+def test_text_written_below_the_instructions_stays(root):
+    (path := root / "AGENTS.md").write_bytes(b"# Above")
+    run(install, root, "codex", "--instructions")
+    path.write_bytes(path.read_bytes() + b"# Below\n")
+    run(uninstall, root)
+    assert path.read_bytes() == b"# Above\n\n# Below\n"
 
 
 def test_the_shell_completes_a_clients_name():
