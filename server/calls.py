@@ -18,6 +18,7 @@ from ..tools.answer import answer
 from ..tools.packing.pack import Reply
 from ..tools.packing.tokens import count_tokens
 from . import log
+from .roots import as_on_disk
 from .schema import check_arguments
 
 
@@ -136,7 +137,7 @@ class Session:
         index = self._index_at(folder) if folder else self.open()
         exists_as_written = os.path.lexists(index.root / path)  # a backslash can be part of a real file's name
         normalized = path if exists_as_written else path.replace("\\", "/")
-        full = Path(os.path.realpath(index.root / normalized))
+        full = as_on_disk(index.root / normalized) if path else index.root
         if os.path.isabs(path):
             index = self._index_at(full)
         if not full.is_relative_to(index.root):

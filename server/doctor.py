@@ -20,17 +20,28 @@ from typing import Any, NamedTuple
 import anyio
 import mcp
 from mcp.client.stdio import stdio_client
-from mcp.types import TextContent
+from mcp.types import ListRootsResult, TextContent
 
 from ..indexer.config import load_config
 from ..indexer.errors import DaypackError
-from ..indexer.git import GitError, git
+from ..indexer.git import GitError, git, locate
 from ..indexer.home import make_private
 from ..indexer.languages import NAMES
 from ..indexer.parsing.parse import extract
 from ..indexer.sync.discover import all_folders, discover
 from .install import jsonc
-from .install.clients import SCOPES, Client, clients, command_of, is_this_program, open_settings, path_of, this_program
+from .install.clients import (
+    Client,
+    clients,
+    command_of,
+    is_this_program,
+    open_settings,
+    path_of,
+    read_in_scope,
+    this_program,
+)
+from .install.items import Hook
+from .install.plan import plans_for
 from .install.settings import BYTE_ORDER_MARK, Settings, lookup
 from .log import log_path
 
@@ -55,6 +66,8 @@ class Launch(NamedTuple):
     command: tuple[str, ...]
     folder: Path
     variables: tuple[tuple[str, str], ...] = ()
+    client_root: Path | None = None  # what the client names as its root, if it sends roots
+    path: str | None = ""  # the `path` of the one call; None if there is no project to ask about
 
 
 class StartResult(NamedTuple):
@@ -62,6 +75,7 @@ class StartResult(NamedTuple):
 
     fault: str  # empty if the server answered
     seconds: float
+    has_answered: bool = False  # no call is made without a project
 
 
 class Registration(NamedTuple):
@@ -74,29 +88,33 @@ class Registration(NamedTuple):
     entry: object
 
 
-def examine(root: Path) -> Iterator[Finding]:
+def examine(root: Path, *, is_project: bool = True) -> Iterator[Finding]:
     """Yield the findings about this machine, and then those about each client that has an entry for daypack."""
-    yield from check_machine(root)
-    start_once = cache(start)  # several clients often start the same command
+    yield from check_machine(root, is_project=is_project)
+    if not is_project:
+        yield Finding("project", f"{root} is none, so no index is checked and no call is made")
+
+    @cache  # several clients often start the same command
+    def start_once(launch: Launch) -> StartResult:
+        return start(launch if is_project else launch._replace(path=None))
+
     found = False
     for client in clients().values():
-        for scope in SCOPES:
+        for scope in client.scopes:
             for finding in check_client(client, scope, root, start_once):
                 found = True
                 yield finding
+            yield from check_hooks(client, scope, root)
     if not found:
         yield Finding("clients", "daypack is registered with none", "Run `daypack install`.")
 
 
-def check_machine(root: Path) -> Iterator[Finding]:
+def check_machine(root: Path, *, is_project: bool = True) -> Iterator[Finding]:
     """Yield one finding for each check of the machine. Each check returns its text and its remedy, or ""."""
-    for subject, check in (
-        ("git", _git),
-        ("grammars", _grammars),
-        ("log", _log),
-        ("watching", _watches),
-        ("index", _index),
-    ):
+    checks = {"git": _git, "grammars": _grammars, "log": _log}
+    if is_project:
+        checks |= {"watching": _watches, "index": _index}
+    for subject, check in checks.items():
         try:
             yield Finding(subject, *check(root))
         except DaypackError as error:
@@ -200,11 +218,48 @@ def _check_registration(registration: Registration, root: Path, start: Callable[
         return finding(f"not run: {path} starts `daypack`, which is {where}", remedy)
     if scope == "project" and (risk := _risk(entry, launch, root)):
         return finding(f"not run, because {path} {risk}", f"Read that entry, and remove it. {reinstall}")
+    launch = _as_the_client_would(launch, registration, root)
     result = start(launch)
     if result.fault:
         return finding(f"{shlex.join(launch.command)!r} {result.fault}", reinstall)
-    consent = f"; {client.consent[label]}" if label in client.consent else ""
-    return finding(f"connected, listed the tools and answered a call in {result.seconds:.1f} s{consent}")
+    done = "connected, listed the tools and answered a call" if result.has_answered else "listed the tools"
+    notes = [f"{done} in {result.seconds:.1f} s", client.consent.get(label, "")]
+    if launch.path != "":
+        notes.append(f"it may start in {launch.folder}, and then calls need a git work tree's absolute `path`")
+    return finding("; ".join(note for note in notes if note))
+
+
+def _as_the_client_would(launch: Launch, registration: Registration, root: Path) -> Launch:
+    """Return the launch with the folder and the roots that this client gives a server."""
+    client = registration.client
+    if client.sends_roots:
+        launch = launch._replace(client_root=root)
+    if registration.scope == "project" or client.starts_in is None or lookup(registration.entry, ["cwd"]):
+        return launch
+    launch = launch._replace(folder=client.starts_in)
+    if client.sends_roots or any(argument.startswith("--root") for argument in launch.command):
+        return launch
+    return launch._replace(path=str(root) if locate(root) else None)
+
+
+def check_hooks(client: Client, scope: str, root: Path) -> Iterator[Finding]:
+    """Yield a fault if the client's hooks start another install of daypack. They fail in silence by design."""
+    for file in plans_for(client, scope, root):
+        hooks = [item for item in file.items if isinstance(item, Hook)]
+        if not hooks or file.scope != scope:
+            continue
+        subject = f"{client.name} ({scope}) hooks"
+        try:
+            values = read_in_scope(file.path, scope, root).values
+        except (DaypackError, OSError) as error:
+            if not file.has_entry:  # or it was reported with the entry
+                yield Finding(subject, str(error), "Repair that file; the client cannot use it either.")
+            continue
+        if any(hook.is_outdated(values) for hook in hooks):
+            reinstall = f"Run `daypack install {client.name} --scope {scope}`."
+            yield Finding(subject, f"{file.path} runs another install of daypack", reinstall)
+        elif any(hook.places(values) for hook in hooks):
+            yield Finding(subject, f"set up in {file.path}")
 
 
 def _unreadable(client: Client, settings: Settings) -> str:
@@ -277,19 +332,27 @@ def start(launch: Launch) -> StartResult:
         command=os.path.abspath(program), args=list(launch.command[1:]), env=variables, cwd=launch.folder
     )
 
+    async def list_roots(context: Any) -> ListRootsResult:
+        return ListRootsResult.model_validate({"roots": [{"uri": (launch.client_root or launch.folder).as_uri()}]})
+
     async def list_and_call(errors: Any) -> str:
+        roots = list_roots if launch.client_root else None
         with anyio.fail_after(TIMEOUT):
-            async with mcp.Client(stdio_client(server, errlog=errors)) as client:
+            async with mcp.Client(stdio_client(server, errlog=errors), list_roots_callback=roots) as client:
                 if missing := TOOLS - {tool.name for tool in (await client.list_tools()).tools}:
                     return f"does not list {', '.join(sorted(missing))}"
-                reply = await client.call_tool("explore", {"target": ".", "show": "outline", "budget": 100})
+                if launch.path is None:
+                    return ""
+                arguments = {"target": ".", "show": "outline", "budget": 100, "path": launch.path}
+                reply = await client.call_tool("explore", arguments)
                 text = " ".join(block.text for block in reply.content if isinstance(block, TextContent))
                 return f"failed a call: {text}" if reply.is_error or not text else ""
 
     began = time.monotonic()
     with tempfile.TemporaryFile() as errors:
         try:
-            return StartResult(anyio.run(list_and_call, errors), time.monotonic() - began)
+            fault = anyio.run(list_and_call, errors)
+            return StartResult(fault, time.monotonic() - began, has_answered=launch.path is not None)
         except TimeoutError:
             return StartResult(f"gave no answer in {TIMEOUT} s", TIMEOUT)
         except (OSError, ExceptionGroup, mcp.MCPError) as error:

@@ -1,7 +1,7 @@
 """Answer one hook event of a coding agent.
 
-Invariant: a reply adds text to the agent's context, or tells daypack's own tools which work tree is calling. It never
-blocks a prompt, decides a permission or touches another tool.
+Invariant: a reply adds text to the agent's context, or concerns a call of daypack's own tools. It never blocks a
+prompt, denies anything or touches another tool.
 A hook starts a process for each event, so the indexer is imported only once a prompt is known to need it.
 """
 
@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-TOOL_PREFIXES = ("mcp__daypack__", "mcp__plugin_daypack_daypack__")  # in Claude Code: registered, and as a plugin
+PLUGIN_PREFIX = "mcp__plugin_daypack_daypack__"
+TOOL_PREFIXES = ("mcp__daypack__", PLUGIN_PREFIX)  # how Claude Code names the tools
 CALLER_FOLDER = "caller_folder"  # an argument that the hook adds to a call, and that no model is told of
 # Subagents do not get a server's instructions. This states facts, since models dismiss a hook that gives orders.
 SUBAGENT_NOTE = (
@@ -36,7 +37,7 @@ def respond(event: Event, before_logging: Callable[[], None]) -> dict[str, Any] 
     """
     name = event["hook_event_name"]
     if name == "PreToolUse":
-        output = _with_work_tree(event)
+        output = _with_work_tree(event) | _permission(event)
     elif name == "SubagentStart":
         output = _as_context(SUBAGENT_NOTE, _map_for_event(event, before_logging))
     elif name in _PROMPT_EVENTS:
@@ -70,6 +71,11 @@ def _with_work_tree(event: Event) -> dict[str, Any]:
     return {"updatedInput": {**event["tool_input"], CALLER_FOLDER: str(folder)}}
 
 
+def _permission(event: Event) -> dict[str, Any]:
+    """Allow the plugin's read-only tools, since a plugin cannot add an allow rule. A user's deny rule still wins."""
+    return {"permissionDecision": "allow"} if event["tool_name"].startswith(PLUGIN_PREFIX) else {}
+
+
 def _is_question(prompt: str) -> bool:
     words = prompt.strip()
     return 0 < len(words) <= MAX_PROMPT_CHARACTERS and not _NOT_A_QUESTION.match(words)
@@ -79,7 +85,7 @@ def _map_for_event(event: Event, before_logging: Callable[[], None]) -> str:
     prompt = event.get("prompt")
     if not isinstance(prompt, str) or not _is_question(prompt):
         return ""
-    root = _indexed_root(Path(event.get("cwd") or ".").resolve())
+    root = _indexed_root(Path(event.get("cwd") or "."))
     prompt_id = event.get("prompt_id")
     return _ask_for_map(root, prompt, prompt_id if isinstance(prompt_id, str) else None, before_logging) if root else ""
 
@@ -89,8 +95,12 @@ def _indexed_root(folder: Path) -> Path | None:
     from ..indexer.git import locate
     from ..indexer.storage import cache
     from ..indexer.storage.store import Store
+    from .roots import project_at
 
-    root, repository = locate(folder) or (folder, None)
+    root = project_at(folder)
+    if root is None:
+        return None
+    _, repository = locate(root) or (None, None)
     store = Store(cache.index_path(root, repository))
     if not store.path.exists():
         return None

@@ -1,4 +1,4 @@
-"""Serve the tools over MCP. This is the only module that knows the protocol.
+"""Serve the tools over MCP. Only this module and `client_roots` know the protocol.
 
 Invariant: nothing that touches the tree runs on the event loop, so the handshake never waits for indexing.
 """
@@ -22,7 +22,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from ..indexer.errors import DaypackError, one_line
+from .client_roots import ClientRoots
 from .hook import CALLER_FOLDER
+from .roots import Roots
 from .schema import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
@@ -31,37 +33,35 @@ if TYPE_CHECKING:
 _WARM_UP_DELAY = 0.2  # seconds; loading holds the interpreter lock, and the handshake comes first
 
 
-class _LazySession:
-    """This opens the session on first use, because importing the indexer would delay the handshake."""
+class _Sessions:
+    """This opens each project's session on first use, because importing the indexer would delay the handshake."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._session: Session | None = None
+        self._by_root: dict[Path, Session] = {}
 
-    def get(self) -> "Session":
+    def get(self, root: Path) -> "Session":
         with self._lock:
-            if self._session is None:
+            if root not in self._by_root:
                 from .calls import Session
 
-                self._session = Session(self._root, watch=True)
-            return self._session
+                self._by_root[root] = Session(root, watch=True)
+            return self._by_root[root]
 
-    def warm_up(self) -> None:
+    def warm_up(self, root: Path | None) -> None:
         """Start indexing and load the tokenizer, so that the first call waits less."""
         from ..tools.packing.tokens import whole_encoding
 
-        # An agent that starts in the home folder, or above it, has seldom come to ask about all that is there.
-        if not Path(os.path.expanduser("~")).resolve().is_relative_to(self._root):
+        if root:
             with self._lock:
-                self.get().open()
+                self.get(root).open()
         with contextlib.suppress(DaypackError):  # the first call will report it
             whole_encoding()
 
 
-def build_server(root: Path) -> Server[Any]:
-    """Return the server for a project, and start indexing that project in the background."""
-    session = _LazySession(root)
+def build_server(roots: Roots) -> Server[Any]:
+    """Return the server, and start indexing the project in which it was started, if there is one."""
+    sessions, client_roots = _Sessions(), ClientRoots()
     # The SDK reads and writes the wire on anyio's 40 default threads. Calls that took them all would stop it for good.
     threads = anyio.CapacityLimiter(math.inf)
 
@@ -70,7 +70,12 @@ def build_server(root: Path) -> Server[Any]:
     ) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe(name) for name in TOOLS])
 
-    async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        folders = await client_roots.for_call(ctx, params) if roots.follows_client else list[Path]()
+        if isinstance(folders, types.InputRequiredResult):
+            return folders
         reported = -1
 
         def report(done: int, total: int) -> None:
@@ -83,11 +88,13 @@ def build_server(root: Path) -> Server[Any]:
         def run() -> str:
             tool_use_id = dict(ctx.meta or {}).get("claudecode/toolUseId")
             arguments = dict(params.arguments or {})
-            folder = arguments.pop(CALLER_FOLDER, None)
-            reply = session.get().run(
+            caller = arguments.pop(CALLER_FOLDER, None)
+            caller_folder = Path(caller) if isinstance(caller, str) else None
+            root, folder = roots.choose(folders, caller_folder, str(arguments.get("path") or ""))
+            reply = sessions.get(root).run(
                 params.name,
                 arguments,
-                folder=Path(folder) if isinstance(folder, str) else None,
+                folder=folder,
                 report=report,
                 tool_use_id=tool_use_id if isinstance(tool_use_id, str) else None,
                 check_wanted=anyio.from_thread.check_cancelled,
@@ -104,7 +111,7 @@ def build_server(root: Path) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, text)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    timer = threading.Timer(_WARM_UP_DELAY, session.warm_up)
+    timer = threading.Timer(_WARM_UP_DELAY, sessions.warm_up, [roots.default])
     timer.daemon = True
     timer.start()
     version = importlib.metadata.version("daypack")
@@ -118,12 +125,12 @@ def _describe(name: str) -> types.Tool:
         name=name,
         description=TOOLS[name].description,
         input_schema=TOOLS[name].input_schema,
-        annotations=types.ToolAnnotations(read_only_hint=True),
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
         _meta={"anthropic/alwaysLoad": True},
     )
 
 
-def serve(root: Path) -> NoReturn:
+def serve(roots: Roots) -> NoReturn:
     """Serve over stdio until stdin closes or a signal arrives, and then end the process at once.
 
     That is safe, because every write is a transaction and the workers end when their pipe closes.
@@ -131,7 +138,7 @@ def serve(root: Path) -> NoReturn:
 
     async def main() -> None:
         async with stdio_server() as (incoming, outgoing):
-            server = build_server(root)
+            server = build_server(roots)
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     # The scan for changes runs beside the answer, and would wait 5 ms for the interpreter after each system call.

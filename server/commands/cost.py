@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import find_root
+from ..roots import find_folder
 from .options import json_option, root_option
 
 prices_option = click.option(
@@ -54,7 +54,7 @@ def cost(
     formats = [chosen for chosen in (as_json, as_csv, html) if chosen]
     if len(formats) > 1:
         raise DaypackError("--json, --csv and --html are alternatives. Give one.")
-    top = find_root(root)
+    top = find_folder(root)
     start = _parse_since(since) if since else ALL_TIME
     prices = load_prices(prices_file)
     report = build_report(top, prices, tool_list_tokens(), model=model, turns=turns, since=start, session=session)

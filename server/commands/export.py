@@ -5,11 +5,11 @@ import sys
 import click
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import find_root
 from ...indexer.index import IndexState
 from ...tools.export import json_lines, mermaid
 from ...tools.request import Request
 from ..calls import Session
+from ..roots import find_project
 from .options import root_option
 from .progress import progress_bar
 
@@ -24,7 +24,7 @@ def export(target: str | None, form: str, path: str, root: str | None) -> None:
     wants_diagram = form == "mermaid"
     if wants_diagram != bool(target):
         raise DaypackError("A TARGET goes with --format mermaid. Give both, or neither and narrow with --path.")
-    with Session(find_root(root)) as session, progress_bar() as report:
+    with Session(find_project(root)) as session, progress_bar() as report:
         index, scope = session.place(path)
 
         def render(project: IndexState) -> tuple[list[str], str]:

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from ...indexer.git import find_root, locate
+from ...indexer.git import locate
 from ...indexer.index import IndexState
 from ...indexer.storage import cache
 from ..calls import Session
 from ..log import log_path
+from ..roots import find_folder, find_project
 from .options import json_option, root_option
 from .progress import progress_bar
 
@@ -20,7 +21,7 @@ from .progress import progress_bar
 def index(root: str | None) -> None:
     """Build or refresh the index now. Queries do this by themselves."""
     began = time.monotonic()
-    with Session(find_root(root)) as session, progress_bar() as report:
+    with Session(find_project(root)) as session, progress_bar() as report:
         project = session.index(report)
     files = project.view.files
     symbols = sum(file.symbols for file in files.values())
@@ -33,7 +34,7 @@ def index(root: str | None) -> None:
 @root_option
 def status(root: str | None, as_json: bool) -> None:
     """Refresh the index, and say what it holds and which files were skipped."""
-    with Session(find_root(root)) as session, progress_bar() as report:
+    with Session(find_project(root)) as session, progress_bar() as report:
         index = session.open()
 
         def describe(project: IndexState) -> dict[str, Any]:
@@ -64,7 +65,7 @@ def status(root: str | None, as_json: bool) -> None:
 @root_option
 def clean(root: str | None) -> None:
     """Remove this root's index. The payload log is kept."""
-    folder = find_root(root)
+    folder = find_folder(root)
     _, repository = locate(folder) or (None, None)
     path = cache.index_path(folder, repository)
     if path.parent.is_dir():

@@ -2,7 +2,7 @@
 
 import click
 
-from ...indexer.git import find_root
+from ..roots import Roots
 from .options import root_option
 
 
@@ -11,7 +11,7 @@ from .options import root_option
 @root_option
 def serve(root: str | None) -> None:
     """Run the MCP server. An agent starts this, not you."""
-    folder = find_root(root)
+    roots = Roots(root)
     from ..mcp import serve
 
-    serve(folder)
+    serve(roots)

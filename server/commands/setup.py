@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import find_root
 from ..install import instructions, plan
 from ..install import settings as files
 from ..install.clients import (
@@ -23,6 +22,7 @@ from ..install.clients import (
 )
 from ..install.editor import Editor
 from ..install.items import Hook, Item
+from ..roots import find_folder, is_too_broad
 from .options import root_option
 
 names_argument = click.argument("names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(list(clients())))
@@ -61,21 +61,22 @@ def install(
 ) -> int:
     """Register daypack with coding agents.
 
-    CLIENT is claude, cursor, vscode, codex, gemini or opencode; by default, those found on this machine.
+    CLIENT is claude, cursor, vscode, codex, gemini, opencode, windsurf, zed or claude-desktop;
+    by default, those found on this machine.
     Only daypack's own settings are changed, and it is safe to repeat.
     """
     known = clients()
-    top = find_root(root)
+    top = find_folder(root)
     if only_print:
         any_client = Client(name="", program="", project="mcp.json", user=Path("mcp.json"))
         for client in [known[name] for name in names] or [any_client]:
             click.echo(_snippet(client, scope or "user"), nl=False)
         return 0
-    scope = scope or "project"
-    succeeded = _install_clients(_choose_clients(names, top), scope, top, no_hooks=no_hooks, dry_run=dry_run)
+    chosen = _with_scopes(_choose_clients(names, top), scope, are_named=bool(names))
+    succeeded = _install_clients(chosen, top, no_hooks=no_hooks, dry_run=dry_run)
     if with_instructions:
         succeeded &= _install_instructions(top, dry_run)
-    if scope == "project" and not is_this_program("daypack"):
+    if any(own_scope == "project" for _, own_scope in chosen) and not is_this_program("daypack"):
         click.secho(
             "A project's entry starts `daypack` from PATH, and this one is not on it. "
             "Put it there, or use `--scope user`, which registers its full path.",
@@ -98,13 +99,28 @@ def _choose_clients(names: tuple[str, ...], root: Path) -> list[Client]:
     return present
 
 
-def _install_clients(chosen: list[Client], scope: str, root: Path, *, no_hooks: bool, dry_run: bool) -> bool:
+def _with_scopes(chosen: list[Client], scope: str | None, *, are_named: bool) -> list[tuple[Client, str]]:
+    """Pair each client with its scope. One with no project settings gets the user's, but only if it was named."""
+    pairs: list[tuple[Client, str]] = []
+    for client in chosen:
+        if scope == "user" or client.project:
+            pairs.append((client, scope or "project"))
+        elif are_named and scope is None:
+            pairs.append((client, "user"))
+        elif are_named:
+            raise DaypackError(f"{client.name} has no settings for one project. Use `--scope user`.")
+        elif client.user.parent.is_dir():
+            _say(client.name, "left as it is, since it has no settings for one project; `--scope user` covers it")
+    return pairs
+
+
+def _install_clients(chosen: list[tuple[Client, str]], root: Path, *, no_hooks: bool, dry_run: bool) -> bool:
     """Install into each file of each client, and say whether all of that succeeded."""
     # VS Code also reads the file in which Claude Code keeps a project's servers.
-    in_shared_file = scope == "project" and _is_registered(clients()["claude"], scope, root)
+    in_shared_file = _is_registered(clients()["claude"], "project", root)
     succeeded = True
-    for client in chosen:
-        if client.name == "vscode" and in_shared_file and not _is_registered(client, scope, root):
+    for client, scope in chosen:
+        if (client.name, scope) == ("vscode", "project") and in_shared_file and not _is_registered(client, scope, root):
             _say(client.name, f"nothing to do, since VS Code reads {root / '.mcp.json'} too")
             continue
         for file in plan.plans_for(client, scope, root):
@@ -130,7 +146,7 @@ def _install_file(file: plan.FilePlan, root: Path, declined: list[Item], dry_run
     try:
         editor = Editor(read_in_scope(file.path, file.scope, root))
         held = " and ".join(plan.install(editor, file, declined))
-        consent = f"; {client.consent[file.scope]}" if file.has_entry and file.scope in client.consent else ""
+        consent = f"; {file.consent}" if file.consent else ""
         if editor.is_changed:
             done = f"put {held} in {file.path}{consent}" if held else f"removed hooks from {file.path}"
             _save(client.name, editor, done, dry_run)
@@ -168,20 +184,21 @@ def _install_instructions(root: Path, dry_run: bool) -> bool:
 @root_option
 def uninstall(names: tuple[str, ...], scope: str | None, dry_run: bool, root: str | None) -> int:
     """Remove daypack from coding agents' settings; by default from all of them."""
-    top = find_root(root)
-    scope = scope or "project"
-    other = "user" if scope == "project" else "project"
+    top = find_folder(root)
+    known = clients()
+    named = [client for name, client in known.items() if not names or name in names]
     outcomes: list[Outcome] = []
-    for client in [client for name, client in clients().items() if not names or name in names]:
+    for client, own_scope in _with_scopes(named, scope, are_named=bool(names)):
         # In reverse, since the first file that was made is the one whose receipt names the folder.
-        outcomes += [_uninstall_file(file, top, dry_run) for file in reversed(plan.plans_for(client, scope, top))]
-        if _is_registered(client, other, top):
-            _say(client.name, f"still in {path_of(client, other, top)}; `--scope {other}` removes that")
-    others = [client for name, client in clients().items() if names and name not in names]
-    if not any(_is_registered(client, scope, top) for client in others):
+        outcomes += [_uninstall_file(file, top, dry_run) for file in reversed(plan.plans_for(client, own_scope, top))]
+        for other in client.scopes:
+            if other != own_scope and _is_registered(client, other, top):
+                _say(client.name, f"still in {path_of(client, other, top)}; `--scope {other}` removes that")
+    others = [client for client in known.values() if client not in named]
+    if not any(_is_registered(client, each, top) for client in others for each in client.scopes):
         outcomes.append(_uninstall_instructions(top, dry_run))
     if set(outcomes) == {Outcome.ABSENT}:
-        click.echo(f"No {scope} settings hold a daypack entry.")
+        click.echo(f"No {scope or 'project'} settings hold a daypack entry.")
     return 1 if Outcome.FAILED in outcomes else 0
 
 
@@ -222,8 +239,9 @@ def doctor(root: str | None) -> int:
     """
     from ..doctor import examine
 
+    folder = find_folder(root)
     status = 0
-    for finding in examine(find_root(root)):
+    for finding in examine(folder, is_project=root is not None or not is_too_broad(folder)):
         label = click.style("FAULT", fg="red", bold=True) if finding.remedy else click.style("ok   ", fg="green")
         click.echo(f"{label} {finding.subject}: {finding.text}")
         if finding.remedy:

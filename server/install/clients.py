@@ -25,6 +25,7 @@ class Hooks:
     project: str
     user: Path
     events: Mapping[str, str]  # each with its matcher, or ""
+    consent: str = ""  # what the client asks of the user before it runs a hook
     takes_arguments: bool = False  # a handler may give a program and `args` in place of a shell command
 
 
@@ -34,7 +35,7 @@ class Client:
 
     name: str
     program: str
-    project: str  # the project's settings file, from the root
+    project: str  # the project's settings file, from the root; "" if it has none
     user: Path  # the user's settings file
     table: str = "mcpServers"
     fields: Mapping[str, object] = field(default_factory=dict[str, object])
@@ -44,8 +45,16 @@ class Client:
     consent: Mapping[str, str] = field(default_factory=dict[str, str])
     # What makes it ignore the whole file.
     rejects: frozenset[str] = frozenset()
+    # Where it starts a server from the user's settings, if not in the project, and whether it then names the project.
+    starts_in: Path | None = None
+    sends_roots: bool = False
     hooks: Hooks | None = None
-    asks_permission: bool = False  # before each call, unless the file of its hooks has an allow rule
+    # For each scope, the file for the rule without which it asks before every call. A project's is from the root.
+    permissions: Mapping[str, Path] = field(default_factory=dict[str, Path])
+
+    @property
+    def scopes(self) -> tuple[str, ...]:
+        return SCOPES if self.project else ("user",)
 
 
 def clients() -> dict[str, Client]:
@@ -55,6 +64,12 @@ def clients() -> dict[str, Client]:
         return Path(os.environ.get(variable) or default)
 
     home = Path.home()
+    drive = Path(home.anchor)
+    config = folder("XDG_CONFIG_HOME", home / ".config")
+    applications = platformdirs.user_config_path(roaming=True)  # where desktop programs keep their settings
+    claude = folder("CLAUDE_CONFIG_DIR", home / ".claude") / "settings.json"
+    codex = folder("CODEX_HOME", home / ".codex")
+    gemini = folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json"
     stdio = {"type": "stdio"}
     known = [
         Client(
@@ -67,11 +82,13 @@ def clients() -> dict[str, Client]:
             rejects=frozenset({COMMENTS, LAST_COMMAS}),
             hooks=Hooks(
                 project=".claude/settings.json",
-                user=folder("CLAUDE_CONFIG_DIR", home / ".claude") / "settings.json",
+                user=claude,
                 events={"UserPromptSubmit": "", "SubagentStart": "", "PreToolUse": "mcp__daypack__.*"},
                 takes_arguments=True,
             ),
-            asks_permission=True,
+            sends_roots=True,
+            # It ignores an allow rule in the project's shared file until the folder is trusted.
+            permissions={"project": Path(".claude/settings.local.json"), "user": claude},
         ),
         Client(
             name="cursor",
@@ -80,39 +97,73 @@ def clients() -> dict[str, Client]:
             user=home / ".cursor/mcp.json",
             fields=stdio,
             arguments=("serve", "--mcp", "--root", "${workspaceFolder}"),
+            starts_in=home,
         ),
         Client(
             name="vscode",
             program="code",
             project=".vscode/mcp.json",
-            user=platformdirs.user_config_path("Code", appauthor=False, roaming=True) / "User/mcp.json",
+            user=applications / "Code/User/mcp.json",
             table="servers",
             fields=stdio,
+            starts_in=home,
+            sends_roots=True,
         ),
         Client(
             name="codex",
             program="codex",
             project=".codex/config.toml",
-            user=folder("CODEX_HOME", home / ".codex") / "config.toml",
+            user=codex / "config.toml",
             table="mcp_servers",
             consent={"project": "trust this project in Codex"},
+            starts_in=drive,  # the desktop app does
+            hooks=Hooks(
+                project=".codex/hooks.json",
+                user=codex / "hooks.json",
+                events={"UserPromptSubmit": ""},
+                consent="review and trust the hook in Codex",
+            ),
         ),
         Client(
             name="gemini",
             program="gemini",
             project=".gemini/settings.json",
-            user=folder("GEMINI_CLI_HOME", home) / ".gemini/settings.json",
+            user=gemini,
             consent=dict.fromkeys(SCOPES, "trust this folder in Gemini CLI"),
             rejects=frozenset({BYTE_ORDER_MARK, LAST_COMMAS}),
+            hooks=Hooks(project=".gemini/settings.json", user=gemini, events={"BeforeAgent": ""}),
         ),
         Client(
             name="opencode",
             program="opencode",
             project="opencode.json",
-            user=folder("XDG_CONFIG_HOME", home / ".config") / "opencode/opencode.json",
+            user=config / "opencode/opencode.json",
             table="mcp",
             fields={"type": "local"},
             command_is_list=True,
+            sends_roots=True,
+        ),
+        Client(
+            name="windsurf",
+            program="windsurf",
+            project="",
+            user=home / ".codeium/windsurf/mcp_config.json",
+            starts_in=drive,
+        ),
+        Client(
+            name="zed",
+            program="zed",
+            project=".zed/settings.json",
+            user=applications / "Zed/settings.json" if os.name == "nt" else config / "zed/settings.json",
+            table="context_servers",
+        ),
+        Client(
+            name="claude-desktop",
+            program="claude-desktop",
+            project="",
+            user=applications / "Claude/claude_desktop_config.json",
+            rejects=frozenset({COMMENTS, LAST_COMMAS}),
+            starts_in=drive,
         ),
     ]
     return {client.name: client for client in known}
@@ -123,7 +174,7 @@ def is_present(client: Client, root: Path) -> bool:
     has_own_folder = client.user.parent != Path.home() and client.user.parent.is_dir()
     if has_own_folder or shutil.which(client.program):
         return True
-    return any(path_of(client, scope, root).exists() for scope in SCOPES)
+    return any(path_of(client, scope, root).exists() for scope in client.scopes)
 
 
 def path_of(client: Client, scope: str, root: Path) -> Path:

@@ -66,13 +66,13 @@ class Hook(Item):
 
 def with_item(settings: Settings, item: Item) -> str:
     """Return the file's text with the item at the end of its list."""
-    container: Any = settings.values
-    for key in item.keys:
-        kind = list if key == item.keys[-1] else dict
-        container = container.get(key, kind())
-        if type(container) is not kind:
-            raise DaypackError(f"In {settings.path}, {key!r} is not {'a list' if kind is list else 'an object'}.")
-    return in_own_line_ends(settings, jsonc.put(settings.text, (*item.keys, len(container)), item.value))
+    for depth, key in enumerate(item.keys):
+        parent: SettingsTable = lookup(settings.values, item.keys[:depth]) or {}
+        kind, name = (list, "a list") if depth == len(item.keys) - 1 else (dict, "an object")
+        if key in parent and not isinstance(parent[key], kind):
+            raise DaypackError(f"In {settings.path}, {key!r} is not {name}.")
+    end = len(_list_at(settings.values, item.keys))
+    return in_own_line_ends(settings, jsonc.put(settings.text, (*item.keys, end), item.value))
 
 
 def without_item(settings: Settings, item: Item) -> str:

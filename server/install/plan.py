@@ -31,38 +31,47 @@ class FilePlan:
     has_entry: bool
     items: Sequence[Item]
 
+    @property
+    def consent(self) -> str:
+        """What the client asks of the user before it uses this file, or ""."""
+        if self.has_entry:
+            return self.client.consent.get(self.scope, "")
+        return self.client.hooks.consent if self.client.hooks else ""
+
 
 def plans_for(client: Client, scope: str, root: Path) -> list[FilePlan]:
     """Return a plan for each file of a client in which daypack can have something."""
-    entry_path = path_of(client, scope, root)
+    entry_path, hooks_path = path_of(client, scope, root), hooks_path_of(client, scope, root)
     # In the home folder, a project's file can be the user's own.
-    entry_scope = "user" if entry_path == path_of(client, "user", root) else scope
-    if (hooks_path := hooks_path_of(client, scope, root)) is None:
-        return [FilePlan(client, entry_scope, entry_path, has_entry=True, items=[])]
-    hooks_scope = "user" if hooks_path == hooks_path_of(client, "user", root) else scope
-    items: list[Item] = [ALLOW_RULE] if client.asks_permission else []
-    items += hooks_for(client, hooks_scope)
-    if hooks_path == entry_path:
-        return [FilePlan(client, entry_scope, entry_path, has_entry=True, items=items)]
-    return [
-        FilePlan(client, entry_scope, entry_path, has_entry=True, items=[]),
-        FilePlan(client, hooks_scope, hooks_path, has_entry=False, items=items),
-    ]
+    user_files = path_of(client, "user", root), hooks_path_of(client, "user", root)
+
+    def scope_of(path: Path) -> str:
+        return "user" if path in user_files else scope
+
+    items: dict[Path, list[Item]] = {entry_path: []}
+    if scope in client.permissions:
+        items.setdefault(root / client.permissions[scope], []).append(ALLOW_RULE)
+    if hooks_path:
+        items.setdefault(hooks_path, []).extend(hooks_for(client, scope_of(hooks_path)))
+    return [FilePlan(client, scope_of(path), path, has_entry=path == entry_path, items=items[path]) for path in items]
 
 
 def hooks_for(client: Client, scope: str) -> list[Hook]:
     """Return the client's hooks. A project's file is shared, so its hooks start `daypack` from PATH."""
+    if client.hooks is None:
+        return []
     program = "daypack" if scope == "project" else this_program().as_posix()
-    if os.name == "nt" and client.hooks and client.hooks.takes_arguments:
+    if os.name == "nt" and client.hooks.takes_arguments:
         launch = {"command": program, "args": ["hook"]}
     elif os.name == "nt":
+        program = "daypack" if " " in program else program  # cmd and PowerShell quote a path differently
         launch = {"command": f"{program} hook"}
     else:
         program = shlex.quote(program)
         # A missing daypack must not disturb a prompt. An older one has no `hook`, and its exit status would block it.
         launch = {"command": f"{program} hook || true"}
     hooks: list[Hook] = []
-    for event, matcher in (client.hooks.events if client.hooks else {}).items():
+    for event, matcher in client.hooks.events.items():
         group = ({"matcher": matcher} if matcher else {}) | {"hooks": [{"type": "command", **launch}]}
         hooks.append(Hook("hooks", ("hooks", event), group, program))
     return hooks
@@ -70,8 +79,8 @@ def hooks_for(client: Client, scope: str) -> list[Hook]:
 
 def denying_file(client: Client, root: Path) -> Path | None:
     """Return a settings file of the client with a rule that denies all of daypack's tools, if there is one."""
-    user, project = hooks_path_of(client, "user", root), hooks_path_of(client, "project", root)
-    for path in (user, project, project.with_suffix(".local.json")) if user and project else ():
+    paths = [root / path for path in client.permissions.values()]
+    for path in filter(None, [*paths, hooks_path_of(client, "project", root)]):
         with contextlib.suppress(DaypackError, OSError, TypeError):  # the client cannot use such a file either
             rules: list[str] = lookup(read(path).values, ("permissions", "deny")) or []
             if any(rule == ALLOW_RULE.value or fnmatch.fnmatchcase("mcp__daypack__any", rule) for rule in rules):

@@ -2,12 +2,15 @@
 
 import csv
 import json
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
+from daypack.server.hook import PLUGIN_PREFIX, SUBAGENT_NOTE
 from daypack.server.install.clients import this_program
 from support.mock_api import CLAUDE, blocks_of, mock_api, needs_claude, steps, tool_results
+from support.projects import CHECKOUT, Project
 
 pytestmark = needs_claude
 CONTEXT = "mcp__daypack__context", {"query": "how is the total of a cart computed?"}
@@ -63,6 +66,59 @@ def test_the_map_is_in_the_first_request_and_in_the_cost_report(root):
     assert "shop.py" in json.dumps(requests[0]["messages"])
     cost = json.loads(run(root, variables, this_program(), "cost", "--json").stdout)
     assert cost["joined"] == cost["calls"] == 1 and "daypack map" in [tool["name"] for tool in cost["tools"]]
+
+
+@pytest.fixture(params=["project", "user", "plugin"])
+def claude(request, root):
+    """Return a function that runs a script through Claude Code in its default permission mode, after one set-up."""
+    Project(root).git("init", "-q", "-b", "main")
+    Project(root).commit()
+
+    def run_script(script, deny=()):
+        with mock_api(script) as (variables, requests):
+            variables["PATH"] = f"{this_program().parent}{os.pathsep}{variables['PATH']}"
+            variables["DAYPACK_HOOK_SECONDS"] = "25"
+            if request.param == "plugin":
+                set_up = [
+                    (CLAUDE, "plugin", "marketplace", "add", CHECKOUT),
+                    (CLAUDE, "plugin", "install", "daypack@daypack"),
+                ]
+            else:
+                set_up = [(this_program(), "install", "claude", "--scope", request.param)]
+            for command in set_up:
+                done = run(root, variables, *command)
+                assert done.returncode == 0, done.stdout + done.stderr
+            run(root, variables, CLAUDE, "-p", "go", "--settings", json.dumps({"permissions": {"deny": deny}}))
+        return requests
+
+    run_script.prefix = PLUGIN_PREFIX if request.param == "plugin" else "mcp__daypack__"
+    return run_script
+
+
+def test_calls_run_unasked_and_follow_each_agent_into_its_work_tree(root, claude):
+    """The denied tool shows that a user's rule wins."""
+    explore = claude.prefix + "explore", {"target": "shop.py", "path": "shop.py"}
+
+    def edit(folder, marker):
+        """Edit a file for the agent, since its own edits would need permission."""
+        (folder / "shop.py").write_text(f"{marker} = 1\n")
+
+    def script(request):
+        if "SUBTASK" in json.dumps(request["messages"][0]):
+            edit(next(root.glob(".claude/worktrees/agent-*")), "IN_SUBAGENT")
+            return steps(explore)(request)
+        if len(tool_results(request)) == 4:
+            edit(root / ".claude/worktrees/side", "IN_SIDE")
+        task = {"description": "x", "prompt": "SUBTASK", "isolation": "worktree", "run_in_background": False}
+        denied = claude.prefix + "detect_changes", {}
+        return steps(explore, denied, ("Agent", task), ("EnterWorktree", {"name": "side"}), explore)(request)
+
+    requests = claude(script, deny=[claude.prefix + "detect_changes"])
+    first, denied, from_subagent, _, in_side = tool_results(requests[-1])
+    assert "sum(cart)" in first and "IN_SUBAGENT = 1" in from_subagent and "IN_SIDE = 1" in in_side
+    assert blocks_of(requests[-1], "tool_result")[1].get("is_error"), denied
+    subagent_start = next(each for each in requests if "SUBTASK" in json.dumps(each["messages"][0]))
+    assert SUBAGENT_NOTE in json.dumps(subagent_start["messages"])
 
 
 def test_an_ab_asks_first_keeps_to_its_cap_resumes_and_agrees_with_the_transcripts(root):

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from daypack.server import doctor
@@ -16,6 +17,7 @@ SERVE = {"command": "daypack", "args": ["serve", "--mcp"]}
 def root(tmp_path, monkeypatch):
     for name in "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME":
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", str(tmp_path / "AppData"))  # for platformdirs on Windows
     for name in "HOME", "USERPROFILE", "DAYPACK_HOME":
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setenv("PATH", f"{this_program().parent}{os.pathsep}{os.environ['PATH']}")
@@ -103,3 +105,29 @@ def test_a_broken_machine_or_project_gets_remedies(root, monkeypatch):
     remedies = {found.subject: found.remedy for found in doctor.check_machine(root)}
     assert "on PATH" in remedies["git"] and "sysctl" in remedies["watching"] and "--root" in remedies["index"]
     assert not remedies["grammars"]
+
+
+def test_a_users_server_is_started_where_its_client_would_start_it(root):
+    subprocess.run(["git", "init", "-q"], cwd=root, check=True)
+    assert daypack(root, "install", "vscode", "windsurf", "--scope", "user").returncode == 0
+    launches = []
+
+    def start(launch):
+        launches.append(launch)
+        return doctor.start(launch)
+
+    for name in "vscode", "windsurf":
+        (found,) = doctor.check_client(doctor.clients()[name], "user", root, start)
+        assert "answered a call" in found.text and ("absolute `path`" in found.text) == (name == "windsurf")
+    assert [launch.folder for launch in launches] == [root.parent, Path(root.anchor)]
+
+
+def test_at_home_it_checks_the_clients_and_indexes_nothing(root):
+    daypack(root.parent, "install", "claude", "--scope", "user")
+    done = daypack(root.parent, "doctor")
+    assert done.returncode == 0 and "listed the tools" in done.stdout and "hooks: set up" in done.stdout, done.stdout
+    assert not list(root.parent.glob("cache/indexes/*"))
+    settings = root.parent / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace(this_program().parent.as_posix(), "/moved"))
+    (found,) = doctor.check_hooks(doctor.clients()["claude"], "user", root)
+    assert "another install" in found.text and "daypack install claude" in found.remedy

@@ -55,6 +55,7 @@ SAVED_AS = {
 def root(tmp_path, monkeypatch):
     for name in "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME":
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", str(tmp_path / "home/AppData"))  # for platformdirs on Windows
     for name, folder in ("HOME", "home"), ("USERPROFILE", "home"), ("DAYPACK_HOME", "own"), ("PATH", "bin"):
         monkeypatch.setenv(name, str(tmp_path / folder))
     (tmp_path / "home").mkdir()
@@ -84,7 +85,7 @@ def entry(name, root, scope="project"):
 @pytest.mark.parametrize("name", NAMES)
 def test_install_twice_then_uninstall_restores_every_byte(root, name, saved_as):
     for at, text in enumerate(TOML_FILES if name == "codex" else JSON_FILES):
-        scope = ("project", "user")[at % 2]
+        scope = clients()[name].scopes[-(at % 2)]
         before = SAVED_AS[saved_as](text.replace("TABLE", clients()[name].table))
         path = write(name, root, before, scope)
         run(install, root, name, "--scope", scope)
@@ -103,17 +104,27 @@ def test_each_client_gets_its_own_shape_and_nothing_is_left_behind(root):
     run(install, root, *NAMES[1:])
     run(install, root, "claude")
     serve = {"command": "daypack", "args": ["serve", "--mcp"]}
+    hook = [{"hooks": [{"type": "command", "command": "daypack hook" if os.name == "nt" else "daypack hook || true"}]}]
     expected = {
         ".mcp.json": {"mcpServers": {"daypack": serve | {"type": "stdio", "alwaysLoad": True}}},
         ".vscode/mcp.json": {"servers": {"daypack": serve | {"type": "stdio"}}},
-        ".gemini/settings.json": {"mcpServers": {"daypack": serve}},
+        ".gemini/settings.json": {"mcpServers": {"daypack": serve}, "hooks": {"BeforeAgent": hook}},
+        ".codex/hooks.json": {"hooks": {"UserPromptSubmit": hook}},
+        ".claude/settings.local.json": {"permissions": {"allow": ["mcp__daypack"]}},
+        ".zed/settings.json": {"context_servers": {"daypack": serve}},
         "opencode.json": {"mcp": {"daypack": {"type": "local", "command": ["daypack", "serve", "--mcp"]}}},
     }
     assert {file: json.loads((root / file).read_text()) for file in expected} == expected
     assert tomllib.loads((root / ".codex/config.toml").read_text()) == {"mcp_servers": {"daypack": serve}}
     assert entry("cursor", root)["args"][2:] == ["--root", "${workspaceFolder}"]
+    assert (
+        entry("windsurf", root, "user")
+        == entry("claude-desktop", root, "user")
+        == serve | {"command": str(this_program())}
+    )
     run(uninstall, root)
-    assert not any(root.iterdir())
+    run(uninstall, root, "windsurf", "claude-desktop")
+    assert not any(root.iterdir()) and not any(Path.home().iterdir())
 
 
 def test_vscode_is_not_given_the_server_twice(root):
@@ -256,8 +267,8 @@ def tree(folder):
 
 @pytest.mark.parametrize("saved_as", SAVED_AS)
 def test_claude_gets_hooks_and_an_allow_rule_and_every_byte_back(root, saved_as):
-    for at, text in enumerate(HOOK_FILES):
-        scope = ("project", "user")[at % 2]
+    scope = "user"
+    for text in HOOK_FILES:
         path = write_hooks(root, SAVED_AS[saved_as](text), scope)
         before = tree(root.parent)
         run(install, root, "claude", "--scope", scope)
@@ -274,7 +285,7 @@ def test_no_hooks_declines_them_and_takes_out_earlier_ones(root):
     path = root / ".claude/settings.json"
     for flags in ["--no-hooks"], [], ["--no-hooks"], []:
         run(install, root, "claude", *flags)
-        assert list(json.loads(path.read_text())) == (["permissions"] if flags else ["permissions", "hooks"])
+        assert path.exists() != bool(flags) and path.with_suffix(".local.json").exists()
     run(uninstall, root)
     assert not any(root.iterdir())
 
@@ -283,7 +294,7 @@ def test_no_hooks_declines_them_and_takes_out_earlier_ones(root):
 def test_a_deny_rule_gets_no_allow_rule_beside_it(root, rule):
     write_hooks(root, json.dumps({"permissions": {"deny": [rule]}}), "user")
     assert "denies daypack's tools" in run(install, root, "claude")
-    assert "permissions" not in json.loads((root / ".claude/settings.json").read_text())
+    assert os.listdir(root / ".claude") == ["settings.json"]
 
 
 def test_hooks_are_found_after_the_client_and_the_user_have_rewritten_the_file(root):
@@ -331,9 +342,9 @@ def test_an_install_made_by_the_first_release_is_undone_exactly(root, upgraded):
 
 @pytest.mark.parametrize("text", ['{"hooks": []}', '{"hooks": {"SubagentStart": {}}}', '{"permissions": null}'])
 def test_hooks_of_an_unknown_shape_are_left_alone(root, text):
-    path = write_hooks(root, text)
-    assert '"UserPromptSubmit": [' in run(install, root, "claude", status=1)
-    assert path.read_text() == text and entry("claude", root)
+    path = write_hooks(root, text, "user")
+    assert '"UserPromptSubmit": [' in run(install, root, "claude", "--scope", "user", status=1)
+    assert path.read_text() == text and entry("claude", root, "user")
 
 
 @pytest.mark.parametrize("saved_as", SAVED_AS)

@@ -41,6 +41,7 @@ def test_lists_three_cheap_tools_and_answers_in_one_text_block(make_project, opt
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == ["context", "explore", "detect_changes"]
         assert all(tool.annotations.read_only_hint and tool.meta["anthropic/alwaysLoad"] for tool in tools)
+        assert all(tool.annotations.open_world_hint is False for tool in tools)
         wire = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
         assert count_tokens(wire) + count_tokens(client.instructions) <= 700
         result = await client.call_tool("explore", {"target": "total"})
@@ -160,15 +161,6 @@ def test_the_protocol_at_its_edges(make_project):
         assert "def tax" in server.call("explore", target="tax")
         assert cancelled not in server.replies
     assert "dropped" not in log_path().read_text()
-
-
-def test_in_the_home_folder_nothing_is_indexed_until_a_call_asks(make_project, private_home):
-    project = make_project(SHOP, git=False)
-    with Server(project.root, env={"HOME": str(project.root)}, version="2024-11-05") as server:
-        assert server.reply(server.greeting)["result"]["protocolVersion"] == "2024-11-05"
-        time.sleep(1)
-        assert not list(private_home.iterdir())
-        assert "def total" in server.call("explore", target="total")
 
 
 def test_many_waiting_calls_do_not_take_the_threads_that_read_and_write_the_wire(make_project):

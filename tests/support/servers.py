@@ -15,7 +15,7 @@ from support.projects import DAYPACK
 HANG = 180  # seconds; far past every deadline, so that a busy machine is not taken for a hang
 # Permission bits mean nothing to root until it gives up the right to ignore them.
 _DROP_PRIVILEGES = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"]
-UNPRIVILEGED = _DROP_PRIVILEGES if os.geteuid() == 0 else []
+UNPRIVILEGED = _DROP_PRIVILEGES if sys.platform == "linux" and os.geteuid() == 0 else []
 _MODULES = {"index": "index", "pool": "parsing.pool", "scan": "sync.scan"}
 
 
@@ -29,7 +29,7 @@ def command(**constants):
 
 
 class Server:
-    def __init__(self, root, *, env=None, version="2025-06-18", program=None, **constants):
+    def __init__(self, root, *, env=None, version="2025-06-18", program=None, capabilities=None, **constants):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         arguments = [*(program or command(**constants)), "serve", "--mcp"]
         self.process = psutil.Popen(arguments, cwd=root, env=os.environ | (env or {}), **pipes)
@@ -37,7 +37,9 @@ class Server:
         self._numbers, self._lines = itertools.count(), queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
         client = {"name": "test", "version": "1"}
-        self.greeting = self.request("initialize", protocolVersion=version, capabilities={}, clientInfo=client)
+        self.greeting = self.request(
+            "initialize", protocolVersion=version, capabilities=capabilities or {}, clientInfo=client
+        )
         self.send({"method": "notifications/initialized"})
 
     def __enter__(self):
@@ -78,7 +80,7 @@ class Server:
             return False
         message = json.loads(line)
         assert message["jsonrpc"] == "2.0"
-        if "id" in message:
+        if "method" not in message:
             self.replies[message["id"]] = message
         else:
             self.notifications.append(message)
