@@ -188,8 +188,8 @@ def uninstall(names: tuple[str, ...], scope: str | None, dry_run: bool, root: st
     known = clients()
     named = [client for name, client in known.items() if not names or name in names]
     outcomes: list[Outcome] = []
-    for client, own_scope in _with_scopes(named, scope, are_named=bool(names)):
-        # In reverse, since the first file that was made is the one whose receipt names the folder.
+    # In reverse, since the first file that was made in a folder is the one whose receipt names that folder.
+    for client, own_scope in reversed(_with_scopes(named, scope, are_named=bool(names))):
         outcomes += [_uninstall_file(file, top, dry_run) for file in reversed(plan.plans_for(client, own_scope, top))]
         for other in client.scopes:
             if other != own_scope and _is_registered(client, other, top):
