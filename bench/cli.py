@@ -11,6 +11,7 @@ BENCHMARKS = {
     "walkthroughs": ".retrieval.command:walkthroughs",
     "review": ".review:review",
     "names": ".names.command:names",
+    "fuzz": ".fuzz:fuzz",
     "graph": ".graph.command:graph",
     "ledger": ".ledger.command:ledger",
     "speed": ".speed.command:speed",

@@ -4,22 +4,20 @@ Each sampled function is asked about twice: with `show=references`, and with `de
 and nothing else, was renamed. A reply is complete if it shows every line that the search finds.
 """
 
-import os
 import re
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
 
 from ...indexer.errors import DaypackError
 from ...server.calls import Session
 from ...tools.packing.pack import Reply, echo
-from ..checkouts import Snapshot, find_clone, resolve, write_git
-from ..options import FILE, FOLDER, only_option, read_tasks, repos_option, work_option
+from ..options import FILE, only_option, repos_option, work_option
 from ..stats import interval, table
+from ..work_trees import clone_option, work_trees
 from .truth import Place, Sample, sample_names
 
 FIRST_REPLY, ALL_PAGES, AFTER_RENAME = "references", "references with offsets", "detect_changes"
@@ -41,7 +39,7 @@ class Outcome(NamedTuple):
 
 @click.command()
 @click.argument("tasks", type=FILE, nargs=-1)
-@click.option("--clone", "clones", type=FOLDER, multiple=True, help="A repository to sample at HEAD; may be repeated.")
+@clone_option
 @repos_option
 @work_option
 @only_option
@@ -51,41 +49,15 @@ def names(
     tasks: Sequence[Path], clones: Sequence[Path], repos: Path, work: Path, only: str, count: int, seed: int
 ) -> None:
     """Compare references, and the review of a rename, with `rg -w`."""
-    snapshots = {clone.name: Snapshot(clone, resolve(clone, "HEAD")) for clone in clones}
-    for file in tasks:
-        snapshots.update(read_tasks(file, partial(_snapshot_of_task, repos)))
-    os.environ.setdefault("DAYPACK_HOME", str(work / "home"))
-    outcomes: list[Outcome] = []
-    for repo, snapshot in snapshots.items():
-        if only in repo:
-            outcomes += measure_checkout(repo, _checkout(snapshot, work), count, seed)
-            click.echo(f"{repo}: done", err=True)
-    if not outcomes:
-        raise DaypackError("There is no function to ask about. Give a task file or --clone, or change --only.")
     folder = work / "records" / "names"
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "report.md").write_text(f"{_totals(outcomes)}\n\n{_misses(outcomes)}\n", encoding="utf-8")
+    outcomes: list[Outcome] = []
+    for repo, root in work_trees(tasks, clones, repos, work, only):
+        outcomes += measure_checkout(repo, root, count, seed)
+        (folder / "report.md").write_text(f"{_totals(outcomes)}\n\n{_misses(outcomes)}\n", encoding="utf-8")
+    if not outcomes:
+        raise DaypackError("There is no function to ask about. Give a task file or --clone, or change --only.")
     click.echo(f"{_totals(outcomes)}\n\nThe report with the misses: {folder}")
-
-
-def _snapshot_of_task(repos: Path, row: Mapping[str, Any]) -> tuple[str, Snapshot]:
-    clone = find_clone(repos, row["repo"])
-    return row["repo"], Snapshot(clone, resolve(clone, row["rev"]))
-
-
-def _checkout(snapshot: Snapshot, work: Path) -> Path:
-    """Return a clean work tree of a snapshot. It borrows the clone's objects, since later commits give nothing away."""
-    root = work / "checkouts" / "names" / f"{snapshot.clone.name}-{snapshot.rev[:12]}"
-    if not root.exists():
-        root.parent.mkdir(parents=True, exist_ok=True)
-        write_git(root.parent, "clone", "--quiet", "--shared", "--no-checkout", str(snapshot.clone), root.name)
-    write_git(root, "update-ref", "--no-deref", "HEAD", snapshot.rev)
-    write_git(root, "read-tree", "--reset", "HEAD")
-    # This undoes the edit of an interrupted run. A partial clone lacks some files, but the rest is written.
-    write_git(root, "checkout-index", "--all", "--force", "--index", check=False)
-    # The missing files would count as deleted in every review.
-    write_git(root, "commit", "--quiet", "--all", "--message=Drop the missing files", check=False)
-    return root
 
 
 def measure_checkout(repo: str, root: Path, count: int, seed: int) -> list[Outcome]:

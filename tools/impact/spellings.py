@@ -27,14 +27,16 @@ KINDS: tuple[Kind, ...] = (  # the likeliest to be a use first
     "local",  # a variable or parameter, which may yet hold the definition: `const { save } = useStore()`
     "generated",  # a generated or minified file, a translation catalogue, or a large file of data
     "docs",
-    "comment",
+    "comment",  # or the title of a test
 )
 PROSE: frozenset[Kind] = frozenset({"docs", "comment"})
 
 _KIND_OF_SENSE: dict[str, Kind] = {"string": "string", "library": "library", "local": "local", "comment": "comment"}
 _MOST_FILES_BOUND = 300  # the nearest ones; the lines of any other are returned without asking what they mean
 _PART_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-_MARKUP_COMMENT = re.compile(r"\s*(<!--|\{#|<%#|@\*|\{\{!)")
+# A line that opens a comment of a template, and has nothing after that comment's end.
+_MARKUP_COMMENT = re.compile(r"\s*+(<!--|\{#\s|<%#|@\*|\{\{!)(?!.*(-->|#\}|%>|\*@|\}\})\s*+\S).*")
+_TEST_TITLE = re.compile(r"""\s*+(describe|context|it|test|t\.Run)(\.\w+)?[( ]["'`]""")
 
 
 class Spelling(NamedTuple):
@@ -146,12 +148,12 @@ class _Search:
         meanings: dict[int, list[Meaning]] = {}
         for meaning in self._graph.meanings(path, self._name) if binds else ():
             meanings.setdefault(meaning.line, []).append(meaning)
-        is_prose = prose_lines(lines[: numbers[-1]])
+        is_prose = [] if meanings else prose_lines(lines[: numbers[-1]])
         for number in numbers:
             text = lines[number - 1]
             kind = self._kind_by_meanings(meanings[number]) if number in meanings else self._kind_of_file(path)
-            looks_like_comment = is_prose[number - 1] or _MARKUP_COMMENT.match(text) is not None
-            if looks_like_comment and (kind == "string" or (kind in ("code", "text") and number not in meanings)):
+            looks_like_comment = (is_prose and is_prose[number - 1]) or _MARKUP_COMMENT.fullmatch(text)
+            if (kind in ("code", "text") and looks_like_comment) or (kind == "string" and _TEST_TITLE.match(text)):
                 kind = "comment"
             if kind:
                 is_call = self._call.search(text) is not None

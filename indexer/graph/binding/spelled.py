@@ -5,12 +5,15 @@ Invariant: every place gets an answer, and the answer is `unknown` unless the sy
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ...facts import Symbol
 from ...languages.shared.scopes import Scope, ScopedFile
 from .meanings import Foreign, Value
 from .targets import TargetFinder
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 Sense = Literal["defined", "bound", "local", "library", "unknown", "string", "comment"]
 
@@ -105,6 +108,13 @@ def _sense_by_syntax(binder: TargetFinder, file: ScopedFile, start: int, end: in
     if "comment" in node.type:
         return "comment"
     if "string" in node.type or node.type.endswith(("_text", "_literal", "_content")):
-        return "string"
+        return "comment" if _is_docstring(node) else "string"
     has_variable_sign = binder.source(file).endswith(b"$", 0, start)
     return "local" if has_variable_sign else "unknown"
+
+
+def _is_docstring(part: "Node") -> bool:
+    """Tell whether a part of a string belongs to one in triple quotes that is a statement by itself."""
+    string = part.parent if part.parent and "string" in part.parent.type else part
+    stands_alone = string.parent is not None and string.parent.type in ("expression_statement", "block", "module")
+    return stands_alone and (string.text or b"").endswith((b'"""', b"'''"))

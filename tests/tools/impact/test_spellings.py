@@ -133,3 +133,15 @@ def test_a_test_that_only_names_a_definition_is_among_its_tests(make_project):
     test = "def test_quiet(mocker):\n    mocker.patch('mail.send_digest')\n"
     project = make_project({"mail.py": "def send_digest(): ...\n", "tests/test_night.py": test})
     assert "tests/test_night.py:2 (names send_digest)" in project.explore("send_digest", show="tests")
+
+
+def test_docstrings_and_titles_are_prose_but_a_query_in_triple_quotes_is_not(make_project):
+    files = {
+        "a.sql": "CREATE TABLE order_items(id int);\n",
+        "a.py": 'def f():\n    """Reads order_items."""\n    run(\n        """SELECT 1 FROM order_items"""\n    )\n',
+        "a.test.js": "it('reads order_items', () => {})\n",
+        "a.html": "<!-- order_items -->\n<!-- list --> {{ order_items }}\n",
+    }
+    reply = make_project(files).explore("order_items", show="references")
+    assert listed_places([reply]) == ["a.html:2", "a.py:4"]
+    assert reply.endswith("The name is on 3 more lines in comments: offset=2")
