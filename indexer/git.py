@@ -5,6 +5,7 @@ program that the repository's configuration names.
 """
 
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -57,9 +58,27 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] =
     except (OSError, ValueError) as error:
         raise GitError(f"Cannot run git: {error}. Check that it is installed and on PATH.") from None
     if done.returncode not in ok:
-        first_line, _, _ = done.stderr.decode(errors="replace").strip().partition("\n")
-        raise GitError(f"git {subcommand} failed: {first_line}")
+        raise GitError(_explain(subcommand, done.stderr.decode(errors="replace").strip()))
     return done.stdout
+
+
+def _explain(subcommand: str, complaint: str) -> str:
+    """Return one line for git's complaint, with a remedy where one is known."""
+    if "lazy fetching disabled" in complaint or "promisor remote" in complaint:
+        return "This clone lacks files of that revision. Run `git diff` on the same range to fetch them."
+    if remedy := re.search(r"git config --global --add safe\.directory .*", complaint):
+        return f"git refuses this repository, because another user owns it. If you trust it, run: {remedy[0].strip()}"
+    first_line, _, _ = complaint.partition("\n")
+    return f"git {subcommand} failed: {first_line}"
+
+
+def refusal(folder: Path) -> str:
+    """Return the cause and the remedy if git refuses to read the repository at a folder, or else ""."""
+    try:
+        git(folder, "rev-parse", "--git-dir")
+    except GitError as error:
+        return str(error) if "safe.directory" in str(error) else ""
+    return ""
 
 
 def _environment() -> dict[str, str]:
@@ -84,7 +103,7 @@ def locate(folder: Path) -> WorkTree | None:
     work_tree = WorkTree(top=Path(top).resolve(), repository=Path(repository).resolve())
     # `core.worktree` can name any folder as the top, so git's answer counts only if the `.git` entry is there.
     nearest_top = next((candidate for candidate in (folder, *folder.parents) if is_top(candidate)), None)
-    if nearest_top is None or nearest_top.resolve() != work_tree.top:
+    if nearest_top is None or not work_tree.top.exists() or not nearest_top.samefile(work_tree.top):
         return None
     return work_tree
 

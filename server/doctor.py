@@ -24,7 +24,7 @@ from mcp.types import ListRootsResult, TextContent
 
 from ..indexer.config import load_config
 from ..indexer.errors import DaypackError
-from ..indexer.git import GitError, git, locate
+from ..indexer.git import git, locate, refusal
 from ..indexer.home import make_private
 from ..indexer.languages import NAMES
 from ..indexer.parsing.parse import extract
@@ -128,11 +128,10 @@ def _git(root: Path) -> tuple[str, str]:
     version = git(root, "version").decode(errors="replace").strip()
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
         return f"{version} is too old", "Install git {}.{} or later.".format(*OLDEST_GIT)
-    try:
-        git(root, "rev-parse", "--git-dir")
-    except GitError as error:
-        if "dubious ownership" in str(error):
-            return str(error), f"If you trust it: git config --global --add safe.directory {shlex.quote(str(root))}"
+    if cause_and_remedy := refusal(root):
+        cause, _, remedy = cause_and_remedy.partition(". ")
+        return cause, remedy
+    if not locate(root):
         return f"{version}; this folder is no repository, so detect_changes has no history to compare", ""
     return version, ""
 

@@ -7,6 +7,7 @@ import shutil
 import time
 from pathlib import Path
 
+from ..errors import DaypackError
 from ..home import cache_folder, make_private
 from .format_version import format_version
 
@@ -35,7 +36,15 @@ def sibling_of(path: Path) -> Path | None:
 
 def remove(path: Path) -> None:
     """Delete the folder of an index, with the indexes of other releases in it."""
-    shutil.rmtree(path.parent)
+    try:
+        for database in path.parent.glob("*.db"):  # first, so that nothing else is deleted if one is in use
+            database.unlink()
+    except PermissionError as error:
+        raise DaypackError(
+            f"Cannot remove {error.filename}: a running server has it open, or it is not yours. "
+            "Close the agents that use this project, and try again."
+        ) from None
+    shutil.rmtree(path.parent, ignore_errors=True)  # a running server may already be building the next one
 
 
 def prune() -> None:

@@ -9,12 +9,16 @@ import itertools
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ..home import cache_folder, make_private
+from .events import events_from_process, events_here
 
 _LOCAL_FILE_SYSTEMS = frozenset({"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay"})
+# A watch for each folder would block renames on Windows, and on macOS takes quadratic time to set up.
+WATCHES_EACH_FOLDER = sys.platform == "linux"
+MANY_FOLDERS = 1000  # registering these stops every thread of a process for about a tenth of a second
 _MARKER_SECONDS = 0.5
 _FIRST_MARKER_SECONDS = 0.05  # the watch may not have begun when the first marker is written
 _marker_numbers = itertools.count()
@@ -35,7 +39,10 @@ def events_are_reliable(root: Path) -> bool:
 
 
 class Watcher:
-    """Watches a fixed set of folders, each on its own, so that ignored ones cost nothing."""
+    """Watches a fixed set of folders.
+
+    On Linux each has its own watch, so that ignored ones cost nothing. Elsewhere one watch covers the whole root.
+    """
 
     def __init__(self, root: Path, folders: set[str], on_change: Callable[[], None], *, step_ms: int) -> None:
         self.folders = folders
@@ -82,22 +89,9 @@ class Watcher:
         self._thread.join(2)
 
     def _watch(self, step_ms: int) -> None:
-        import watchfiles
-
-        # The markers come last: their events prove that every folder is watched.
-        folders = [self._base + folder for folder in sorted(self.folders)] + [self._marker_folder]
         # Out of watches, or a name that is not UTF-8: this thread ends, and calls scan the tree instead.
         with contextlib.suppress(OSError, RuntimeError, UnicodeError):
-            for batch in watchfiles.watch(  # pyright: ignore[reportUnknownMemberType]
-                *folders,
-                watch_filter=None,
-                recursive=False,
-                step=step_ms,
-                debounce=10 * step_ms,
-                stop_event=self._stop,
-                force_polling=False,  # its default under WSL, where it would list every folder three times a second
-            ):
-                paths = {path for _, path in batch}
+            for paths in self._events(step_ms):
                 changed = {path[len(self._base) :] for path in paths if not path.startswith(self._marker_folder)}
                 with self._lock:
                     self._changed |= changed
@@ -105,3 +99,18 @@ class Watcher:
                     self._marker_arrived.set()
                 elif changed:
                     self._on_change()
+
+    def _events(self, step_ms: int) -> Iterator[set[str]]:
+        if not WATCHES_EACH_FOLDER:
+            batches = events_here([self._base], step_ms, self._stop, recursive=True)
+            return (self._in_watched_folders(paths) for paths in batches)
+        # The markers come last: their events prove that every folder is watched.
+        folders = [self._base + folder for folder in sorted(self.folders)] + [self._marker_folder]
+        if len(folders) > MANY_FOLDERS:
+            return events_from_process(folders, step_ms, self._stop)
+        return events_here(folders, step_ms, self._stop, recursive=False)
+
+    def _in_watched_folders(self, paths: set[str]) -> set[str]:
+        """Drop the events from ignored folders, and spell the others with `/` below the root."""
+        names = {path[len(self._base) :].replace(os.sep, "/") for path in paths if path.startswith(self._base)}
+        return {self._base + name for name in names if name[: name.rfind("/") + 1] in self.folders}

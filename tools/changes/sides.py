@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import git, locate
+from ...indexer.git import git, locate, refusal
 from ...indexer.graph.graph import Graph
 from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
 from ..packing.pack import echo
@@ -42,7 +42,8 @@ def compare(request: Request, base: str = "", head: str = "") -> Comparison:
     """Compares `head`, or else the work tree, with its merge base with `base`. `base` may be a range such as `a..b`."""
     root = request.view.root
     if not locate(root):
-        raise DaypackError(f"{root} is not in a git work tree that git will read. Give the change as `diff` text.")
+        no_work_tree = f"{root} is not in a git work tree that git will read. Give the change as `diff` text."
+        raise DaypackError(refusal(root) or no_work_tree)
     if not head and (both := _RANGE.fullmatch(base)):
         base, head = both["base"], both["head"] or "HEAD"
     base = base or "HEAD"
