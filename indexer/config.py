@@ -16,13 +16,14 @@ _OUR_TABLE = re.compile(r"""^[ \t[]*+(tool[ .]++)?["']?daypack["']? *+[].=]""", 
 
 
 class Config(NamedTuple):
-    """The settings of one project. Each field is a key of the settings file."""
+    """The settings of one project. Each field but the last is a key of the settings file."""
 
     include: tuple[str, ...] = ()  # patterns of ignored files to index all the same
     exclude: tuple[str, ...] = ()
     languages: tuple[tuple[str, str], ...] = ()  # (lower-case extension with its dot, language), longest first
     budget: int = 3000
     ledger: tuple[str, ...] = ()  # patterns of further plan files
+    sets_budget: bool = False  # the file has the key `budget`
 
     def language_for(self, path: str) -> str | None:
         """Return the language that the user has set for a file: "" for plain text, and None if none is set."""
@@ -30,6 +31,9 @@ class Config(NamedTuple):
             if path.lower().endswith(extension):
                 return language
         return None
+
+
+_KEYS = ("include", "exclude", "languages", "budget", "ledger")
 
 
 def load_config(root: Path) -> Config:
@@ -68,8 +72,8 @@ def _config_from(file: str, table: object) -> Config:
     if settings.pop("v", 1) != 1:
         raise DaypackError(f"{file}: these settings are for a later release. Upgrade daypack, or set v = 1.")
     for key in settings:
-        if key not in Config._fields:
-            raise DaypackError(f"{file}: unknown key {key[:40]!r}. {_suggest_nearest(key[:40], Config._fields)}")
+        if key not in _KEYS:
+            raise DaypackError(f"{file}: unknown key {key[:40]!r}. {_suggest_nearest(key[:40], _KEYS)}")
     budget = settings.get("budget", Config().budget)
     if type(budget) is not int or not MIN_BUDGET <= budget <= MAX_BUDGET:
         raise DaypackError(
@@ -81,6 +85,7 @@ def _config_from(file: str, table: object) -> Config:
         ledger=_patterns(file, "ledger", settings.get("ledger", [])),
         languages=_languages(file, settings.get("languages", {})),
         budget=budget,
+        sets_budget="budget" in settings,
     )
 
 

@@ -14,7 +14,7 @@ from ..indexer.errors import DaypackError, one_line
 from ..indexer.git import is_top, locate
 from ..indexer.index import Index, IndexState
 from ..indexer.sync.update import Progress
-from ..tools.answer import answer
+from ..tools.answer import answer, default_budget
 from ..tools.packing.pack import Reply
 from ..tools.packing.tokens import count_tokens
 from . import log
@@ -110,7 +110,9 @@ class Session:
         index, scope = self.place(checked.get("path", ""), folder)
 
         def question(project: IndexState) -> Reply:
-            return answer(project, tool, checked.get("budget", project.config.budget), scope, checked)
+            return answer(
+                project, tool, checked.get("budget") or default_budget(project.config, checked), scope, checked
+            )
 
         return index.ask(question, report)
 

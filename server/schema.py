@@ -5,18 +5,21 @@ Every word here is paid for on every turn of every conversation: tools and instr
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..indexer.config import MAX_BUDGET, MIN_BUDGET
 from ..indexer.errors import DaypackError
 
 INSTRUCTIONS = (
-    "Ask daypack before searching or reading code. Quoted source is current: don't read it again; "
-    "if Edit demands a Read, limit=1 is enough. `… 49` resumes at line 49. Any printed location is an explore target."
+    "Read and search code with explore, not rg, sed or cat: it costs fewer tokens. Every turn is dear, so put all you "
+    "may need in one call: the definitions to read, and grep: targets for what is still unknown. If the prompt came "
+    "with a daypack map, go straight to explore; else start with context. Quoted source is current: don't read it "
+    "again; if Edit demands a Read, limit=1 is enough. `… 49` resumes at line 49."
 )
-MODES = ("implement", "debug", "review", "handover")
+MODES = ("implement", "debug", "review", "handover", "map")
 SHOWS = ("source", "callers", "callees", "references", "implementations", "tests", "impact", "outline")
 _TEXT: dict[str, Any] = {"type": "string"}
+_TEXTS: dict[str, Any] = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}]}
 _SHARED = {"budget": {"type": "integer", "description": "Max tokens, 100-10000"}, "path": _TEXT}
 
 
@@ -35,16 +38,18 @@ class Tool(NamedTuple):
 
 TOOLS = {
     "context": Tool(
-        "The code to read for a question, task, error or traceback, in one call. Use instead of grep when you don't "
-        "know where to look. Add likely identifiers and synonyms to query. task: a plan's task id. "
-        "path narrows any tool to a file or folder.",
+        "Find where to look: a ranked map of definitions, with the source of the sure ones and the lines that hold "
+        "your identifiers in any case style. query: key words and guessed identifiers, an error or a traceback. "
+        "task: a plan's task id. path narrows any tool to files, folders or globs.",
         {"query": _TEXT, "mode": _TEXT | {"enum": list(MODES)}, "task": _TEXT} | _SHARED,
     ),
     "explore": Tool(
-        "Source or relations of what you can name; beats grep for callers and references. target: name, Type.name, "
-        "file, folder, path:name, path:10-40 (several with commas), a -> b (call path), text:exact words, "
-        "route:GET /x.",
-        {"target": _TEXT, "show": _TEXT | {"enum": list(SHOWS)}, "offset": {"type": "integer"}} | _SHARED,
+        "Read and search, many targets in one call. Targets: name or Type.name (best: the whole definition, with the "
+        "constants it uses and its callers), file, folder, file:name, file:10-40,90-120, grep:REGEX (any case, all "
+        "files; each hit with its definition, few hits with their surroundings; tests, locales and generated code "
+        "only counted), text:exact words, a -> b (call path), route:GET /x. A file's name is enough, without its "
+        "folders. show gives relations instead of source.",
+        {"target": _TEXTS, "show": _TEXT | {"enum": list(SHOWS)}, "offset": {"type": "integer"}} | _SHARED,
         ("target",),
     ),
     "detect_changes": Tool(
@@ -67,21 +72,24 @@ def check_arguments(tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in arguments.items():
         if name not in properties:
             raise DaypackError(f"{tool} has no argument {name[:40]!r}. It takes: {', '.join(properties)}.")
-        if value not in (None, ""):
+        if value not in (None, "", []):
             checked[name] = _check(name, value, properties[name])
     for name in TOOLS[tool].required:
         if name not in checked:
             raise DaypackError(f"{tool} needs `{name}`. Give a name, a file or a folder, for example.")
-    if not MIN_BUDGET <= checked.get("budget", MIN_BUDGET) <= MAX_BUDGET:
-        raise DaypackError(f"The budget {checked['budget']} is out of range. Give {MIN_BUDGET} to {MAX_BUDGET} tokens.")
+    if "budget" in checked:
+        checked["budget"] = min(max(checked["budget"], MIN_BUDGET), MAX_BUDGET)
     if checked.get("offset", 0) < 0:
         raise DaypackError("The offset is negative. Give the one that the cut list named, or none.")
     return checked
 
 
-def _check(name: str, value: Any, schema: Mapping[str, Any]) -> int | str:
+def _check(name: str, value: Any, schema: Mapping[str, Any]) -> int | str | list[str]:
     """Return one argument's value as the type that its schema names, or raise an error if it does not fit."""
     shown = repr(value)[:40]
+    if "anyOf" in schema:  # one string or a list of them
+        values = cast(list[Any], value) if isinstance(value, list) else [value]
+        return [str(_check(name, each, _TEXT)) for each in values]
     if schema["type"] == "integer":
         if not re.fullmatch(r"-?\d{1,12}(\.0)?", str(value)):
             raise DaypackError(f"`{name}` is {shown}. Give a whole number.")

@@ -3,9 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..indexer.config import MAX_BUDGET, Config
 from ..indexer.index import IndexState
 from .packing.pack import Draft, Reply, pack
 from .request import Request
+
+_TOKENS_PER_TARGET = 2000
+
+
+def default_budget(config: Config, arguments: Mapping[str, Any]) -> int:
+    """Return the budget of a call that gives none. A list of targets gets more, since a cut costs another turn."""
+    if config.sets_budget:
+        return config.budget
+    return min(max(config.budget, _TOKENS_PER_TARGET * len(arguments.get("target", ()))), MAX_BUDGET)
 
 
 def answer(project: IndexState, tool: str, budget: int, scope: str, arguments: Mapping[str, Any]) -> Reply:
@@ -42,4 +52,7 @@ def _draft(request: Request, tool: str, arguments: Mapping[str, Any]) -> Draft:
         return with_rules(request, detect_changes(request, arguments))
     from .context import context
 
-    return with_rules(request, context(request, query, mode, explain=arguments.get("explain", False)))
+    draft = context(
+        request, query, mode, explain=arguments.get("explain", False), unasked=arguments.get("unasked", False)
+    )
+    return draft if mode == "map" else with_rules(request, draft)

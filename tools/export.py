@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ..indexer.errors import DaypackError
 from ..indexer.facts import Symbol
-from .explore import symbols_of
-from .lookup.targets import resolve, split_targets
+from .lookup.lists import split_list
+from .lookup.targets import resolve, symbols_of
 from .packing.quote import title
 from .request import Request
 
@@ -62,7 +62,7 @@ def json_lines(request: Request) -> Iterator[str]:
 
 def mermaid(request: Request, target: str) -> Iterator[str]:
     """Yields the lines of a Mermaid flowchart of a target and its direct neighbours. Guesses are dotted."""
-    targets = [resolve(request, part) for part in split_targets(request, target)]
+    targets = [resolve(request, part) for part in split_list(request, [target])]
     centre = [symbol for found in targets for symbol in symbols_of(request, found)]
     if not centre:
         raise DaypackError(targets[0].note or "There are no definitions there. Name a function, a type or a file.")

@@ -13,7 +13,7 @@ class Request:
     graph: Graph
     config: Config
     budget: int
-    scope: str  # the file or folder that narrows the answer; "" for the whole tree
+    scope: str = ""  # the file or folder that narrows the answer; "" for the whole tree
 
     def covers(self, path: str) -> bool:
         return is_under(path, self.scope)

@@ -48,19 +48,19 @@ def context(
 
 
 @click.command()
-@click.argument("target")
+@click.argument("target", nargs=-1, required=True)
 @click.option("--show", metavar="S", help=f"One of {', '.join(SHOWS)}. Default: source.")
 @click.option("--offset", type=int, metavar="N", help="Continue a list that was cut.")
 @_query_options
-def explore(root: str | None, as_json: bool, **arguments: Any) -> None:
-    """Print a definition, file or folder, or what is tied to it.
+def explore(target: tuple[str, ...], root: str | None, as_json: bool, **arguments: Any) -> None:
+    """Print definitions, files, ranges and search hits, or what is tied to them.
 
     \b
-    TARGET is a file, a folder, name, Type.name, path:name, path:LINE,
-    path:START-END (several may be joined by commas), "a -> b",
+    Each TARGET is a file, a folder, name, Type.name, path:name, path:LINE,
+    path:START-END (also path:10-20,40-60), "a -> b", "grep:REGEX",
     "text:exact words" or "route:GET /users/42".
     """
-    _ask("explore", root, as_json, arguments)
+    _ask("explore", root, as_json, arguments | {"target": list(target)})
 
 
 @click.command("detect-changes")

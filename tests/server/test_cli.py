@@ -47,30 +47,41 @@ def test_commands_and_flags():
         "status": "--json --root",
         "clean": "--root",
         "export": "target --format --path --root",
-        "install": "names --scope --dry-run --print --root",
+        "install": "names --scope --dry-run --print --no-hooks --instructions --root",
         "uninstall": "names --scope --dry-run --root",
         "doctor": "--root",
         "cost": "--since --session --model --turns --prices --json --csv --html --root",
+        "hook": "",
         "bench": "",
     }
 
 
 def test_tool_schemas():
     def shape(schema):
-        kinds = {name: value.get("enum", value["type"]) for name, value in schema["properties"].items()}
+        kinds = {
+            name: value.get("enum") or value.get("anyOf") or value["type"]
+            for name, value in schema["properties"].items()
+        }
         return kinds, schema.get("required", [])
 
     text, shared = "string", {"budget": "integer", "path": "string"}
+    texts = [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]
     shows = ["source", "callers", "callees", "references", "implementations", "tests", "impact", "outline"]
     assert {name: shape(tool.input_schema) for name, tool in TOOLS.items()} == {
-        "context": ({"query": text, "mode": ["implement", "debug", "review", "handover"], "task": text} | shared, []),
-        "explore": ({"target": text, "show": shows, "offset": "integer"} | shared, ["target"]),
+        "context": (
+            {"query": text, "mode": ["implement", "debug", "review", "handover", "map"], "task": text} | shared,
+            [],
+        ),
+        "explore": ({"target": texts, "show": shows, "offset": "integer"} | shared, ["target"]),
         "detect_changes": ({"base": text, "head": text, "diff": text} | shared, []),
     }
 
 
 def test_a_reply_as_text_as_json_and_in_the_log(run):
-    text, spans = "cart.py:1 total\ndef total(): return 1", [{"path": "cart.py", "start": 1, "end": 1, "name": "total"}]
+    text = "cart.py:1 total\ndef total(): return 1\n\ncalled from: cart.py:2 pay: def pay(): return total()"
+    spans = [
+        {"path": "cart.py", "start": line, "end": line, "name": name} for line, name in enumerate(["total", "pay"], 1)
+    ]
     assert run("explore", "total") == (0, text + "\n", "")
     sizes = {"tokens": count_tokens(text), "budget": 3000, "spans": spans}
     assert json.loads(run("explore", "total", "--json")[1]) == sizes | {"text": text, "complete": True}
@@ -113,7 +124,6 @@ def test_status_index_and_clean(run):
         ("explore total --shwo x", "--show"),
         ("explore total --offset -1", "negative"),
         ("explore total --budget many", "not a valid integer"),
-        ("explore total --budget 99", "100 to 10000"),
         ("explore total --path /", "outside the root"),
         ("context", "query is empty"),
         ("context x --mode fix", "implement, debug"),

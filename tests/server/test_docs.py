@@ -19,11 +19,11 @@ def test_the_readme_s_first_command_prints_its_pack(make_project):
     command, pack = re.search(r"\$ daypack (.*)\n((?s:.*?))\n```", README).groups()
     assert f".venv/bin/daypack {command}" in README
     reply = project.cli(*shlex.split(command)).stdout
-    # Ranking may choose other slices, but what the README quotes must be the source, from a file that it names.
+    # Ranking may choose other definitions, but what the README quotes must be the source, from a file that it names.
     path = re.search(r"^(\S+):\d", pack, re.M)[1]
     assert f"{path}:" in reply
     source = "".join((TOP / name).read_text("utf-8") for name in set(re.findall(r"^(\S+):\d", pack, re.M)))
-    assert [line for line in pack.split("\n") if line.startswith(("def ", " ")) and line not in source] == []
+    assert [line for line in pack.split("\n") if line.startswith(("def ", "    ")) and line not in source] == []
 
 
 def test_ci_runs_the_readme_s_test_command():

@@ -58,7 +58,7 @@ def test_every_call_is_logged_at_the_size_that_was_sent(make_project):
         for arguments, complaint in [
             ({"target": "total"}, None),
             ({"target": "total", "budget": "200", "show": None}, None),
-            ({"target": "total", "budget": 5}, "100 to 10000"),
+            ({"target": [["total"]]}, "one string"),
             ({"target": "total", "show": "caller"}, "callers"),
             ({"traget": "total"}, "It takes: target"),
             ({"target": "total", "path": "../elsewhere"}, "outside the root"),

@@ -1,60 +1,75 @@
 """`context`: what do I need to read for this?
 
-query → search → evidence → rank → one of the answers. `narrow`, `story` and `places` each write one kind.
+`query` reads the words, `candidates` finds files and chunks, `features` measures them, `ranking` orders them by
+`weights`, and `reply` or `small` lays them out.
 """
 
-import fnmatch
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ...indexer.errors import DaypackError
+from ...indexer.text import globs
 from ..lookup.names import near_names
-from ..packing.pack import Draft, echo, plural
-from ..request import Request, is_under
-from .evidence import Evidence, follow_calls, gather
-from .narrow import definition, message
-from .places import places
+from ..packing.pack import Draft, echo, join_lines, plural
+from ..request import Request
+from .candidates import find_candidates
+from .features import measure
 from .query import MAX_QUERY, Query, read_query
-from .rank import Ranking, rank
-from .story import story
+from .ranking import rank
+from .reply import FOR_KEYWORDS, FOR_QUESTION, FOR_REPORT, MAP_ONLY, Mix, draft_reply
+from .small import definition_reply, message_reply
+from .strength import is_about_the_code, is_weak
+
+_MAP_HEAD = "daypack map: the definitions that match these words best, by file, with their lines."
+_WEAK_HEAD = "weak match: no place has most of these words, so the code may call this something else."
 
 
-def context(request: Request, text: str, mode: str = "", *, explain: bool = False) -> Draft:
+def context(request: Request, text: str, mode: str = "", *, explain: bool = False, unasked: bool = False) -> Draft:
+    """Answer a query. A map that was `unasked` for is empty unless it is likely to be of use."""
     if not text.strip():
         raise DaypackError("The query is empty. Give a question, a task or an error; or a `task` id; or mode handover.")
     if len(text) > MAX_QUERY:
         raise DaypackError(f"The query has over {MAX_QUERY:,} characters. Give the part of the log that fails.")
-    evidence = gather(request, read_query(text, mode))
-    ranking = _ranked(request, evidence)
-    if not ranking.values:
-        return _nothing(request, evidence.query)
-    given = request, evidence, ranking, explain
-    asks_how = evidence.query.mode == "question" and not evidence.query.wishes
-    return definition(*given) or message(*given) or (asks_how and story(*given)) or places(*given)
+    query = read_query(text, mode)
+    found = find_candidates(request, query)
+    features = measure(request, found, follow_calls=mode != "map")
+    files = rank(features, query.style)
+    if not files:
+        return Draft() if unasked else _nothing(request, query)
+    if mode != "map":
+        small = definition_reply(request, found, files) or message_reply(request, found, features, files)
+        if small:
+            why = "why: the query is its name" if query.is_name else "why: the query's message is written here"
+            return replace(small, head=join_lines(why if explain else "", small.head))
+    if unasked and not is_about_the_code(request.view, found, files):
+        return Draft()
+    weak = not unasked and is_weak(request.view, found, files)
+    draft = draft_reply(request, found, features, files, _mix(query, mode), explain=explain)
+    return replace(draft, head=join_lines(_MAP_HEAD if mode == "map" else "", _WEAK_HEAD if weak else "", draft.head))
 
 
 def code_for(request: Request, text: str, *, paths: Sequence[str] = (), exclude: Collection[str] = ()) -> Draft:
-    """The code that a task concerns, favouring `paths` (files, folders or globs). No items if none is relevant."""
-    patterns = [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in paths]
-    favoured = {
-        path
-        for pattern in filter(None, patterns)
-        for path in request.view.paths
-        if is_under(path, pattern) or fnmatch.fnmatchcase(path, pattern)
-    }
-    evidence = gather(request, read_query(text, "implement"), favoured, exclude)
-    ranking = _ranked(request, evidence)
-    return places(request, evidence, ranking, explain=False) if evidence.is_relevant(ranking.values) else Draft()
+    """Return the code that a task concerns, favouring `paths` (files, folders or globs), if any is relevant."""
+    favoured = {path for pattern in paths if pattern for path in request.view.paths if globs.covers(pattern, path)}
+    found = find_candidates(request, read_query(text, "implement"), favoured, exclude)
+    features = measure(request, found, follow_calls=True)
+    files = rank(features, "report")
+    if not files or is_weak(request.view, found, files):
+        return Draft()
+    return draft_reply(request, found, features, files, FOR_REPORT, explain=False)
 
 
-def _ranked(request: Request, evidence: Evidence) -> Ranking:
-    if evidence.query.mode != "question":  # which follows calls in its own way
-        follow_calls(request, evidence, rank(evidence).values)
-    return rank(evidence)
+def _mix(query: Query, mode: str) -> Mix:
+    if mode == "map":
+        return MAP_ONLY
+    if query.style == "report":
+        return FOR_REPORT
+    return FOR_QUESTION if query.is_question or query.style == "speech" else FOR_KEYWORDS
 
 
 def _nothing(request: Request, query: Query) -> Draft:
     if not query.weights:
-        return Draft(f"{echo(query.title)!r} has no word to search for. Say what the code does, or explore text:WORDS.")
+        return Draft(f"{echo(query.title)!r} has no word to search for. Say what the code does, or explore grep:REGEX.")
     near = [name for word in list(query.names)[:3] for name in near_names(word, request.view.names())]
     searched = plural(sum(map(request.covers, request.view.paths)), "file") + request.where
     advice = f"Near names: {', '.join(near)}" if near else "Try the code's own words, or explore `.` for a map."

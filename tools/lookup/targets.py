@@ -7,14 +7,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
-from ...indexer.facts import TYPE_KINDS, Symbol
+from ...indexer.facts import TYPE_KINDS, Symbol, file_symbol
 from ..packing.pack import Span, echo
 from ..packing.quote import lines_of, locate, owner_of, title
 from ..request import Request, is_under
 from .names import QUALIFIER, TYPE_WORD, find_symbols, name_parts, near_names
 from .paths import existing_path, files_ending_with, find_module, normal_path
 
-FORMS = "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, text:WORDS or route:GET /path"
+FORMS = (
+    "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, grep:REGEX, text:WORDS "
+    "or route:GET /path"
+)
 _LINES = re.compile(r"L?(?P<start>\d{1,9})(?:-L?(?P<end>\d{1,9})|:\d+)?(?::?\s.*|:)?", re.S)
 _MOST_MENTIONED = 8  # with more definitions of a name than this, the exact one only leads a list of them
 
@@ -32,20 +35,9 @@ class Target(NamedTuple):
     whole: bool = False  # the symbol was named by its range, so its lines are wanted and not an outline
 
 
-def split_targets(request: Request, text: str) -> list[str]:
-    """Split names and places that are joined by commas. A comma in an existing path splits nothing."""
-    path = text.partition(":")[0]
-    if existing_path(request, text) or (re.search("[,;]", path) and existing_path(request, path)):
-        return [text]
-    parts = [part.strip() for part in re.split(r"[,;\n]", text) if part.strip()]
-    if not parts:
-        raise DaypackError(f"The target is empty. Give {FORMS}.")
-    return list(dict.fromkeys(parts))
-
-
 def resolve(request: Request, text: str) -> Target:
     """Find what one target names. An existing path wins over a name."""
-    text = text.strip().strip("`")
+    text = _bare(request, text.strip())
     if place := existing_path(request, text):
         also_named = find_symbols(request, text) if "/" not in text else []
         others = ", ".join(f"{symbol.path}:{symbol.qualified}" for symbol in also_named[:3])
@@ -56,6 +48,29 @@ def resolve(request: Request, text: str) -> Target:
     if re.match(r"[a-z]+:(?!:)", text):
         raise DaypackError(f"Cannot read the target {echo(text)!r}: no such file or form. Give {FORMS}.")
     return Target(text, note=_not_found(request, text))
+
+
+def symbols_of(request: Request, target: Target) -> list[Symbol]:
+    """Return the definitions that a target stands for: those of a file or folder, or those in a range of lines."""
+    view = request.view
+    if target.lines:
+        path, start, end, _ = target.lines
+        within = [symbol for symbol in view.facts(path).symbols if start <= symbol.line <= end]
+        return within or [owner_of(view, path, start) or file_symbol(path)]
+    paths = target.files if target.folder is None else sorted(p for p in view.paths if is_under(p, target.folder))
+    symbols = list(target.symbols)
+    for path in paths:
+        symbols += [file_symbol(path), *(symbol for symbol in view.facts(path).symbols if symbol.kind != "field")]
+    return symbols
+
+
+def _bare(request: Request, text: str) -> str:
+    """Drop quotation marks, and the `@` that Claude Code puts before a path, unless they belong to a path or name."""
+    if existing_path(request, text.partition(":")[0]):
+        return text
+    text = text.strip("`\"'“”") or text
+    is_mention = text.startswith("@") and not request.view.defining(text) and not files_ending_with(request, text)
+    return text[1:] or text if is_mention else text
 
 
 def _as_part_of_path(request: Request, text: str) -> Target | None:
@@ -151,5 +166,5 @@ def _not_found(request: Request, text: str) -> str:
     near = list(dict.fromkeys(near)) or near_names(last, view.names())
     advice = f"Near names: {', '.join(near)}" if near else "Ask `context` with a description."
     if view.mentioning(last):
-        advice += f"\nThe word does occur: see text:{echo(last)}"
+        advice += f"\nThe word does occur: see grep:{echo(last)}"
     return f"No definition or file {echo(text)} in {len(view.paths)} files. {advice}"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .tokens import count_tokens
+from .tokens import count_tokens, counter_for
 
 MAX_CHARACTERS = 48_000  # Claude Code moves a result of 50,000 to a file
 _MOST_ITEMS = 1000
@@ -91,7 +91,7 @@ def pack(draft: Draft, budget: int, lacking: str = "") -> Reply:
     steps = [(item, item.forms[-1]) for item in draft.items if item.forms]
     # No token is shorter than a byte, so a small draft is known to fit without counting its parts.
     if len(head) + sum(len(item.heading) + len(form.text.encode(errors="replace")) + 2 for item, form in steps) > room:
-        steps = _choose(draft, room - count_tokens(head[:MAX_CHARACTERS]))
+        steps = _choose(draft, head, room)
     # Token counts do not add up exactly, so the final text is counted, and the last steps are undone until it fits.
     while True:
         shown = dict(steps)
@@ -119,13 +119,16 @@ def _item_lines(draft: Draft, shown: Shown) -> Iterator[str]:
             yield shown[item].text
 
 
-def _choose(draft: Draft, room: int) -> list[tuple[Item, Form]]:
+def _choose(draft: Draft, head: str, room: int) -> list[tuple[Item, Form]]:
     """Take forms from the most valuable down while they fit. A later step replaces a leaner form of the same item."""
     offers = [(form, item, rank) for item in draft.items for rank, form in reversed(list(enumerate(item.forms)))]
     offers.sort(key=lambda offer: -offer[0].value)
     steps: list[tuple[Item, Form]] = []
     chosen: dict[Item, _Choice] = {}
     headings = {""}
+    texts = dict.fromkeys([head, *(item.heading for item in draft.items), *(form.text for form, _, _ in offers)])
+    count = counter_for("\n".join(texts).encode(errors="replace").decode() + "\n")
+    room -= count(head[:MAX_CHARACTERS])
     room -= min(draft.reserve, room // 5)
     characters_left = MAX_CHARACTERS
     for form, item, rank in offers:
@@ -135,8 +138,8 @@ def _choose(draft: Draft, room: int) -> list[tuple[Item, Form]]:
         more_characters = len(form.text) - earlier.characters
         # No line is free, so a long text is refused without being counted.
         too_long = form.text.count("\n") // 2 > room + earlier.tokens or more_characters > characters_left
-        tokens = 0 if too_long else count_tokens(form.text + "\n")
-        more_tokens = tokens - earlier.tokens + (0 if item.heading in headings else count_tokens(item.heading + "\n"))
+        tokens = 0 if too_long else count(form.text + "\n")
+        more_tokens = tokens - earlier.tokens + (0 if item.heading in headings else count(item.heading + "\n"))
         if not too_long and more_tokens <= room:
             steps.append((item, form))
             chosen[item] = _Choice(rank, tokens, len(form.text))

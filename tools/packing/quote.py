@@ -34,12 +34,28 @@ def owner_of(view: Snapshot, path: str, line: int) -> Symbol | None:
     return next((s for s in reversed(view.facts(path).symbols) if s.comment <= line <= s.end), None)
 
 
+def holder_of(view: Snapshot, path: str, line: int) -> Symbol | None:
+    """Return the definition to list a line under. A short field or key is listed under what holds it."""
+    owner = owner_of(view, path, line)
+    while owner and owner.kind in ("field", "key") and owner.end - owner.start <= 3:
+        owner = view.facts(path).symbols[owner.parent] if owner.parent >= 0 else None
+    return owner
+
+
 def title(symbol: Symbol | None) -> str:
     return "" if symbol is None or symbol.kind == "file" else echo(symbol.qualified)
 
 
 def header(path: str, start: int, end: int, name: str = "") -> str:
-    return f"{path}:{start}{f'-{end}' if end != start else ''} {name}".rstrip()
+    return f"{path}:{line_range(start, end)} {name}".rstrip()
+
+
+def line_range(start: int, end: int) -> str:
+    return f"{start}-{end}" if end != start else str(start)
+
+
+def is_shown(spans: Iterable[Span], path: str, line: int) -> bool:
+    return any(span.path == path and span.start <= line <= span.end for span in spans)
 
 
 def locate(symbol: Symbol) -> str:
@@ -102,12 +118,18 @@ def span_of(symbol: Symbol) -> Span:
 
 
 def site(view: Snapshot, path: str, line: int, owner: Symbol | None, value: float = 1.0, about: str = "") -> Form:
-    """One line of source after its place: `path:88 App.handle: route = …`. A long one is shown around `about`."""
-    text = "".join(lines_of(view, path)[line - 1 : line]).strip()
-    if (at := text.find(about)) > 120:
-        text = "…" + text[at - 60 :]
+    """Render one line of source after its place: `path:88 App.handle: route = …`."""
     name = title(owner)
-    return Form(f"{header(path, line, line, name)}: {clip(text, 160)}", value, (Span(path, line, line, name),))
+    text = f"{header(path, line, line, name)}: {excerpt(view, path, line, about)}"
+    return Form(text, value, (Span(path, line, line, name),))
+
+
+def excerpt(view: Snapshot, path: str, line: int, about: str = "", width: int = 160) -> str:
+    """Return a line without its indentation. A long one is clipped to the part around `about`."""
+    text = "".join(lines_of(view, path)[line - 1 : line]).strip()
+    if (at := text.find(about)) > width * 3 // 4:
+        text = "…" + text[at - width * 3 // 8 :]
+    return clip(text, width)
 
 
 def signature(view: Snapshot, symbol: Symbol, width: int = 160) -> str:

@@ -9,6 +9,7 @@ import contextlib
 import functools
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,22 +28,30 @@ _PATTERN = (
     r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 _PREFIX = 5  # bytes by which the table finds a token
-_SHORT_TEXT = 12_000
+_SHORT_TEXT = 20_000
 _loading = threading.Lock()
-_small_counts_left = 3
+_small_counts_left = 4
 
 
 def count_tokens(text: str) -> int:
+    return len(_encoding_for(text).encode_ordinary(text)) if text else 0
+
+
+def _encoding_for(text: str) -> tiktoken.Encoding:
     global _small_counts_left
-    if not text:
-        return 0
     if _small_counts_left > 0 and len(text) < _SHORT_TEXT:
         _small_counts_left -= 1
         with contextlib.suppress(apsw.Error):  # no table yet, or a damaged one
-            return count_by_table(text)
+            return _encoding_by_table(text)
         with contextlib.suppress(OSError, apsw.Error):  # it only saves time
             write_table()
-    return len(whole_encoding().encode_ordinary(text))
+    return whole_encoding()
+
+
+def counter_for(text: str) -> Callable[[str], int]:
+    """Return a function that counts any part of this text. That is far cheaper than `count_tokens` for each."""
+    encoding = _encoding_for(text)
+    return lambda part: len(encoding.encode_ordinary(part))
 
 
 def fits(text: str, tokens: int) -> bool:
@@ -63,15 +72,19 @@ def _whole() -> tiktoken.Encoding:
 
 
 def count_by_table(text: str) -> int:
+    return len(_encoding_by_table(text).encode_ordinary(text))
+
+
+def _encoding_by_table(text: str) -> tiktoken.Encoding:
     data = text.encode(errors="replace")
     prefixes = {data[at : at + size] for size in range(1, _PREFIX + 1) for at in range(len(data))}
     with contextlib.closing(apsw.Connection(str(_table_path()), flags=apsw.SQLITE_OPEN_READONLY)) as table:
         db: Any = table
         rows = db.executemany("SELECT token, rank FROM tokens WHERE prefix = ?", ((prefix,) for prefix in prefixes))
-        ranks: dict[bytes, int] = {token: rank for token, rank in rows if token in data}
-    if not all(data[at : at + 1] in ranks for at in range(len(data))):
+        ranks: dict[bytes, int] = {token: rank for token, rank in rows if len(token) <= _PREFIX or token in data}
+    if not all(bytes([byte]) in ranks for byte in set(data)):
         raise apsw.CorruptError("the table of tokens is not whole")
-    return len(_encoding(ranks).encode_ordinary(data.decode()))
+    return _encoding(ranks)
 
 
 def write_table() -> None:

@@ -1,4 +1,5 @@
 import re
+import textwrap
 
 import pytest
 from daypack.indexer.errors import DaypackError
@@ -46,7 +47,7 @@ def shop(make_project):
 
 
 def files(reply):
-    return list(dict.fromkeys(re.findall(r"^([\w/.]+):\d", reply, re.M)))
+    return list(dict.fromkeys(re.findall(r"^([\w/]+\.\w+)(?::\d|$)", reply, re.M)))
 
 
 def test_source_comes_first_unless_the_query_asks_for_another_kind(shop):
@@ -56,10 +57,9 @@ def test_source_comes_first_unless_the_query_asks_for_another_kind(shop):
     assert files(shop.context("reserve stock", path="docs")) == ["docs/stock.md"]
 
 
-def test_comments_are_matched_but_not_shown(shop):
-    assert shop.context("basket purchase").startswith(
-        "shop/checkout.py:4-9 place_order\ndef place_order(cart):\n… 7\n    for line in cart.lines:\n"
-    )
+def test_comments_are_matched_and_a_definition_comes_whole(shop):
+    whole = textwrap.dedent(SHOP["shop/checkout.py"]).partition("\n\n")[2]
+    assert shop.context("basket purchase").startswith("shop/checkout.py:4-9 place_order\n" + whole)
 
 
 def test_a_question_gets_its_flow_in_call_order(shop):
@@ -161,12 +161,12 @@ def test_history_bridges_words_that_the_code_lacks(make_project):
     project = make_project({"a.py": "def limit_x(): pass\n", "b.py": "def limit_y(): pass\n"})
     project.commit("start")
     project.write({"b.py": "def limit_y(): return\n"}).commit("throttle bursts")
-    assert files(project.context("limit throttle bursts"))[0] == "b.py"
+    assert files(project.context("fix: limit throttle bursts"))[0] == "b.py"
 
 
 def test_explain_prints_the_signals(shop):
     assert re.search(
-        r"^why: file: best chunk 1.00.*stem .*here: words", shop.cli("context", "stock levels", "--explain").stdout
+        r"^why: file: best chunk 2.30.*stem .*here: words", shop.cli("context", "stock levels", "--explain").stdout
     )
 
 
@@ -175,6 +175,11 @@ def test_nothing_found_says_what_was_searched(shop):
     assert re.search("in the names, paths or text of 6 files. Near names: reserve", shop.context("rezerve"))
     with pytest.raises(DaypackError, match="query is empty"):
         shop.context(" ")
+
+
+def test_a_match_in_the_comment_that_ends_a_file(make_project):
+    project = make_project({"a.py": "def pay():\n    pass\n# refunds are manual"})
+    assert "# refunds are manual" in project.context("How are refunds made?")
 
 
 def test_query_syntax_and_long_logs_are_only_words(shop):
@@ -254,14 +259,14 @@ def damaged_tracebacks(draw):
 def test_fuzz_any_query_stays_within_its_budget_and_quotes_the_disk(shop, queries):
     shop.write(CARTS)
 
-    @given(queries, st.sampled_from(["", "", "implement", "debug"]), st.integers(100, 300))
+    @given(queries, st.sampled_from(["", "", "implement", "debug", "map"]), st.integers(100, 300))
     def check(query, mode, budget):
         assume(query.strip())
         reply = shop.session.call("context", query=query, mode=mode, budget=budget)
         assert 0 < count_tokens(reply.text) == reply.tokens <= budget
         for path, start, end, _ in reply.spans:
             lines = (shop.root / path).read_text("utf-8").split("\n")
-            assert 1 <= start <= end <= len(lines) and "\n".join(lines[start - 1 : end]).strip("\n") in reply.text
+            assert 1 <= start <= end <= len(lines) and "\n".join(lines[start - 1 : end]).strip() in reply.text
 
     check()
 

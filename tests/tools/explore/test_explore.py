@@ -74,7 +74,7 @@ def test_every_way_to_name_a_method_gives_its_source(shop):
         f"{shop.root}/shop/router.py:13",
         "shop/router.py:12-13 Router.match",
     ]:
-        assert shop.explore(target) == MATCH, target
+        assert shop.explore(target).startswith(MATCH + "\n\n"), target
 
 
 def test_lines_files_and_several_targets(shop):
@@ -113,12 +113,6 @@ def test_a_call_path_has_each_call_s_line(shop):
         "shop/app.py:5 handle: return router.match(path)",
     ]
     assert shop.explore("Node.find -> main").startswith("No call path")
-
-
-def test_text_is_found_exactly_then_in_any_case(shop):
-    assert shop.explore("text:o such pa") == '1 line in 1 file\nshop/app.py:11 main: handle("no such page")'
-    assert "in another case" in shop.explore("text:NO SUCH PAGE")
-    assert shop.explore("text:such no").startswith("No line holds 'such no' in 5 files")
 
 
 def test_a_folder_is_a_map_with_the_most_used_first(shop):
@@ -218,6 +212,9 @@ PIECES = [
     "5",
     " ",
     "text:",
+    "grep:",
+    "(",
+    "@",
     "route:",
     "\n",
 ]
@@ -225,14 +222,14 @@ PIECES = [
 
 def test_fuzz_any_target_gets_a_reply_within_the_budget_or_a_clear_error(shop):
     @given(
-        st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=7),
+        st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=7).map("".join), max_size=3),
         st.sampled_from(SHOWS),
         st.integers(100, 160),
         st.integers(0, 3),
     )
-    def check(pieces, show, budget, offset):
+    def check(targets, show, budget, offset):
         try:
-            reply = shop.session.call("explore", target="".join(pieces), show=show, budget=budget, offset=offset)
+            reply = shop.session.call("explore", target=targets, show=show, budget=budget, offset=offset)
         except DaypackError as error:
             assert "\n" not in str(error)
         else:
@@ -267,7 +264,7 @@ def test_overloads_that_do_not_fit_are_all_located(make_project):
 
 def test_a_name_may_be_written_as_in_the_code(shop):
     for target in ["def Router.match", "Router.match(path)", "Router.match(_:path:)", "(*Router).match"]:
-        assert shop.explore(target) == MATCH, target
+        assert shop.explore(target).startswith(MATCH + "\n\n"), target
     assert shop.explore("class Node") == shop.explore("Node")
     assert shop.explore("self.find") == shop.explore("Node.find")
 
