@@ -15,6 +15,7 @@ BENCHMARKS = {
     "graph": ".graph.command:graph",
     "ledger": ".ledger.command:ledger",
     "speed": ".speed.command:speed",
+    "trial": ".trial.command:trial",
     "ab": ".ab.command:ab",
     "replay": ".ab.replay:replay",
 }

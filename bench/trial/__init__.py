@@ -1,0 +1,1 @@
+"""The trial: any agent answers developers' questions with and without a tool, and its bill is compared."""
