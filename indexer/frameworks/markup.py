@@ -1,0 +1,192 @@
+"""Find what a template or a component's markup uses: routes, other templates, helpers, methods and elements.
+
+Invariant: markup is searched with patterns, never parsed, and its comments are left out.
+"""
+
+import re
+from collections.abc import Iterator
+
+from . import requests
+from .rows import Offer, Request, Row, Use
+from .source import Source
+from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
+
+TEMPLATE_ENDINGS = "html?|erb|haml|slim|jbuilder|cshtml|jsp|j2|jinja2?|twig|ejs|hbs|handlebars|tmpl|gohtml|tera|pug|njk|ftl"
+_TEMPLATE_PATH = re.compile(rf"\.(?:{TEMPLATE_ENDINGS}|blade\.php|vue|svelte)$|(?:^|/)templates/.*\.txt$")
+_LONGEST_TEMPLATE = 300_000  # bytes; a longer page is a program's output
+_COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)|\{\{--.*?(?:--\}\}|\Z)|\{#\s.*?(?:#\}|\Z)|<%#.*?(?:%>|\Z)", re.DOTALL)
+_SCRIPT_OR_STYLE = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)", re.DOTALL)
+
+_CODE = re.compile(rb"\{\{[^\0]{0,1000}?\}\}|\{%[^\0]{0,1000}?%\}|<%[^\0]{0,1000}?%>|\{!!.{0,1000}?!!\}|@(?:if|elseif|foreach|unless)\b.*")
+_NAMED_ROUTE = re.compile(rb"""(?:\{%\s*url\s+|(?<![\w>$])(?:url_for|route|path|url)\(\s*)["']([\w:.-]+)["']""")
+_RAILS_ROUTE = re.compile(rb"(?<![\w.@:])(\w+)_(?:path|url)\b(?!:| =)")
+_URL_ATTRIBUTE = re.compile(
+    rb"""\s(?:th:)?(action|formaction|href|hx-(?:get|post|put|patch|delete))="((?:\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|[^"\n])*+)\""""
+)
+_EMBEDDED = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$?\{[^{}]*\}")
+_SCRIPT_REQUEST = re.compile(rb"(?<![\w.])(?:fetch|(?:axios|\$|\$http)\.(?:get|post|put|patch|delete|ajax|getJSON))\(")
+_INCLUDE = re.compile(
+    rb"""(?:\{%-?\s*(?:include|extends|embed|import|from)\s+|(?<![\w.])(?:include|extends|each|component|includeIf)\(\s*"""
+    rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name=)["']([\w@./:-]+)["']"""
+    rb"""|\{\{#?>\s*([\w/-]+)|th:(?:replace|insert|include)="(?:~\{)?([\w/-]+)|<x-([\w.-]+)|<livewire:([\w.-]+)"""
+)
+_HELPER = re.compile(rb"(?:\{%-?\s*|\{\{[{#~-]?\s*|(?<!\|)\|\s*|\()([a-zA-Z_]\w+)(?![\w.])|(?<![\w.>$:])([a-zA-Z_]\w+)\(")
+_BARE_RUBY_NAME = re.compile(rb""""[^"#\n]*"|'[^'\n]*'|(?<![\w.@:])([a-z_]\w+[?!]?)(?![\w:])""")
+_DIRECTIVE = re.compile(rb"(?<![\w@])@([a-z]\w+)\(")
+_ATTRIBUTE = re.compile(rb""""[^"\n]*"|'[^'\n]*'|[\w)](?:\.|->)([a-z]+(?:_[a-z]|[A-Z])\w*[?]?)""")
+_ELEMENT = re.compile(rb"<([a-z]\w*-[\w-]+|[A-Z]\w+)[\s/>]")
+_STIMULUS_ACTION = re.compile(rb"""(?:->|["' ])([a-z][\w-]*)#([a-z]\w*)""")
+_BOUND_ATTRIBUTE = re.compile(rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}""")
+_SVELTE_EXPRESSION = re.compile(rb"\{([^{}]*+)")
+_NAME_IN_EXPRESSION = re.compile(rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+(?:\??\.[\w$]+)*+)(?!:)(\()?""")
+
+
+def template_use(name: str, line: int, *, is_partial: bool = True) -> Use:
+    """Return the use of a template that is named by the end of its path. A partial's file starts with `_`."""
+    path = name.lstrip("@./") if is_partial else f"/{name}"
+    return Use("template", text(template_stem(path)), line, "template", path)
+
+
+def template_stem(path: str) -> str:
+    """Return a template's name without its folder, its extensions and the underscore of a partial."""
+    return path.rpartition("/")[2].partition(".")[0].lstrip("_")
+
+
+def find(source: Source) -> Iterator[Row]:
+    """Yield the rows of a template or component, or nothing for any other file."""
+    if not _TEMPLATE_PATH.search(source.path) or len(source.data) > _LONGEST_TEMPLATE:
+        return
+    yield Offer("template", text(template_stem(source.path)), 1, THIS_FILE)
+    markup = _COMMENT.sub(_blank, source.data)
+    if source.path.endswith((".vue", ".svelte")):
+        markup = _SCRIPT_OR_STYLE.sub(_blank, markup)
+        yield from _components(source, markup)
+    else:
+        yield from _script_requests(source, markup)
+        yield from _includes(source, markup)
+        yield from _names_in_code(source, markup)
+    yield from _links(source, markup)
+    yield from _bound_names(source, markup)
+    for found in _ELEMENT.finditer(markup):
+        if b"-" in found[1] and not found[1].startswith((b"x-", b"v-")):
+            yield _use(source, "element", found, 1)
+
+
+def _blank(found: re.Match[bytes]) -> bytes:
+    return re.sub(rb"[^\n]", b" ", found[0])
+
+
+def _use(source: Source, space: str, found: re.Match[bytes], group: int, detail: str = "") -> Use:
+    return Use(space, text(found[group].decode()), source.line_at(found.start(group)), "template", detail)
+
+
+# Requests
+
+
+def _links(source: Source, markup: bytes) -> Iterator[Request]:
+    """Yield the requests of links and forms, by a route's name or by a URL."""
+    is_rails = source.path.endswith((".erb", ".haml", ".slim", ".jbuilder"))
+    for found in (_RAILS_ROUTE if is_rails else _NAMED_ROUTE).finditer(markup):
+        yield Request(source.line_at(found.start()), _method_at(markup, found.start()), NOTHING, found[1].decode())
+    for found in _URL_ATTRIBUTE.finditer(markup):
+        if url := _attribute_url(source, found):
+            method = _method_at(markup, found.start(2))
+            yield Request(source.line_at(found.start(2)), method, url, is_page=True)
+
+
+def _attribute_url(source: Source, attribute: re.Match[bytes]) -> Term | None:
+    value = attribute[2].decode(errors="replace")
+    if helper := re.match(r"\{\{\s*(?=url\()", value):
+        url = source.reader.expression(attribute.start(2) + helper.end()).at(0)
+        return url if "/" in "".join(part.literal for part in url.walk()) else None
+    if value.startswith("@{"):  # Thymeleaf gives the parameters in brackets after the path
+        value = re.sub(r"\(.*", "", value[2:-1]).replace("__", "").strip("|'")
+    if value.startswith("?/") and (page := re.search(r"routes/(.*?)/?\+page\.svelte$", source.path)):
+        value = "/" + re.sub(r"\([^/]*\)/?", "", re.sub(r"\[[^/]*\]", HOLE, page[1])) + value
+    url = _EMBEDDED.sub(HOLE, value)
+    is_own = re.match(rf"{HOLE}?/(?!/)", url) and not re.search(r"\.(css|js|png|svg|ico)\b", url)
+    return text(url) if is_own else None
+
+
+def _method_at(markup: bytes, offset: int) -> str:
+    """Return the method of the URL at an offset. A form gives it in its own tag, or in a hidden field after it."""
+    tag = markup.rfind(b"<form", max(0, offset - 300), offset)
+    if tag < 0 or not re.search(rb'action="[^"]*$', markup[tag:offset]):
+        return requests.method_near(markup, offset)
+    form, _, _ = markup[tag : tag + 3000].partition(b"</form")
+    hidden = re.search(rb"""(?i)(?:@method\(|method_field\(|"_method" value=)["'](\w+)""", form)
+    own = re.search(rb"""(?i)method=["'](\w+)""", form[: offset - tag + 400])
+    found = hidden or own
+    return found[1].decode().upper() if found else ""
+
+
+def _script_requests(source: Source, markup: bytes) -> Iterator[Request]:
+    """Yield the requests of the scripts in a template."""
+    script = source if not source.language else source.as_plain_text()
+    for found in _SCRIPT_REQUEST.finditer(markup):
+        call = script.reader.expression(found.start())
+        while call.receiver.kind == "call":  # as in `fetch(…).then(…)`
+            call = call.receiver
+        url = script.inlined(call.option("url") or call.at(0))
+        spelt = _EMBEDDED.sub(HOLE, written(url))
+        if "/" in spelt and " " not in spelt:
+            yield Request(source.line_at(found.start()), requests.method_of_call(script, call), text(spelt))
+
+
+# Templates, helpers and methods
+
+
+def _includes(source: Source, markup: bytes) -> Iterator[Use]:
+    for found in _INCLUDE.finditer(markup):
+        name = found[found.lastindex or 0].decode().rpartition("::")[2]
+        if source.path.endswith(".blade.php"):
+            folder = "components/" if found[4] else "livewire/" if found[5] else ""
+            name = folder + name.replace(".", "/")
+        yield template_use(name, source.line_at(found.start()))
+
+
+def _names_in_code(source: Source, markup: bytes) -> Iterator[Use]:
+    """Yield the helpers that the code in a template calls, and the attributes that it reads."""
+    helper = _BARE_RUBY_NAME if source.path.endswith(".erb") else _HELPER
+    for code in _CODE.finditer(markup):
+        for found in helper.finditer(markup, *code.span()):
+            if found.lastindex:
+                yield _use(source, "helper", found, found.lastindex)
+        for found in _ATTRIBUTE.finditer(markup, *code.span()):
+            if found[1]:
+                yield _use(source, "attribute", found, 1)
+    for found in _DIRECTIVE.finditer(markup) if source.path.endswith(".blade.php") else ():
+        yield _use(source, "helper", found, 1)
+    for found in _STIMULUS_ACTION.finditer(markup) if b"action" in markup else ():
+        controller = found[1].decode().replace("--", "/").replace("-", "_")
+        yield _use(source, "member", found, 2, f"/{controller}_controller.")
+
+
+def _bound_names(source: Source, markup: bytes) -> Iterator[Use]:
+    """Yield the names in a component's bindings, which mean its own methods or what its script has imported."""
+    is_script = source.path.endswith((".vue", ".svelte"))
+    if not (is_script or re.search(rb'wire:|\s\(\w+\)="|\s\[\w+\]="|\*ng', markup)):
+        return
+    own = {symbol.name for symbol in source.symbols if symbol.kind == "method"}
+    is_blade = source.path.endswith(".blade.php")
+    for binding in (_SVELTE_EXPRESSION if source.path.endswith(".svelte") else _BOUND_ATTRIBUTE).finditer(markup):
+        if is_blade and not re.search(rb"wire[:.]", binding[0]):
+            continue
+        for found in _NAME_IN_EXPRESSION.finditer(markup, *binding.span(binding.lastindex or 0)):
+            name = (found[1] or b"").decode()
+            first, dot, _ = name.partition(".")
+            line = source.line_at(found.start())
+            if name and (first in own or not is_script):
+                yield Use("member", text(first.rstrip("?")), line, "template")
+            elif dot and found[2]:
+                yield Use("bound", Term("name", name, found.start(1)), line, "template")
+
+
+def _components(source: Source, markup: bytes) -> Iterator[Use]:
+    """Yield the components that markup shows. One that the script imports is named by the path of that import."""
+    imported = {item.local: item.module for item in source.scoped.imports} if source.is_code else {}
+    for found in _ELEMENT.finditer(markup):
+        name = "".join(word[:1].upper() + word[1:] for word in found[1].decode().split("-"))
+        module = imported.get(name, name + source.path[source.path.rfind(".") :])
+        if module.endswith((".vue", ".svelte")):
+            yield template_use(re.sub(r"^(?:[@~$]\w*|\.+)/", "", module), source.line_at(found.start()))

@@ -1,0 +1,236 @@
+"""Find the HTTP requests in code: calls that are given a URL or a route's name, whatever client or wrapper they use.
+
+Invariant: a request is known by its shape, not by its library. It becomes a link only if a route matches it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from ..languages.shared.scopes import Scope
+from .rows import METHODS, Group, Mount, Request, RouteRow, Row
+from .source import Call, Source
+from .terms import HOLE, NOTHING, Term, written
+
+_VERB = re.compile(
+    r"(?i)[_$]*(?:http_?|api_?|do_?|use|auth(?:ed)?_?|send_?|safe|json_?)?(get|post|put|patch|delete|del|head)"
+    r"_?(?:(?:from|as)?json|string|for(?:object|entity)|form|data|request|api|blob|with\w+)?(?:async)?"
+)
+_REQUESTER = re.compile(
+    r"(?i).*(fetch|request|ajax).*|[_$]*(use|call|do|send)?_?(api|http)(_?(call|client|json|url))?|axios|ky|got|client|req"
+    r"|useSWR\w*|use(Suspense|Infinite)?(Query|Mutation)|sendBeacon|EventSource|WebSocket|websocket_connect|uri|json|call"
+    r"|open|inject|visit|goto|redirect(_to)?|url"
+)
+_PAGE_CALLS = ("visit", "goto", "redirect", "redirect_to", "url")
+_NOT_A_CLIENT = re.compile(r"(?i)cache|params|headers|mock|nock|responses|respx|\bmap\b|Map$|environ|^Route$|storage")
+_CLIENT = re.compile(r"(?i)axios|http|client|api|request|\bky\b|^\$$|dio\b")
+_MAY_HOLD_URL = re.compile(rb"(?i)/|url|uri\b|path|route|endpoint|reverse|href")
+_URL_NAME = re.compile(r"(?i)url|uri|path|route|endpoint|api")
+_API_LITERAL = re.compile(rb"""["'`}]/api/\w""")
+_NOT_SENDING = re.compile(
+    r"(?i)^(to|assert|expect|mock|is|has|on|it$|test|describe|log|print)|with$|includes|contains|match|replace|equal"
+    r"|route|intercept|prefix|join|format|error|warn|info|debug|mapping|handle|wait|strip|split|use$|mount|path"
+)
+_URL_FIELD = re.compile(rb"\b(?:url|endpoint|path)\s*:\s*[\"'`]")
+_OPEN_CALL = re.compile(rb"([\w$]+)(?:<[^()]*>)?\([^()]*$")
+_SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
+# The functions that give the URL of a named route.
+_URL_MAKERS = {
+    "python": ("reverse", "reverse_lazy", "resolve_url", "redirect", "url_for", "url_path_for"),
+    "php": ("route", "to_route", "signedRoute", "temporarySignedRoute", "generateUrl", "redirectToRoute", "generate"),
+    **dict.fromkeys(_SCRIPTS, ("route",)),
+}
+_RAILS_HELPER = re.compile(r"(\w+)_(?:path|url)")
+_METHOD_OPTION = re.compile(rb"""(?i)(?:method\W{1,6}|\bhx-|@)(get|post|put|patch|delete)\b""")
+_LEADING_VERB = re.compile(rb"(?i)\b(get|post|put|patch|delete)(?:json)?[ (]\s*$")
+
+
+def find(source: Source) -> Iterator[Request]:
+    """Yield the requests of a file of code."""
+    for call in source.calls_matching(_may_request):
+        if _MAY_HOLD_URL.search(call.written_arguments) or _is_client(call):
+            yield from _requests_of_call(source, call)
+    if source.holds(b"/api/"):
+        yield from _through_any_call(source)
+    if source.language in _SCRIPTS:
+        yield from _described(source)
+    yield from _named(source)
+
+
+@lru_cache(maxsize=20_000)
+def _may_request(name: str) -> bool:
+    is_test_double = re.match("mock|stub|assert|expect|wait", name)
+    return bool(_VERB.fullmatch(name) or _REQUESTER.fullmatch(name)) and not is_test_double
+
+
+def _is_client(call: Call) -> bool:
+    """Tell whether a call looks like a client's, so that even a word without a slash is a URL."""
+    if call.name in ("fetch", "$fetch", "useFetch", "axios", "ky"):
+        return True
+    is_verb = _VERB.fullmatch(call.name) is not None
+    return is_verb and call.written_arguments[1:2] in b"\"'`" and bool(_CLIENT.search(call.site.receiver[-30:]))
+
+
+def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
+    receiver = call.site.receiver
+    is_decorator = bool(receiver) and source.data.endswith(b"@", 0, max(0, call.start - len(receiver) - 1))
+    if is_decorator or _NOT_A_CLIENT.search(receiver.replace("MockMvc", "")):
+        return
+    if receiver in ("http", "rest") and source.is_test and call.term.at(-1).kind == "function":  # a mock server
+        return
+    term = call.term
+    method = method_of_call(source, term)
+    if call.name in ("open", "call", "json") and method not in METHODS:
+        return
+    if call.name in ("uri", "url") and call.previous:
+        method = _method_of_builder(call)
+    for request in requests_in(source, term, method, is_client=_is_client(call)):
+        is_written_here = call.start <= source.offset_of(request.line + 1) and request.line <= source.line_at(call.end)
+        is_page = call.name in _PAGE_CALLS and not call.previous
+        yield request._replace(line=request.line if is_written_here else call.line, is_page=is_page)
+
+
+def _method_of_builder(call: Call) -> str:
+    """Return the method in a chain such as `client.post().uri(…)` or `builder().uri(…).method("POST")`."""
+    for other in (*call.earlier(), *call.later()):
+        word = other.term.at(0).literal or other.term.at(0).last_name if other.name == "method" else other.name
+        if word.upper() in METHODS:
+            return word.upper()
+    return "GET?"
+
+
+def method_of_call(source: Source, call: Term) -> str:
+    """Return the method that a call's name, arguments or options give."""
+    if verb := _VERB.fullmatch(call.text):
+        return "DELETE" if verb[1].lower() == "del" else verb[1].upper()
+    arguments = [source.followed(item) if item.kind == "name" and item is not call.at(0) else item for item in call.items]
+    option = call._replace(parts=(NOTHING, *arguments)).option("method", "type", "Method")
+    for term in [option] if option else call.positional[:4]:
+        is_constant = term.kind == "name" and "method" in term.text.lower()
+        word = (term.last_name if is_constant else term.literal).upper().removeprefix("METHOD")
+        if word in METHODS:
+            return word
+    has_unread_options = option is not None or any(item.kind in ("name", "call", "other") for item in arguments[1:])
+    return "" if has_unread_options else "GET?"
+
+
+def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> Iterator[Request]:
+    """Yield the request for the first argument of a call that is a URL, or one for each of its alternatives."""
+    labelled = call.option("url", "uri")
+    for argument in [labelled] if labelled else call.positional[:4]:
+        url = source.inlined(_unwrapped(source, argument))
+        found = [
+            request._replace(line=source.line_at(argument.start if argument.start >= 0 else call.start))
+            for option in (url.parts if url.kind == "choice" else (url,))
+            if (request := _request_for(source, source.inlined(option), method, is_client))
+        ]
+        if found:
+            yield from found
+            return
+        is_client = False  # only the first argument can be a bare word
+
+
+def _unwrapped(source: Source, argument: Term) -> Term:
+    """Return the URL inside a call that only completes it, such as `new URL(path, base)` or `apiUrl(path)`."""
+    value = source.followed(argument)
+    if value.kind == "call" and not _route_name(source, value) and re.search("(?i)ur[li]|^(parse|create)$", value.text):
+        inner = [item for item in value.positional if "/" in written(source.inlined(item))]
+        return inner[0] if inner else argument
+    return argument
+
+
+def _request_for(source: Source, url: Term, method: str, is_client: bool) -> Request | None:
+    first = source.followed(url.parts[0]) if url.kind == "join" and url.parts else url
+    if name := _route_name(source, first):
+        return Request(0, method, NOTHING, name)
+    if url.kind in ("name", "call"):
+        full_name = f"{url.receiver.text}.{url.text}"
+        first_name = url._replace(text=re.split(r"\W", url.receiver.text or url.text.lstrip("$"))[0])
+        is_variable = url.text.startswith("$") or isinstance(source.declaration(first_name), Scope)
+        is_constant = url.kind == "call" or "." in url.text or url.text.isupper()
+        return Request(0, method, url) if is_constant and _URL_NAME.search(full_name) and not is_variable else None
+    path, _, _ = written(url).partition("?")
+    is_path = "/" in path or is_client or (path.startswith(HOLE) and len(path) > 3)
+    is_readable = url.kind in ("text", "join") and re.fullmatch(r"[^\s*<>\\]+", path)
+    is_media_type = path.startswith(("application/", "text/", "image/", "./", "../"))
+    return Request(0, method, url) if is_path and is_readable and not is_media_type else None
+
+
+def _through_any_call(source: Source) -> Iterator[Request]:
+    """Yield the requests of a project's own wrappers, which are known only by being given a path below `/api`."""
+    for found in _API_LITERAL.finditer(source.data):
+        start = max(0, found.start() - 200)
+        opening = _OPEN_CALL.search(source.data, start, found.start())
+        name = opening[1].decode() if opening else ""
+        if opening and not _may_request(name) and not _NOT_SENDING.search(name):
+            call = source.reader.expression(opening.start())
+            method = method_of_call(source, call)
+            for request in requests_in(source, call, method, is_client=False):
+                yield request._replace(method=method if method in METHODS else "", sure=method in METHODS)
+
+
+def _described(source: Source) -> Iterator[Request]:
+    """Yield the requests of objects such as `{ method: "POST", url: "/items" }`, which generated clients hold."""
+    for found in _URL_FIELD.finditer(source.data) if source.holds(b"method:") else ():
+        scope = next((scope for scope in source.scoped.scope_at(found.start()).outwards() if scope.kind == "object"), None)
+        record = source.reader.expression(scope.start) if scope else NOTHING
+        method, url = record.option_text("method").upper(), record.option("url", "endpoint", "path")
+        is_route = record.option("handler", "responses", "summary") is not None
+        if method in METHODS and url and not is_route and (request := _request_for(source, source.inlined(url), method, True)):
+            yield request._replace(line=source.line_at(found.start()), sure=not found[0].startswith(b"path"))
+
+
+def _named(source: Source) -> Iterator[Request]:
+    """Yield a request for each call that makes the URL of a named route."""
+    is_ruby = source.language == "ruby"
+    calls = source.calls_matching(_RAILS_HELPER.fullmatch) if is_ruby else source.calls(_URL_MAKERS.get(source.language, ()))
+    for call in calls:
+        if name := _route_name(source, call.term):
+            yield Request(call.line, method_near(source.data, call.start), NOTHING, name)
+
+
+def _route_name(source: Source, term: Term) -> str:
+    """Return the name of the route whose URL a call makes, or ""."""
+    if source.language == "ruby":
+        helper = _RAILS_HELPER.fullmatch(term.text) if term.kind in ("name", "call") else None
+        return helper[1] if helper else ""
+    if term.kind != "call" or term.text not in _URL_MAKERS.get(source.language, ()):
+        return ""
+    reads_parameter = term.text == "route" and "request" in term.receiver.text.lower()
+    name = term.at(0).literal
+    return name if re.fullmatch(r"[\w:.-]+", name) and not reads_parameter else ""
+
+
+def method_near(data: bytes, offset: int) -> str:
+    """Return the method that the text around a URL tells, as in `post users_path` or `<form method="post" …>`."""
+    line_start = data.rfind(b"\n", max(0, offset - 300), offset) + 1 or max(0, offset - 300)
+    before, after = data[line_start:offset], data[offset : offset + 300]
+    if verb := _LEADING_VERB.search(data, max(0, offset - 40), offset):
+        return verb[1].decode().upper()
+    statement = before + re.split(rb"(?<![,({])\n", after, maxsplit=1)[0]
+    if option := _METHOD_OPTION.search(statement):
+        return option[1].decode().upper()
+    if re.search(rb"button_to|form_(with|for|tag)|\burl: ", before):
+        return "WRITE"
+    return "GET" if re.search(rb"(?i)link_to|redirect|visit|href", before) else ""
+
+
+def without_registrations(rows: Sequence[Row]) -> list[Row]:
+    """Drop each request whose URL is the path of a route or mount, and each that repeats a better one on its line."""
+    paths = [row.path for row in rows if isinstance(row, RouteRow) and (row.needs != "evidence" or row.handler.kind == "function")]
+    paths += [row.prefix for row in rows if isinstance(row, Group | Mount)]
+    registered = {last_piece(path) for path in paths} - {-1}
+    requests = [row for row in rows if isinstance(row, Request)]
+    with_method = {(row.line, row.name, row.url) for row in requests if row.method in METHODS}
+
+    def is_kept(request: Request) -> bool:
+        is_repeated = request.method not in METHODS and (request.line, request.name, request.url) in with_method
+        return not is_repeated and last_piece(request.url) not in registered
+
+    return [row for row in rows if not isinstance(row, Request) or is_kept(row)]
+
+
+def last_piece(url: Term) -> int:
+    """Return the offset of the last piece of a URL that is spelt out, which tells one written URL from all others."""
+    pieces = [part.start for part in url.walk() if part.literal and part.start >= 0]
+    return pieces[-1] if pieces else -1

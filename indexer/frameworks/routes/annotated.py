@@ -1,0 +1,75 @@
+"""Find the routes that annotations declare: Spring, JAX-RS, Micronaut, NestJS and Symfony.
+
+The same annotations on a client's interface (Feign, Retrofit, Refit) declare requests, not routes.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...facts import CALLABLE_KINDS, Symbol
+from ..rows import METHODS, Mount, Request, Row
+from ..source import Source
+from ..terms import THIS_FILE, Term, path_join, text
+from .common import decorated, method_of, methods_in
+
+WORDS = (b"Mapping", b"Controller", b"Route", b"@Path", b"@GET", b"@POST", b"Exchange", b"[Get", b"[Post", b"GlobalPrefix")
+_VERB = "|".join((*METHODS, *(method.title() for method in METHODS)))
+_MAPPINGS = re.compile(rf"({_VERB}|Request)(Mapping|Exchange)?|Route|All")
+_PREFIXES = ("RequestMapping", "Controller", "JsonController", "Path", "Route", "HttpExchange", "FeignClient")
+_CLIENTS = ("FeignClient", "RegisterRestClient", "Client", "HttpExchange", "RestApi")
+
+
+def find(source: Source) -> Iterator[Row]:
+    """Yield the routes and requests that a file's annotations declare."""
+    for term, symbol in source.annotated(_MAPPINGS):
+        is_invokable = symbol.kind == "class" and any(member.name == "__invoke" for member in source.members(symbol))
+        is_of_asp_net = source.language == "csharp" and term.text == "Route"
+        if (symbol.kind in CALLABLE_KINDS or is_invokable) and term.text != "Request" and not is_of_asp_net:
+            yield from _mapping(source, term, symbol)
+    for owner in source.symbols if source.holds(b"Controller") else ():
+        if owner.kind == "class" and "implements" in source.head(owner):
+            yield from _implemented(source, owner)
+
+
+def _paths(annotation: Term | None) -> Sequence[Term]:
+    if annotation is None:
+        return [text("")]
+    if annotation.text == "FeignClient":
+        return [annotation.option("path") or text("")]
+    path = annotation.option("value", "path", "uri") or (annotation.at(0) if annotation.positional else text(""))
+    return [item.parts[0] if item.kind == "pair" else item for item in path.each()] or [text("")]
+
+
+def _named(annotations: Sequence[Term], *names: str) -> Term | None:
+    """Return the first annotation that has one of these names, preferring one with arguments."""
+    found = [term for name in names for term in annotations if term.text == name]
+    return next((term for term in found if term.items), found[0] if found else None)
+
+
+def _mapping(source: Source, term: Term, symbol: Symbol) -> Iterator[Row]:
+    owner = source.owner(symbol)
+    around = source.annotations(owner)
+    prefix = _named(around, *_PREFIXES)
+    verb = re.sub("Mapping|Exchange", "", term.text)
+    methods = method_of(verb) or methods_in(term.option("method", "methods"))
+    own = _named(source.annotations(symbol), "Path") or term
+    name = (prefix.option_text("name") if prefix else "") + term.option_text("name")
+    is_retrofit = term.text == verb and own is term and symbol.abstract
+    for start in _paths(prefix):
+        for path in _paths(own):
+            url = path_join([start, path])
+            if is_retrofit or term.text.endswith("Exchange") or _named(around, *_CLIENTS):
+                yield Request(source.line_at(term.start), methods[0] if methods else "", source.inlined(url))
+            else:
+                row = decorated(source, term, symbol, methods, url)
+                yield row._replace(router=source.place(owner), name=name)
+
+
+def _implemented(source: Source, controller: Symbol) -> Iterator[Mount]:
+    """Mount the interfaces of a controller, whose mappings it serves, under the controller's own prefix."""
+    annotations = source.annotations(controller)
+    if _named(annotations, "RestController", "Controller") and source.language == "java":
+        _, _, interfaces = source.head(controller).partition("implements")
+        for name in re.findall(r"\w+", interfaces.partition("{")[0]):
+            for prefix in _paths(_named(annotations, "RequestMapping")):
+                yield Mount(THIS_FILE, Term("name", name, source.place(controller).start), prefix)

@@ -1,0 +1,69 @@
+"""What the finders of routes share: HTTP methods, the row of a registering call, and the routes of a resource."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...facts import Symbol
+from ..rows import METHODS, RouteRow
+from ..source import Call, Source
+from ..terms import Term
+
+VERBS = tuple(method.lower() for method in METHODS)
+
+
+class Action(NamedTuple):
+    """This is one of the routes that a resource expands to."""
+
+    name: str
+    methods: tuple[str, ...]
+    is_member: bool  # its path holds the resource's id
+    suffix: str = ""
+
+
+def methods_in(term: Term | None) -> tuple[str, ...]:
+    """Return the HTTP methods that a term names, as in `["GET"]`, `:post` or `http.MethodPut`."""
+    words = [part.literal or part.last_name for part in term.walk()] if term else []
+    named = {word.upper().removeprefix("METHOD").removeprefix("_") for word in words}
+    return tuple(method for method in METHODS if method in named)
+
+
+def method_of(name: str) -> tuple[str, ...]:
+    """Return the HTTP method that a function is called after, or none."""
+    return (name.upper(),) if name.upper() in METHODS else ()
+
+
+def registered(source: Source, call: Call, methods: tuple[str, ...], path: Term, handler: Term) -> RouteRow:
+    """Return the row of a call that registers a handler."""
+    end = source.function_ends.get(handler.start, call.end) if handler.kind == "function" else call.end
+    return RouteRow(call.line, source.line_at(max(end, call.end) - 1), methods, path, handler)
+
+
+def decorated(source: Source, annotation: Term, symbol: Symbol, methods: tuple[str, ...], path: Term) -> RouteRow:
+    """Return the row of an annotation that makes a definition a handler."""
+    line = source.line_at(annotation.start)
+    return RouteRow(line, line, methods, path, source.place(symbol))
+
+
+def chosen(actions: Iterable[Action], only: Term | None, left_out: Term | None) -> Iterator[Action]:
+    """Yield the actions that a resource's options keep."""
+    for action in actions:
+        is_wanted = only is None or action.name in [item.literal for item in only.walk()]
+        if is_wanted and (left_out is None or action.name not in [item.literal for item in left_out.walk()]):
+            yield action
+
+
+def singular(word: str) -> str:
+    """Return the singular of an English noun by the regular rules."""
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return re.sub(r"(?<=ss|ch|sh|us)es$|(?<=x)es$|(?<!s)s$", "", word)
+
+
+def plural(word: str) -> str:
+    """Return the plural of an English noun by the regular rules."""
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    if re.search("(ss|ch|sh|us|x)$", word):
+        return word + "es"
+    return word if word.endswith("s") else word + "s"

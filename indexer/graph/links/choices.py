@@ -1,0 +1,154 @@
+"""Choose among the offers that have a use's key, and say whether the choice is certain. Each space has its own rule.
+
+Invariant: a choice is certain only if the key can mean nothing else.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ...facts import CALLABLE_KINDS, VALUE_KINDS, Symbol, file_symbol
+from ...frameworks.rows import Offer, Use
+from ...frameworks.terms import Term
+from ...languages.shared.base import words
+from ...text.roles import role_of
+from .names import Found, Names, nearest
+
+_MOST_POSSIBLE = 4
+# Browsers, streams and sockets send these themselves.
+_PLATFORM_EVENTS = words(
+    "abort blur change click close connect connection data disconnect drop end error exit finish focus input keydown"
+    " keyup keypress load message mousedown mousemove mouseup open paste pointerdown pointerup ready resize scroll"
+    " submit timeout SIGINT SIGTERM DOMContentLoaded connect_error unhandledRejection uncaughtException"
+)
+_SOCKET = re.compile(r"(?i)socket|\bio\b|ipc")
+
+
+class Candidate(NamedTuple):
+    """This is an offer with its file, and whether it is certainly what a use means."""
+
+    path: str
+    offer: Offer
+    certain: bool = True
+
+
+def is_distinctive(name: str) -> bool:
+    """Tell whether a name has several words, so that two unrelated things hardly share it."""
+    return re.search(r"[A-Za-z\d][_.:/-]+[A-Za-z]|[a-z][A-Z]", name) is not None
+
+
+def with_string(key: str, path: str, candidate: Candidate, is_declared: bool) -> Candidate | None:
+    """Judge an offer that has the same string as a use. A single word may be used by several unrelated senders."""
+    if key in _PLATFORM_EVENTS:
+        return candidate._replace(certain=False) if path == candidate.path else None
+    return candidate._replace(certain=is_declared or is_distinctive(key))
+
+
+def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the offers that a use leads to."""
+    if use.space == "message":
+        return _across_the_wire(path, use, candidates)
+    if use.space == "signal":
+        return _same_signal(names, path, use, candidates)
+    if use.space == "template":
+        return _only(_templates(path, use, candidates))
+    if use.space == "operation":  # one operation is offered once for each of its fields
+        is_one = len({candidate.path for candidate in candidates}) == 1
+        return [candidate._replace(certain=is_one) for candidate in candidates]
+    if use.space in ("setting", "environment"):  # each declaration is one of the same key
+        near = nearest(path, [candidate.path for candidate in candidates])
+        return [candidate for candidate in candidates if candidate.path in near]
+    if use.space == "procedure":
+        router = use.detail.lower().removesuffix("s")
+        named = [found for found in candidates if router in f"{found.path} {found.offer.detail}".lower()]
+        return _only(named or candidates)
+    if use.space == "service":
+        key = use.key.text
+        is_declared = any(other.endswith(".proto") for other in names.snapshot.defining(key[:1].upper() + key[1:]))
+        return _only([candidate._replace(certain=is_distinctive(key)) for candidate in candidates] if is_declared else [])
+    return _only(candidates)
+
+
+def _only(candidates: list[Candidate]) -> list[Candidate]:
+    """Return the one candidate, or a few as possible ones, or none of many."""
+    if len(candidates) == 1:
+        return candidates
+    return [candidate._replace(certain=False) for candidate in candidates] if len(candidates) <= _MOST_POSSIBLE else []
+
+
+def _across_the_wire(path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Leave out the listeners on the sender's own side of a socket, if the other side has any."""
+    if not _SOCKET.search(use.detail):
+        return candidates
+    near = nearest(path, [candidate.path for candidate in candidates])
+    return [candidate for candidate in candidates if candidate.path not in near] or candidates
+
+
+def _same_signal(names: Names, path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Keep the offers that are made on the object that a use fires, or that may be."""
+    fired = _signal(names, path, use.key)
+    same: list[Candidate] = []
+    unknown: list[Candidate] = []
+    for candidate in candidates:
+        connected = _signal(names, candidate.path, candidate.offer.key)
+        if fired and connected and fired.certain and connected.certain:
+            if _is_same_field(fired.symbol, connected.symbol):
+                same.append(candidate)
+        elif path == candidate.path and use.key.text == candidate.offer.key.text:
+            same.append(candidate._replace(certain=is_distinctive(use.key.last_name)))
+        elif not names.is_foreign(candidate.path, candidate.offer.key) and (fired or connected):
+            unknown.append(candidate._replace(certain=False))
+    return same + (unknown if len(unknown) <= _MOST_POSSIBLE and is_distinctive(use.key.last_name) else [])
+
+
+def _signal(names: Names, path: str, key: Term) -> Found | None:
+    found = names.definition(path, key)
+    return found if found and found.symbol.kind in (*VALUE_KINDS, "method") else None
+
+
+def _is_same_field(first: Symbol, second: Symbol) -> bool:
+    """Tell whether two fields are one, or a private one and its public view, like `_saved` and `saved`."""
+    return (first.path, first.parent, first.name.strip("_$")) == (second.path, second.parent, second.name.strip("_$"))
+
+
+def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the templates whose path ends as a use spells it. Of several, those in the usual places come first."""
+    is_action = use.detail.startswith("/")
+    folder, _, name = use.detail.strip("/").rpartition("/")
+    ending = re.escape(name.lstrip("_"))
+    tail = rf"{re.escape(folder + '/') if folder else ''}{'' if is_action else '_?'}{ending}(\.[\w.]+)?$"
+    found = [candidate for candidate in candidates if re.search(rf"(^|/){tail}", candidate.path)]
+    own_folder = path.rpartition("/")[0]
+    preferences: list[Callable[[str], object]] = [
+        lambda other: role_of(other) == role_of(path),
+        lambda other: re.search(rf"(^|/)(templates|views)/{tail}", other),
+        lambda other: other.rpartition("/")[0] == own_folder,
+        lambda other: other in nearest(path, [candidate.path for candidate in found]),
+        lambda other: ".html" in other,
+    ]
+    for is_preferred in preferences:
+        found = [candidate for candidate in found if is_preferred(candidate.path)] or found
+    is_bare_word = not folder and "." not in name
+    is_placed = all(preferences[1](candidate.path) or preferences[2](candidate.path) for candidate in found)
+    return [candidate._replace(certain=is_placed or not is_bare_word) for candidate in found]
+
+
+def named_in_markup(names: Names, path: str, use: Use, renderers: Callable[[str], list[str]]) -> Iterator[Found]:
+    """Yield the method that a template names: one of its own component, or any that has this rare name."""
+    if use.space == "bound":
+        found = names.definition(path, use.key)
+        if found and found.symbol.kind in CALLABLE_KINDS and found.certain:
+            yield found
+        return
+    name = use.key.text
+    defining = [other for other in names.snapshot.defining(name) if role_of(other) == "source"]
+    if use.space == "attribute":
+        paths = defining if len(defining) <= 2 else []
+    elif use.detail:
+        paths = [other for other in defining if use.detail in other.replace("-", "_")]
+    else:
+        paths = [path] if path in defining else [other for other in renderers(path) if other in defining] if defining else []
+    for other in paths:
+        symbol = names.own_member(file_symbol(other), name)
+        if symbol and symbol.kind == "method":
+            yield Found(symbol, certain=use.space == "member" and len(paths) == 1)

@@ -1,0 +1,213 @@
+"""Join requests with the routes that serve them.
+
+Invariant: the requests of a handler are found by joining each candidate as it is joined from its own side, so both
+directions agree. A link is certain only if one handler fits best, and fits well.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ...facts import Symbol
+from ...frameworks.requests import last_piece
+from ...frameworks.rows import (
+    HAS_INDIRECT_REQUESTS,
+    HAS_ROUTES,
+    METHODS,
+    Request,
+    route_word,
+    target_key,
+    url_words,
+    use_key,
+)
+from ...text.roles import role_of
+from ..binding.edges import Edge, Link
+from ..routes import Routes, Served
+from .keyed import Keyed
+from .names import Found, Names, nearest
+from .urls import Fit, Pattern, fit, request_pattern, route_pattern
+
+_MOST_POSSIBLE = 4  # a request that fits more routes equally well says nothing
+
+
+class _Match(NamedTuple):
+    """This holds the routes that fit a request best."""
+
+    routes: list[Served]
+    is_likely: bool
+
+
+class Http:
+    """This joins the requests and routes of one snapshot."""
+
+    def __init__(self, names: Names, routes: Routes, keyed: Keyed) -> None:
+        self._names, self._routes, self._keyed = names, routes, keyed
+        self._snapshot = names.snapshot
+        self._edges: dict[tuple[str, Request], list[Edge]] = {}
+        self._matches: dict[tuple[str, Request], _Match] = {}
+
+    def out_of(self, path: str, lines: range) -> Iterator[Edge]:
+        """Yield the links of the requests on some lines of a file."""
+        for request in self._names.rows(path).requests:
+            if request.line in lines:
+                yield from self._edges_of(path, request)
+
+    def into(self, symbol: Symbol) -> Iterator[Edge]:
+        """Yield the links from the requests that a definition handles, and perhaps some others."""
+        routes = self._routes.leading_to(symbol)
+        for key in self._keyed.strings_leading_to(symbol):  # a gateway passes a request on to a queue
+            for path in self._snapshot.defining(target_key(key)):
+                routes += [served for served in self._routes.served_in(path) if served.row.handler.literal == key]
+        return self.asking_for(routes)
+
+    def asking_for(self, routes: list[Served]) -> Iterator[Edge]:
+        """Yield the links of the requests that some routes serve."""
+        words = {word for served in routes if (word := self._rarest_word(served))}
+        names = {route_word(served.name) for served in routes if served.name}
+        keys = [*(use_key("url", word) for word in words), *(use_key("route", name) for name in names)]
+        if routes and self._names.binds:
+            keys.append(HAS_INDIRECT_REQUESTS)
+        for path in sorted({path for key in keys for path in self._snapshot.defining(key)}):
+            for request in self._names.rows(path).requests if self._snapshot.check_deadline() else ():
+                if _may_ask_for(request, words, names) and any(served in routes for served in self._match(path, request).routes):
+                    yield from self._edges_of(path, request)
+
+    def _rarest_word(self, served: Served) -> str:
+        """Return the last word of a route's URL, which every request for it spells."""
+        words = url_words("/".join(route_pattern(served.url).words).replace("?", ""))
+        return words[-1] if words else ""
+
+    # The table of routes
+
+    @cached_property
+    def _all(self) -> list[Served]:
+        return [served for path in self._snapshot.defining(HAS_ROUTES) for served in self._routes.served_in(path)]
+
+    @cached_property
+    def _by_last_word(self) -> dict[str, list[tuple[Served, Pattern]]]:
+        table: dict[str, list[tuple[Served, Pattern]]] = {}
+        for served in self._all:
+            pattern = route_pattern(served.url)
+            table.setdefault(pattern.words[-1] if pattern.words else "", []).append((served, pattern))
+        return table
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Served]]:
+        table: dict[str, list[Served]] = {}
+        for served in self._all:
+            table.setdefault(served.name, []).append(served)
+        return table
+
+    # One request
+
+    def _match(self, path: str, request: Request) -> _Match:
+        if (path, request) not in self._matches:
+            self._matches[path, request] = self._named(path, request) if request.name else self._by_url(path, request)
+        return self._matches[path, request]
+
+    def _named(self, path: str, request: Request) -> _Match:
+        """Match a route's name. Its namespace is not known, but is usually the name of the route's folder."""
+        namespace, _, name = request.name.rpartition(":")
+        routes = [served for served in self._by_name.get(name, ()) if _is_visible(served, path)]
+        if name.startswith("."):  # Flask's name for a route of the same blueprint
+            routes = [served for served in self._routes.served_in(path) if served.name.endswith(name)]
+        folder = f"/{namespace.rpartition(':')[2]}/"
+        routes = [served for served in routes if folder in f"/{served.path}"] or routes
+        is_of_library = namespace == "admin" and not any(folder in f"/{served.path}" for served in routes)
+        return _Match([] if is_of_library else _with_method(routes, request.method), is_likely=True)
+
+    def _by_url(self, path: str, request: Request) -> _Match:
+        if not self._by_last_word or self._is_registration(path, request):
+            return _Match([], is_likely=False)
+        asked = request_pattern(self._names.string(path, request.url))
+        fits: dict[Served, Fit] = {}
+        for word in {"", *(word.removesuffix(".json") for word in asked.words), *asked.words} if asked else ():
+            for served, pattern in self._by_last_word.get(word, ()):
+                found = fit(asked, pattern) if asked and _is_visible(served, path) else None
+                if found and (found.is_whole or pattern.is_open or not request.is_page):
+                    fits[served] = found
+        allowed = _with_method(sorted(fits, key=lambda served: (served.path, served.row.line, served.url)), request.method, prefers_get=False)
+        best = max((fits[served] for served in allowed), default=None)
+        if best is None:
+            return _Match([], is_likely=False)
+        # If the path is that of a route with another method, a vaguer route is hardly what is meant.
+        is_likely = best.is_likely and best.words == max(found.words for found in fits.values())
+        return _Match(_with_method([served for served in allowed if fits[served] == best], request.method), is_likely)
+
+    def _is_registration(self, path: str, request: Request) -> bool:
+        piece = last_piece(request.url)
+        return piece >= 0 and any(last_piece(served.row.path) == piece for served in self._routes.served_in(path))
+
+    def _edges_of(self, path: str, request: Request) -> list[Edge]:
+        if (path, request) not in self._edges:
+            self._edges[path, request] = list(self._join(path, request))
+        return self._edges[path, request]
+
+    def _join(self, path: str, request: Request) -> Iterator[Edge]:
+        routes, is_likely = self._match(path, request)
+        in_product = [served for served in routes if role_of(served.path) == "source"]
+        if role_of(path) == "source" and in_product:
+            routes = in_product
+        elif len(in_product) < len(routes):  # examples and tests each have their own application
+            near = nearest(path, [served.path for served in routes])
+            routes = [served for served in routes if served.path in near]
+        handlers = {served: self._handlers(served) for served in routes}
+        distinct = {tuple(found) or served.row for served, found in handlers.items()}
+        if len(distinct) > _MOST_POSSIBLE:
+            return
+        origin = self._names.symbol_on(path, request.line)
+        for served, found in handlers.items():
+            method = request.method.rstrip("?")
+            has_other_method = request.method == "GET?" and served.row.methods and method not in served.row.methods
+            is_certain = is_likely and request.sure and len(distinct) == 1 and not has_other_method
+            link = Link("http", _key(served, request.method))
+            for handler in found:
+                for target in self._with_methods(handler.symbol, request.method):
+                    yield Edge("calls", origin, request.line, target, is_certain and handler.certain, link=link)
+
+    def _handlers(self, served: Served) -> list[Found]:
+        if queue := served.row.handler.literal:
+            return [found._replace(certain=False) for found in self._keyed.listening_to(served.path, queue)]
+        return self._routes.handlers(served.path, served.row)
+
+    def _with_methods(self, handler: Symbol, method: str) -> Iterator[Symbol]:
+        """Yield a handler, and of a view class also the method that answers the request."""
+        if handler.kind != "class":
+            yield handler
+        elif invoked := self._names.own_member(handler, "__invoke"):
+            yield invoked
+        else:
+            yield handler
+            name = "post" if method == "WRITE" else method.rstrip("?").lower()
+            if name and (own := self._names.own_member(handler, name)):
+                yield own
+
+
+def _key(served: Served, method: str) -> str:
+    url = re.sub(r"^/?\{\*[\w.]*\}(?=/)", "", served.url)
+    return f"{method if method in METHODS else '|'.join(served.row.methods) or 'ANY'} {url}"
+
+
+def _may_ask_for(request: Request, words: set[str], names: set[str]) -> bool:
+    if request.name:
+        return route_word(request.name) in names
+    spelt = url_words("/".join(part.literal for part in request.url.walk()).replace("?/", "/"))
+    return not spelt or not words.isdisjoint(spelt)
+
+
+def _is_visible(served: Served, path: str) -> bool:
+    """Tell whether a request in a file can reach a route. One that a test registers serves only the tests beside it."""
+    return role_of(served.path) != "test" or served.path.rpartition("/")[0] == path.rpartition("/")[0]
+
+
+def _with_method(routes: Iterable[Served], method: str, *, prefers_get: bool = True) -> list[Served]:
+    """Return the routes that accept a request's method."""
+    if method == "WRITE":
+        return [served for served in routes if served.row.methods != ("GET",)]
+    routes = list(routes)
+    wanted = {"HEAD": "GET", "GET?": "GET"}.get(method, method)
+    accepting = [served for served in routes if not served.row.methods or {method, wanted} & {*served.row.methods}]
+    if method in METHODS:
+        return accepting
+    return accepting if method and accepting and prefers_get else routes
