@@ -57,6 +57,7 @@ class Facts(NamedTuple):
     symbols: list[Symbol]  # by position, an enclosing one before those inside it
     binding: tuple[bytes, ...]  # the packed rows of `languages/shared/rows.py`; empty unless the file is code
     keys: tuple[str, ...] = ()  # further names under which `Snapshot.defining` finds it: see `parsing/keys.py`
+    links: bytes = b""  # the packed rows of `frameworks/rows.py`: what it provides and consumes
 
 
 NO_FACTS = Facts(language="", symbols=[], binding=())

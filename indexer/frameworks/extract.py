@@ -30,7 +30,9 @@ class Finder(NamedTuple):
 _CODE_FINDERS = (
     Finder(express.find, _SCRIPTS),
     Finder(files.find, _SCRIPTS),
-    Finder(flask.find, ("python",), (b"oute", b"lueprint", b"@app.", b"api", b"add_url_rule", b"@bp.", b"_bp.", b"lask")),
+    Finder(
+        flask.find, ("python",), (b"oute", b"lueprint", b"@app.", b"api", b"add_url_rule", b"@bp.", b"_bp.", b"lask")
+    ),
     Finder(django.find, ("python",), (b"urlpatterns", b"ViewSet", b"django.urls", b"conf.urls", b"Router(")),
     Finder(go.find, ("go",), (b"http", b"gin", b"echo", b"fiber", b"chi.", b"mux", b"oute")),
     Finder(rust.find, ("rust",), (b"oute", b"actix", b"rocket", b"#[get", b"#[post", b"utoipa", b"web::")),

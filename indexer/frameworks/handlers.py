@@ -1,4 +1,4 @@
-"""Give a symbol to each handler that is written in place, such as `GET /users/:id` or `on saved`, so links can end there.
+"""Give a symbol such as `GET /users/:id` or `on saved` to each handler written in place, so that links can end there.
 
 Invariant: such a name holds a space, so no identifier is ever bound to it, and its scope declares nothing.
 """

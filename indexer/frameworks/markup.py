@@ -11,13 +11,17 @@ from .rows import Offer, Request, Row, Use
 from .source import Source
 from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
 
-TEMPLATE_ENDINGS = "html?|erb|haml|slim|jbuilder|cshtml|jsp|j2|jinja2?|twig|ejs|hbs|handlebars|tmpl|gohtml|tera|pug|njk|ftl"
+TEMPLATE_ENDINGS = (
+    "html?|erb|haml|slim|jbuilder|cshtml|jsp|j2|jinja2?|twig|ejs|hbs|handlebars|tmpl|gohtml|tera|pug|njk|ftl"
+)
 _TEMPLATE_PATH = re.compile(rf"\.(?:{TEMPLATE_ENDINGS}|blade\.php|vue|svelte)$|(?:^|/)templates/.*\.txt$")
 _LONGEST_TEMPLATE = 300_000  # bytes; a longer page is a program's output
 _COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)|\{\{--.*?(?:--\}\}|\Z)|\{#\s.*?(?:#\}|\Z)|<%#.*?(?:%>|\Z)", re.DOTALL)
 _SCRIPT_OR_STYLE = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)", re.DOTALL)
 
-_CODE = re.compile(rb"\{\{[^\0]{0,1000}?\}\}|\{%[^\0]{0,1000}?%\}|<%[^\0]{0,1000}?%>|\{!!.{0,1000}?!!\}|@(?:if|elseif|foreach|unless)\b.*")
+_CODE = re.compile(
+    rb"\{\{[^\0]{0,1000}?\}\}|\{%[^\0]{0,1000}?%\}|<%[^\0]{0,1000}?%>|\{!!.{0,1000}?!!\}|@(?:if|elseif|foreach|unless)\b.*"
+)
 _NAMED_ROUTE = re.compile(rb"""(?:\{%\s*url\s+|(?<![\w>$])(?:url_for|route|path|url)\(\s*)["']([\w:.-]+)["']""")
 _RAILS_ROUTE = re.compile(rb"(?<![\w.@:])(\w+)_(?:path|url)\b(?!:| =)")
 _URL_ATTRIBUTE = re.compile(
@@ -30,15 +34,21 @@ _INCLUDE = re.compile(
     rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name=)["']([\w@./:-]+)["']"""
     rb"""|\{\{#?>\s*([\w/-]+)|th:(?:replace|insert|include)="(?:~\{)?([\w/-]+)|<x-([\w.-]+)|<livewire:([\w.-]+)"""
 )
-_HELPER = re.compile(rb"(?:\{%-?\s*|\{\{[{#~-]?\s*|(?<!\|)\|\s*|\()([a-zA-Z_]\w+)(?![\w.])|(?<![\w.>$:])([a-zA-Z_]\w+)\(")
+_HELPER = re.compile(
+    rb"(?:\{%-?\s*|\{\{[{#~-]?\s*|(?<!\|)\|\s*|\()([a-zA-Z_]\w+)(?![\w.])|(?<![\w.>$:])([a-zA-Z_]\w+)\("
+)
 _BARE_RUBY_NAME = re.compile(rb""""[^"#\n]*"|'[^'\n]*'|(?<![\w.@:])([a-z_]\w+[?!]?)(?![\w:])""")
 _DIRECTIVE = re.compile(rb"(?<![\w@])@([a-z]\w+)\(")
 _ATTRIBUTE = re.compile(rb""""[^"\n]*"|'[^'\n]*'|[\w)](?:\.|->)([a-z]+(?:_[a-z]|[A-Z])\w*[?]?)""")
 _ELEMENT = re.compile(rb"<([a-z]\w*-[\w-]+|[A-Z]\w+)[\s/>]")
 _STIMULUS_ACTION = re.compile(rb"""(?:->|["' ])([a-z][\w-]*)#([a-z]\w*)""")
-_BOUND_ATTRIBUTE = re.compile(rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}""")
+_BOUND_ATTRIBUTE = re.compile(
+    rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}"""
+)
 _SVELTE_EXPRESSION = re.compile(rb"\{([^{}]*+)")
-_NAME_IN_EXPRESSION = re.compile(rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+(?:\??\.[\w$]+)*+)(?!:)(\()?""")
+_NAME_IN_EXPRESSION = re.compile(
+    rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+(?:\??\.[\w$]+)*+)(?!:)(\()?"""
+)
 
 
 def template_use(name: str, line: int, *, is_partial: bool = True) -> Use:

@@ -28,7 +28,9 @@ _OTHER_LISTENERS = words(
     "addListener addEventListener add_listener add_action add_filter prependListener Worker QueueSubscribe"
     " useEventListener useEvent useSocketEvent HandleFunc addHandler add_handler AddHandler"
 )
-_FIRING = words("emit tryEmit trigger fire send send_robust asend next notify dispatch Invoke publish trySend postValue")
+_FIRING = words(
+    "emit tryEmit trigger fire send send_robust asend next notify dispatch Invoke publish trySend postValue"
+)
 _CONNECTING = words("connect on once subscribe collect collectLatest onEach observe addListener listen")
 _JOB_METHODS = words(
     "delay apply_async delay_on_commit enqueue perform_later perform_async perform_in perform_at perform_now"
@@ -40,7 +42,9 @@ _HANDLER_NAMES = words("handle Handle HandleAsync Consume Work __invoke onApplic
 
 _MESSAGE_TYPE = re.compile(r"(Event|Job|Command|Query|Args|Message|Task|Notification|Worker|Runnable)$")
 _KEY_NAME = re.compile(r"(?i:queue|topic|event|channel|subject|action|task|job)")
-_MAY_HOLD_KEY = re.compile(rb"[\"'`:]|\b_?[A-Z]|(?i:queue|topic|event|channel|subject|action|task|job|worker|command|query)")
+_MAY_HOLD_KEY = re.compile(
+    rb"[\"'`:]|\b_?[A-Z]|(?i:queue|topic|event|channel|subject|action|task|job|worker|command|query)"
+)
 _MAY_HOLD_RARE_KEY = re.compile(
     rb"""["'][\w-]+[.:][\w.:-]+["']|(?:Event|Job|Command|Query|Args|Task|Worker|Runnable)\b|(?i:queue|topic|worker|job)|action[A-Z]"""
 )
@@ -54,7 +58,9 @@ _NOT_A_SIGNAL = re.compile(
     r"|store|window|document|process|stream|iter|it|mediator|sender|session|server|db|super|router|tx|channel)"
 )
 _TYPE_ARGUMENT = re.compile(rb"\w*<(\w+)>")
-_TAG = re.compile(rb"""\btype:\s*((?:\w+\.)?[A-Z][A-Z_\d]{3,}\b(?!\.)|[A-Z]\w+\.\w+|["'](?:\w+[/:_-][\w/:-]+|[A-Z]{4,})["'])\s*[,}\n]""")
+_TAG = re.compile(
+    rb"""\btype:\s*((?:\w+\.)?[A-Z][A-Z_\d]{3,}\b(?!\.)|[A-Z]\w+\.\w+|["'](?:\w+[/:_-][\w/:-]+|[A-Z]{4,})["'])\s*[,}\n]"""
+)
 _SWITCH_OR_CASE = re.compile(rb"""\bswitch\s*\(([^\n]*)\)|\bcase\s+([\w.]+|["'][\w/:-]+["'])\s*:""")
 _TAGGED = re.compile(rb"(?i)(action|message|msg|event|evt|data|payload|command)\w*\??\.type")
 _EVENT_HANDLER = re.compile(rb"([\w.]+) \+= (?=[A-Z_(]|async)")
@@ -105,7 +111,9 @@ def _sent(source: Source, call: Call) -> Iterator[Use]:
     labelled = call.term.option("topic", "queue", "routing_key", "channel", "subject", "event", "pattern")
     for position, argument in enumerate([*call.term.positional[:4], *([labelled] if labelled else [])]):
         key = _key(source, argument)
-        is_rare = bool(_MESSAGE_TYPE.search(key.last_name) or _KEY_NAME.match(key.text) or re.search(r"\w[.:]\w", key.literal))
+        is_rare = bool(
+            _MESSAGE_TYPE.search(key.last_name) or _KEY_NAME.match(key.text) or re.search(r"\w[.:]\w", key.literal)
+        )
         is_payload = position > 0 and key.kind == "text" and not is_rare and call.term.at(0).kind == "text"
         if key != NOTHING and (is_sure or is_rare) and not is_payload:
             yield Use("message", key, call.line, _kind(call, key), call.site.receiver[-40:])
@@ -225,10 +233,10 @@ def _may_listen(name: str) -> bool:
 
 def _registered(source: Source, call: Call) -> Iterator[Offer]:
     """Yield the offers of a call such as `bus.on(key, handler)` or `bus.Subscribe<Saved>(handler)`."""
-    if generic := _TYPE_ARGUMENT.match(source.data, call.start):
-        if len(call.term.items) == 1:
-            yield Offer("message", Term("name", generic[1].decode(), call.start), call.line, call.term.at(0))
-            return
+    generic = _TYPE_ARGUMENT.match(source.data, call.start)
+    if generic and len(call.term.items) == 1:
+        yield Offer("message", Term("name", generic[1].decode(), call.start), call.line, call.term.at(0))
+        return
     if not _MAY_HOLD_KEY.search(call.written_arguments[:80]):
         return
     arguments = [item for item in call.term.positional if item.text not in ("ctx", "context", "this", "self")]

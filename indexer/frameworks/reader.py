@@ -46,7 +46,9 @@ _SYNTAXES = {
     "elixir": _HASHES,
     "go": _syntax(),
     "kotlin": _DOLLARS,
-    "php": _syntax(member=rb"\??->|::", plus=b".", interpolating=b'"', embedded=rb"\{(\$[^{}]*+)\}|(\$\w++(?:->\w++)?)"),
+    "php": _syntax(
+        member=rb"\??->|::", plus=b".", interpolating=b'"', embedded=rb"\{(\$[^{}]*+)\}|(\$\w++(?:->\w++)?)"
+    ),
     "python": _syntax(comment=rb"#[^\n]*+"),
     "ruby": _HASHES,
     "scala": _DOLLARS,

@@ -103,7 +103,9 @@ def method_of_call(source: Source, call: Term) -> str:
     """Return the method that a call's name, arguments or options give."""
     if verb := _VERB.fullmatch(call.text):
         return "DELETE" if verb[1].lower() == "del" else verb[1].upper()
-    arguments = [source.followed(item) if item.kind == "name" and item is not call.at(0) else item for item in call.items]
+    arguments = [
+        source.followed(item) if item.kind == "name" and item is not call.at(0) else item for item in call.items
+    ]
     option = call._replace(parts=(NOTHING, *arguments)).option("method", "type", "Method")
     for term in [option] if option else call.positional[:4]:
         is_constant = term.kind == "name" and "method" in term.text.lower()
@@ -172,18 +174,29 @@ def _through_any_call(source: Source) -> Iterator[Request]:
 def _described(source: Source) -> Iterator[Request]:
     """Yield the requests of objects such as `{ method: "POST", url: "/items" }`, which generated clients hold."""
     for found in _URL_FIELD.finditer(source.data) if source.holds(b"method:") else ():
-        scope = next((scope for scope in source.scoped.scope_at(found.start()).outwards() if scope.kind == "object"), None)
+        scope = next(
+            (scope for scope in source.scoped.scope_at(found.start()).outwards() if scope.kind == "object"), None
+        )
         record = source.reader.expression(scope.start) if scope else NOTHING
         method, url = record.option_text("method").upper(), record.option("url", "endpoint", "path")
         is_route = record.option("handler", "responses", "summary") is not None
-        if method in METHODS and url and not is_route and (request := _request_for(source, source.inlined(url), method, True)):
+        if (
+            method in METHODS
+            and url
+            and not is_route
+            and (request := _request_for(source, source.inlined(url), method, True))
+        ):
             yield request._replace(line=source.line_at(found.start()), sure=not found[0].startswith(b"path"))
 
 
 def _named(source: Source) -> Iterator[Request]:
     """Yield a request for each call that makes the URL of a named route."""
     is_ruby = source.language == "ruby"
-    calls = source.calls_matching(_RAILS_HELPER.fullmatch) if is_ruby else source.calls(_URL_MAKERS.get(source.language, ()))
+    calls = (
+        source.calls_matching(_RAILS_HELPER.fullmatch)
+        if is_ruby
+        else source.calls(_URL_MAKERS.get(source.language, ()))
+    )
     for call in calls:
         if name := _route_name(source, call.term):
             yield Request(call.line, method_near(source.data, call.start), NOTHING, name)
@@ -217,7 +230,11 @@ def method_near(data: bytes, offset: int) -> str:
 
 def without_registrations(rows: Sequence[Row]) -> list[Row]:
     """Drop each request whose URL is the path of a route or mount, and each that repeats a better one on its line."""
-    paths = [row.path for row in rows if isinstance(row, RouteRow) and (row.needs != "evidence" or row.handler.kind == "function")]
+    paths = [
+        row.path
+        for row in rows
+        if isinstance(row, RouteRow) and (row.needs != "evidence" or row.handler.kind == "function")
+    ]
     paths += [row.prefix for row in rows if isinstance(row, Group | Mount)]
     registered = {last_piece(path) for path in paths} - {-1}
     requests = [row for row in rows if isinstance(row, Request)]

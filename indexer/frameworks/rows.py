@@ -138,17 +138,17 @@ def spelling(key: Term) -> str:
 
 def offer_key(space: str, word: str) -> str:
     """Return the key of the files that offer a word."""
-    return f"offers {space}:{word}"
+    return f"offers:{space}:{word}"
 
 
 def use_key(space: str, word: str) -> str:
     """Return the key of the files that use a word. The spaces "url" and "route" hold segments and route names."""
-    return f"uses {space}:{word}"
+    return f"uses:{space}:{word}"
 
 
 def target_key(name: str) -> str:
     """Return the key of the files whose routes or offers may lead to a definition of this name."""
-    return f"leads to:{name}"
+    return f"target:{name}"
 
 
 def url_words(url: str) -> list[str]:

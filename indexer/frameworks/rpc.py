@@ -12,16 +12,35 @@ from .source import Source
 from .terms import Term, text
 
 _SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
-_OPERATION = re.compile(rb"(?:^|[`\"'])\s*(?:query|mutation|subscription)\b\s*(\w*)\s*(?:\([^()]*\))?\s*\{", re.MULTILINE)
+_OPERATION = re.compile(
+    rb"(?:^|[`\"'])\s*(?:query|mutation|subscription)\b\s*(\w*)\s*(?:\([^()]*\))?\s*\{", re.MULTILINE
+)
 _SELECTION_TOKEN = re.compile(rb"\([^()]*\)|#[^\n]*|\.\.\.\s*\w+|@\w+|\w+\s*:|\w+|[{}`]")
 _HOLDER = re.compile(rb"(\w+)\s*(?::[^=\n]+)?=\s*(?:/\*.*?\*/\s*)?(?:gql|graphql)?\(?\s*$")
 _GENERATED_HOOK = re.compile(r"use(\w+?)(?:Lazy|Suspense)?(?:Query|Mutation|Subscription)")
-_OPERATION_CALLS = ("useQuery", "useLazyQuery", "useSuspenseQuery", "useMutation", "useSubscription", "query", "mutate", "request")
+_OPERATION_CALLS = (
+    "useQuery",
+    "useLazyQuery",
+    "useSuspenseQuery",
+    "useMutation",
+    "useSubscription",
+    "query",
+    "mutate",
+    "request",
+)
 _RESOLVER_ANNOTATION = re.compile(r"(?:Dgs)?(Query|Mutation|Subscription)(Mapping)?|field|mutation")
 _ROOT_OBJECT = re.compile(rb"\b(?:Query|Mutation|Subscription)(?::|\s*=)\s*(?=\{)")
 _TYPED_RESOLVER = re.compile(rb"""(\w+)\s*:\s*[\w<]*(?:Query|Mutation|Subscription)Resolvers(?:<\w+>)?\[["'](\w+)""")
 _PROCEDURE_LABEL = re.compile(rb"(\w+)\s*[:=]\s*[\w.]*[pP]rocedure\s*\.$")
-_PROCEDURE_CALLS = (*_OPERATION_CALLS, "useInfiniteQuery", "queryOptions", "mutationOptions", "fetch", "prefetch", "subscribe")
+_PROCEDURE_CALLS = (
+    *_OPERATION_CALLS,
+    "useInfiniteQuery",
+    "queryOptions",
+    "mutationOptions",
+    "fetch",
+    "prefetch",
+    "subscribe",
+)
 _GRPC_SERVICE = re.compile(r"Servicer\b|ImplBase\b|(\w+)\.\1Base\b")
 _GRPC_PARAMETERS = re.compile(r"\(\w+ context\.Context,\s+\w+ \*(?:\w+\.\w+|connect\.Request\[[\w.]+\]),?\s*\)")
 
@@ -63,7 +82,9 @@ def _operations(source: Source) -> Iterator[Row]:
         for field in _root_fields(source.data, operation.end()):
             key, line = _camel(field[0].decode()), source.line_at(field.start())
             yield Use("graphql", key, line, "rpc")
-            yield from (Offer("operation", _camel(name.removesuffix("Document")), line, key, "graphql") for name in names)
+            yield from (
+                Offer("operation", _camel(name.removesuffix("Document")), line, key, "graphql") for name in names
+            )
 
 
 def _root_fields(data: bytes, start: int) -> Iterator[re.Match[bytes]]:

@@ -12,7 +12,7 @@ _ENVIRONMENT_READ = re.compile(
     rb"""|(?:\.get|\.fetch|\.str|\.bool|\.int|\.list|::var)?[(\[]\s*["']([A-Z][A-Z\d_]{2,})["'])"""
 )
 # Each language's way to read a key of the application's configuration, with a word that a file must hold.
-_SPRING = (b'${', re.compile(rb'"\\?\$\{([a-z][\w.-]+)[:}]'))
+_SPRING = (b"${", re.compile(rb'"\\?\$\{([a-z][\w.-]+)[:}]'))
 _KEY_READS = {
     "python": (b"settings.", re.compile(rb"settings\.([A-Z][A-Z\d_]{2,})\b(?! =[^=])")),
     "php": (b"config(", re.compile(rb"""config\(["']([\w-]+\.[\w.-]+)["']""")),
@@ -21,7 +21,9 @@ _KEY_READS = {
     "csharp": (b"onfig", re.compile(rb'(?:onfig\w*\[|GetSection\(|GetValue<\w+\??>\()"([\w:]+)"')),
     "go": (b"viper.", re.compile(rb'viper\.Get\w*\("([\w.-]+)"')),
 }
-_ENVIRONMENT_FILE = re.compile(r"(^|/)(\.env[\w.-]*|[\w.-]*\.env(\.\w+)?|(docker-)?compose[\w.-]*\.ya?ml|Dockerfile[\w.-]*)$")
+_ENVIRONMENT_FILE = re.compile(
+    r"(^|/)(\.env[\w.-]*|[\w.-]*\.env(\.\w+)?|(docker-)?compose[\w.-]*\.ya?ml|Dockerfile[\w.-]*)$"
+)
 _ENVIRONMENT_LINE = re.compile(rb"^[ \t]*(?:- |export |ENV |# ?)?([A-Z][A-Z\d_]{2,})(?:=|: )", re.MULTILINE)
 _CONFIGURATION_FILE = re.compile(r"(^|/)(application[\w-]*\.(ya?ml|properties)|appsettings[\w.]*\.json|config\.ya?ml)$")
 _PROPERTY = re.compile(rb"^([a-z][\w.-]+)\s*=", re.MULTILINE)

@@ -82,11 +82,11 @@ class Call:
             yield call
             call = self._source.call_after(call)
 
-    def router(self, group_names: Collection[str] = ()) -> Term:
-        """Return what the chain of this call starts from, or its nearest call that has one of these names."""
+    def router(self, group_names: Collection[str] = (), most_arguments: int = 99) -> Term:
+        """Return what the chain of this call starts from, or its nearest call that makes a group."""
         first = self
         for call in self.earlier():
-            if call.name in group_names:
+            if call.name in group_names and len(call.term.items) <= most_arguments:
                 return Term("call", call.name, call.start)
             first = call
         return self.receiver if first is self else Term("call", first.name, first.start, (first.receiver,))
@@ -254,7 +254,9 @@ class Source:
             position = self.data.find(mark.encode(), start, row.end)
             if position >= 0 and mark.startswith(("@", "#[", "[")):
                 start = position + 1
-                found += self._annotations_at(position, row.named if len(mark) >= _LONGEST_MARK else position + len(mark))
+                found += self._annotations_at(
+                    position, row.named if len(mark) >= _LONGEST_MARK else position + len(mark)
+                )
         return [_as_call(term) for term in found if term.kind in ("name", "call")]
 
     def _annotations_at(self, start: int, end: int) -> list[Term]:

@@ -1,4 +1,4 @@
-"""Find what code has to do with templates: the templates that it renders, and the helpers and elements that it defines."""
+"""Find the templates that code renders, and the helpers and elements that it offers to them."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,16 @@ from .terms import NOTHING, Term, member, text
 
 _TEMPLATE_FILE = re.compile(rb"""\.(?:%b)["'`]""" % TEMPLATE_ENDINGS.encode())
 _QUOTED_PATH = re.compile(rb"""["'`]([\w@./-]+)$""")
-_RENDERERS = ("render", "view", "View", "PartialView", "ModelAndView", "render_to_string", "markdown", "render_template")
+_RENDERERS = (
+    "render",
+    "view",
+    "View",
+    "PartialView",
+    "ModelAndView",
+    "render_to_string",
+    "markdown",
+    "render_template",
+)
 _HELPER_ANNOTATION = re.compile(
     r"filter|simple_tag|inclusion_tag|simple_block_tag|tag|(app_)?template_(filter|global|test)|AsTwig(Filter|Function)"
     r"|Component|Pipe|customElement"
@@ -38,6 +47,8 @@ def find(source: Source) -> Iterator[Row]:
             yield template_use(found[1].decode(), source.line_at(found.start()))
     if source.language == "ruby":
         yield from _rails(source)
+    elif source.language == "go":
+        yield from _function_maps(source)
     yield from _helpers(source)
 
 
@@ -64,7 +75,9 @@ def _rails(source: Source) -> Iterator[Row]:
     """Yield the template that each action renders without saying so, and the methods that views may call."""
     methods = [symbol for symbol in source.symbols if symbol.kind in ("method", "function")]
     if rails := _RAILS_FILE.search(source.path):
-        yield from (template_use(f"{rails[1] or rails[2]}/{action.name}", action.line, is_partial=False) for action in methods)
+        yield from (
+            template_use(f"{rails[1] or rails[2]}/{action.name}", action.line, is_partial=False) for action in methods
+        )
     exposed = {item.literal for call in source.calls(("helper_method",)) for item in call.term.items}
     for method in methods:
         if "app/helpers/" in source.path or method.name in exposed:
@@ -84,11 +97,14 @@ def _helpers(source: Source) -> Iterator[Offer]:
     for call in source.calls(("define", "component")):
         if "-" in call.term.at(0).literal and call.term.at(1).kind == "name":
             yield Offer("element", call.term.at(0), call.line, call.term.at(1))
-    if source.language == "go" and source.holds(b"FuncMap{"):
-        for found in re.finditer(rb"FuncMap\{", source.data):
-            for pair in source.reader.expression(found.start()).items:
-                if pair.kind == "pair":
-                    yield Offer("helper", text(pair.text), source.line_at(pair.start), pair.parts[0])
+
+
+def _function_maps(source: Source) -> Iterator[Offer]:
+    """Yield the helpers of Go's templates."""
+    for found in re.finditer(rb"FuncMap\{", source.data):
+        for pair in source.reader.expression(found.start()).items:
+            if pair.kind == "pair":
+                yield Offer("helper", text(pair.text), source.line_at(pair.start), pair.parts[0])
 
 
 def _annotated_helper(source: Source, term: Term, symbol: Symbol) -> Iterator[Offer]:

@@ -5,17 +5,22 @@ than those that mention a name. A Graph remembers what it has bound, so its owne
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from .. import languages
-from ..facts import Snapshot, Symbol
+from ..facts import Snapshot, Symbol, file_symbol
+from ..frameworks.handlers import is_inline_handler
 from ..languages.shared.scopes import TYPES, Scope
 from .binding import arguments
-from .binding.edges import Edge
+from .binding.edges import Edge, Link
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
+from .links.keyed import Crowded
+from .links.links import Links
+from .links.names import BoundNames, Names
 from .routes import Routes
 
-__all__ = ["Edge", "Graph", "Meaning"]
+__all__ = ["Edge", "Graph", "Link", "Meaning"]
 
 
 class Graph:
@@ -28,14 +33,22 @@ class Graph:
     def __del__(self) -> None:
         self._binder.release()
 
+    @cached_property
+    def _links(self) -> Links:
+        return Links(BoundNames(self._binder))
+
+    @cached_property
+    def _guessed_links(self) -> Links:
+        return Links(Names(self._binder.snapshot))
+
     def callees(self, symbol: Symbol) -> list[Edge]:
-        """Return the calls written inside a definition, including those in nested definitions."""
+        """Return the calls and links written inside a definition, including those in nested definitions."""
         scope = self._scope(symbol)
-        edges = self._binder.call_edges(scope) if scope else ()
+        edges = [*(self._binder.call_edges(scope) if scope else ()), *self._links.out_of(symbol)]
         return _sorted_unique(edge for edge in edges if edge.kind == "calls")
 
     def certain_callees(self, symbol: Symbol) -> Sequence[Edge]:
-        """Return the certain calls inside a definition. This is cheaper than `callees`, as nothing is guessed."""
+        """Return the certain calls inside a definition. It is cheaper than `callees`: no guesses and no links."""
         if symbol not in self._certain_callees:
             scope = self._scope(symbol)
             edges = self._binder.call_edges(scope, with_guesses=False) if scope else ()
@@ -46,18 +59,40 @@ class Graph:
     def callers(self, symbol: Symbol) -> list[Edge]:
         """Return the calls of a definition: certain ones, those `via` an interface or base, and possible ones.
 
-        The callers of a constructor include the calls of its class.
+        The callers of a constructor include the calls of its class. Those of a handler include its links.
         """
-        scope = self._scope(symbol)
-        edges = self._binder.calls_to(scope) if scope else ()
+        scope = None if is_inline_handler(symbol) else self._scope(symbol)
+        edges = [*(self._binder.calls_to(scope) if scope else ()), *self._links.into(symbol)]
         return _sorted_unique(edge for edge in edges if edge.kind == "calls")
 
     def references(self, symbol: Symbol) -> list[Edge]:
-        """Return every use of a definition that renaming it would touch, or might touch."""
+        """Return every use of a definition that renaming it would touch, or might touch, and the links to it."""
+        links = self._links.into(symbol)
         if symbol.kind == "file":
-            return self.importers(symbol.path)
+            return _sorted_unique([*self.importers(symbol.path), *links])
+        if is_inline_handler(symbol):
+            return _sorted_unique([self._registration(symbol), *links])
         scope = self._scope(symbol)
-        return _sorted_unique(self._binder.references(scope)) if scope else []
+        return _sorted_unique([*(self._binder.references(scope) if scope else ()), *links])
+
+    def _registration(self, handler: Symbol) -> Edge:
+        """Return the edge to a handler that is written in place, from the definition or file that registers it."""
+        symbols = self._binder.snapshot.facts(handler.path).symbols
+        around = symbols[handler.parent] if handler.parent >= 0 else file_symbol(handler.path)
+        return Edge("passes", around, handler.start, handler, certain=True)
+
+    def linked(self, path: str) -> Sequence[Edge]:
+        """Return the links out of and into a file, for ranking. This is quick because it binds no name.
+
+        Handlers are guessed by their names and mounts are not followed, so some links are missing and none is certain.
+        """
+        links = self._guessed_links
+        edges = [*links.out_of(file_symbol(path)), *links.into_file(path)]
+        return _sorted_unique(edge._replace(certain=False) for edge in edges)
+
+    def crowded(self, symbol: Symbol) -> list[Crowded]:
+        """Return the keys of a definition that are not joined, because they have too many uses or offers."""
+        return self._links.crowded(symbol)
 
     def uses(self, symbol: Symbol) -> list[Edge]:
         """Return the edges written inside a definition that are neither calls nor imports."""
@@ -91,9 +126,10 @@ class Graph:
         """Return all the edges that are written in a file."""
         binder = self._binder
         file = binder.file(path)
-        if file is None:
-            return []
-        return _sorted_unique([*binder.call_edges(file.root), *binder.import_edges(file), *binder.use_edges(file.root)])
+        edges = self._links.out_of(file_symbol(path))
+        if file:
+            edges += [*binder.call_edges(file.root), *binder.import_edges(file), *binder.use_edges(file.root)]
+        return _sorted_unique(edges)
 
     def meanings(self, path: str, name: str) -> list[Meaning]:
         """Return what a name means at each place where a file spells it, or nothing if the file is not parsed code."""
@@ -101,8 +137,8 @@ class Graph:
         return list(meanings_in(self._binder, file, name)) if file else []
 
     def routes(self) -> Routes:
-        """Return the HTTP routes. The result remembers what it has read, so keep it for the length of one call."""
-        return Routes(self._binder, self.callers)
+        """Return the HTTP routes."""
+        return self._links.routes
 
     def problems(self) -> list[tuple[str, str]]:
         """Return the paths of the manifests that cannot be read, each with the reason."""
@@ -114,7 +150,7 @@ class Graph:
         """Tell whether the arguments of a certain call fit what it calls. Return None if that cannot be told."""
         file = self._binder.file(edge.origin.path)
         target = self._scope(edge.via or edge.target)
-        if file is None or target is None or edge.kind != "calls":
+        if file is None or target is None or edge.kind != "calls" or edge.link:
             return None
         return arguments.line_fits(self._binder, file, edge.line, target)
 
@@ -135,6 +171,6 @@ def _sorted_unique(edges: Iterable[Edge]) -> list[Edge]:
     return [surest[key] for key in sorted(surest)]
 
 
-def _surest_first(edge: Edge) -> tuple[bool, bool, Symbol | tuple[()]]:
+def _surest_first(edge: Edge) -> tuple[bool, bool, Symbol | tuple[()], Link | tuple[()]]:
     """Return a sort key that puts certain edges first, then those `via` a method, then possible ones."""
-    return not edge.certain, edge.via is None, edge.via or ()
+    return not edge.certain, edge.via is None, edge.via or (), edge.link or ()

@@ -6,6 +6,7 @@ parameter lists are kept as short text, which binding reads only when asked. doc
 
 from .. import languages
 from ..facts import NO_FACTS, Facts, Symbol
+from ..frameworks.extract import with_links
 from ..languages.shared.base import Outline
 from ..languages.shared.rows import Block, Branch, CallSite, Imported, Local, Package, ScopeRow, pack_rows
 from . import statements
@@ -16,7 +17,12 @@ from .lines import comment_start
 
 
 def extract(path: str, text: str, language: str) -> Facts:
-    """Return the facts of a file. Plain text has none, and a format that is no code has only symbols."""
+    """Return the facts of a file, with what it provides to other files and consumes from them."""
+    return with_links(path, text, _definitions_and_rows(path, text, language))
+
+
+def _definitions_and_rows(path: str, text: str, language: str) -> Facts:
+    """Return the facts that binding needs. Plain text has none, and a format that is no code has only symbols."""
     if not language:
         return NO_FACTS
     rules = languages.rules(language)

@@ -114,8 +114,6 @@ def facts_of(path: str, text: str, language: str | None) -> tuple[Facts, str]:
     language = languages.language_of(path, text) if language is None else language
     if bulk := _why_bulk(path, text, language):
         return NO_FACTS, bulk + _PATH_ONLY
-    if not language:
-        return NO_FACTS, ""
     from .parse import extract  # imported late, so that a process that only reads the index loads no parser
 
     try:
@@ -126,13 +124,13 @@ def facts_of(path: str, text: str, language: str | None) -> tuple[Facts, str]:
 
 def _dump_facts(facts: Facts) -> bytes:
     rows = [tuple(symbol) for symbol in facts.symbols]  # marshal takes only plain tuples
-    return zlib.compress(marshal.dumps((rows, facts.binding, facts.keys)), level=1)
+    return zlib.compress(marshal.dumps((rows, facts.binding, facts.keys, facts.links)), level=1)
 
 
 def load_facts(language: str, blob: bytes) -> Facts:
     """Return the facts that a record's blob holds."""
-    rows, binding, keys = marshal.loads(zlib.decompress(blob))
-    return Facts(language, list(map(Symbol._make, rows)), binding, keys)
+    rows, binding, keys, links = marshal.loads(zlib.decompress(blob))
+    return Facts(language, list(map(Symbol._make, rows)), binding, keys, links)
 
 
 def names_of(facts: Facts) -> set[str]:

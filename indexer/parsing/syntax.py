@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from ..languages.shared.base import Captures, Language, Match
+from ..languages.shared.base import Language, Match
 from ..text import repair
 from .lines import spans_lines
 
@@ -31,13 +31,6 @@ class Parsed(NamedTuple):
 
     source: bytes  # prepared and perhaps repaired; its offsets are those of the text in UTF-8
     root: Node
-
-
-class FrameworkMatch(NamedTuple):
-    """A match of a framework's query."""
-
-    settings: dict[str, str | None]  # what its pattern sets with `#set!`
-    captures: Captures
 
 
 def parse(text: str, language: Language) -> Parsed:
@@ -62,15 +55,6 @@ def matches(root: Node, language: Language) -> list[Match]:
     return QueryCursor(_query(language)).matches(root)
 
 
-def framework_matches(root: Node, language: Language, frameworks: tuple[str, ...]) -> list[FrameworkMatch]:
-    """Return the matches of the named queries in `frameworks/`."""
-    from tree_sitter import QueryCursor
-
-    query = _query(language, frameworks)
-    found = QueryCursor(query).matches(root)
-    return [FrameworkMatch(query.pattern_settings(pattern), captures) for pattern, captures in found]
-
-
 @cache
 def _grammar(name: str) -> Grammar:
     from tree_sitter_language_pack import get_language
@@ -79,12 +63,12 @@ def _grammar(name: str) -> Grammar:
 
 
 @cache
-def _query(language: Language, frameworks: tuple[str, ...] = ()) -> Query:
-    """Compile the query files of some frameworks or, if none is named, those of the language."""
+def _query(language: Language) -> Query:
+    """Compile the query files of a language."""
     from tree_sitter import Query
 
-    folder = Path(__file__).parents[1] / ("frameworks" if frameworks else "languages")
-    names = frameworks or language.queries or (language.grammar,)
+    folder = Path(__file__).parents[1] / "languages"
+    names = language.queries or (language.grammar,)
     texts = [(folder / f"{name}.scm").read_text(encoding="utf-8") for name in names]
     return Query(_grammar(language.grammar), "\n".join(texts))
 

@@ -7,6 +7,7 @@ import re
 
 from ...indexer.errors import DaypackError
 from ...indexer.facts import Symbol
+from ...indexer.frameworks.handlers import is_inline_handler
 from ...indexer.graph.routes import METHODS, Route
 from ...indexer.text.roles import role_of
 from ..packing.pack import Draft, Form, Item, Shown, Span, echo, listing, plural
@@ -27,8 +28,7 @@ def find_route(request: Request, text: str, offset: int) -> tuple[Draft, list[Sy
     routes = [route for route in request.graph.routes().all() if _is_in_scope(request, route)]
     routes.sort(key=lambda route: role_of(route.path) != "source")
     if not routes:
-        known = "Express, Hono, Flask, FastAPI, Django, Gin, Axum or Spring"
-        return Draft(f"Found no routes of {known}{request.where}. Try text: with a part of the path."), []
+        return Draft(f"Found no routes{request.where}. Try text: with a part of the path."), []
     allowed = [route for route in routes if not method or not route.methods or method in route.methods]
     if not url:
         return listing(plural(len(allowed), "route") + request.where, allowed, offset, render=_line_item), []
@@ -100,7 +100,8 @@ def _quote_routes(request: Request, best: list[Route], matching: list[Route], me
 
 
 def _line_item(route: Route) -> Item:
-    place = locate(route.handler) if route.handler else header(route.path, route.start, route.end)
+    is_named = route.handler is not None and not is_inline_handler(route.handler)
+    place = locate(route.handler) if route.handler and is_named else header(route.path, route.start, route.end)
     return Item([Form(f"{route}: {place}")], path=route.path)
 
 
@@ -119,7 +120,7 @@ def _source_item(request: Request, route: Route, handler: Symbol | None) -> Item
 
 def _spans_to_quote(route: Route, handler: Symbol | None) -> list[Span]:
     registration = Span(route.path, route.start, route.end, "")
-    if handler is None:
+    if handler is None or is_inline_handler(handler):
         return [registration]
     is_decorator = handler.path == route.path and handler.start <= route.start <= handler.line
     if is_decorator:  # it is quoted as a part of its function

@@ -12,7 +12,18 @@ from ..source import Source
 from ..terms import THIS_FILE, Term, path_join, text
 from .common import decorated, method_of, methods_in
 
-WORDS = (b"Mapping", b"Controller", b"Route", b"@Path", b"@GET", b"@POST", b"Exchange", b"[Get", b"[Post", b"GlobalPrefix")
+WORDS = (
+    b"Mapping",
+    b"Controller",
+    b"Route",
+    b"@Path",
+    b"@GET",
+    b"@POST",
+    b"Exchange",
+    b"[Get",
+    b"[Post",
+    b"GlobalPrefix",
+)
 _VERB = "|".join((*METHODS, *(method.title() for method in METHODS)))
 _MAPPINGS = re.compile(rf"({_VERB}|Request)(Mapping|Exchange)?|Route|All")
 _PREFIXES = ("RequestMapping", "Controller", "JsonController", "Path", "Route", "HttpExchange", "FeignClient")

@@ -30,6 +30,11 @@ def find(source: Source) -> Iterator[Row]:
             yield from _other_call(source, call)
 
 
+def _router(call: Call) -> Term:
+    """Return the router that a call is made on. With a second argument, `route` mounts and makes no group."""
+    return call.router(_GROUPS, most_arguments=1)
+
+
 def _routes(source: Source, call: Call) -> Iterator[RouteRow]:
     """Yield the routes of `x.get(path, …, handler)`, and of `.get(handler)` after a call that names the path."""
     methods = ("DELETE",) if call.name == "del" else method_of(call.name)
@@ -47,7 +52,7 @@ def _routes(source: Source, call: Call) -> Iterator[RouteRow]:
     for path in paths if _may_be_function(source, call, handler) else ():
         if written(path)[:1] in ("/", "*", HOLE, "") and (handler.kind != "function" or _is_readable(source, path)):
             row = registered(source, call, methods, source.inlined(path), handler)
-            yield row._replace(router=call.router(_GROUPS), needs="evidence")
+            yield row._replace(router=_router(call), needs="evidence")
 
 
 def _may_be_function(source: Source, call: Call, argument: Term) -> bool:
@@ -83,11 +88,11 @@ def _other_call(source: Source, call: Call) -> Iterator[Row]:
         if re.match(rb"\(\s*\W+[A-Z]{3}", call.written_arguments) and (methods := methods_in(call.term.at(0))):
             for path in call.term.at(1).each():
                 row = registered(source, call, methods, path, _handler(call.term))
-                yield row._replace(router=call.router(_GROUPS), needs="evidence")
+                yield row._replace(router=_router(call), needs="evidence")
     elif call.name == "route" and call.term.at(0).kind == "list":
         yield from _route_records(source, call)
     elif call.name in _GROUPS and len(call.term.items) == 1:
-        yield Group(call.start, call.term.at(0), call.router(_GROUPS))
+        yield Group(call.start, call.term.at(0), _router(call))
     elif call.name == "prefix":
         yield Mount(NOTHING, call.router(), call.term.at(0))
     elif not re.search(r"(?i)interceptors|mock|i18n|server$", call.site.receiver) or call.term.at(0).literal:
@@ -102,7 +107,7 @@ def _route_records(source: Source, call: Call) -> Iterator[RouteRow]:
         if path and handler:
             row = registered(source, call, methods_in(record.option("method")), path, handler)
             line = source.line_at(record.start)
-            yield row._replace(line=line, router=call.router(_GROUPS))
+            yield row._replace(line=line, router=_router(call))
 
 
 def _mounts(source: Source, call: Call) -> Iterator[Mount]:
@@ -116,7 +121,7 @@ def _mounts(source: Source, call: Call) -> Iterator[Mount]:
     for mounted in arguments:
         is_middleware = mounted.kind == "function" and call.name == "use"
         if mounted.kind in ("name", "call", "function", "member") and not is_middleware:
-            yield from (Mount(call.router(_GROUPS), mounted, prefix) for prefix in prefixes)
+            yield from (Mount(_router(call), mounted, prefix) for prefix in prefixes)
 
 
 def _is_prefix(source: Source, argument: Term) -> bool:

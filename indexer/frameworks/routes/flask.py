@@ -1,4 +1,4 @@
-"""Find the routes of Flask, FastAPI, Django Ninja, Sanic, Starlette and aiohttp, which decorate or list their handlers."""
+"""Find the routes of Flask, FastAPI, Django Ninja, Sanic, Starlette and aiohttp."""
 
 import re
 from collections.abc import Iterator

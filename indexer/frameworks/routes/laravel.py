@@ -97,7 +97,10 @@ def _resource(source: Source, call: Call, context: _Context) -> Iterator[RouteRo
     *parents, last = name.split(".")
     base = "/".join([*(f"{parent}/{{{singular(parent)}}}" for parent in parents), last])
     stem = options.get("names", NOTHING).at(0).literal or name.rpartition("/")[2]
-    only, left_out = options.get("only") or call.term.option("only"), options.get("except") or call.term.option("except")
+    only, left_out = (
+        options.get("only") or call.term.option("only"),
+        options.get("except") or call.term.option("except"),
+    )
     for action in chosen(_ACTIONS, only, left_out):
         if call.name == "resource" or not action.suffix:
             parameter = f"{{{singular(last.rpartition('/')[2])}}}" if action.is_member else ""

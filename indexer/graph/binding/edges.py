@@ -16,6 +16,16 @@ from .meanings import Instance, Module, Named
 from .occurrences import Occurrence
 
 
+class Link(NamedTuple):
+    """This is what joins the ends of an edge that no name joins."""
+
+    kind: str  # "http", "rpc", "event", "job", "template" or "setting"
+    key: str  # such as `GET /users/{id}`
+
+    def __str__(self) -> str:
+        return f"[{self.kind} {self.key}]"
+
+
 class Edge(NamedTuple):
     """This is one reference from a line of code to a definition or a file."""
 
@@ -25,6 +35,7 @@ class Edge(NamedTuple):
     target: Symbol
     certain: bool
     via: Symbol | None = None  # the interface or base method that is called; such an edge is never certain
+    link: Link | None = None  # set if the edge is a request, a message or the like; its kind is then "calls"
 
 
 class Inheritance(NamedTuple):

@@ -1,1 +1,1 @@
-"""Join what one file consumes with what another provides. `links.py` is the entry point; docs/links.md has the rules."""
+"""Join what one file consumes with what another provides. `links.py` is the entry point."""

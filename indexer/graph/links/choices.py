@@ -65,7 +65,9 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
     if use.space == "service":
         key = use.key.text
         is_declared = any(other.endswith(".proto") for other in names.snapshot.defining(key[:1].upper() + key[1:]))
-        return _only([candidate._replace(certain=is_distinctive(key)) for candidate in candidates] if is_declared else [])
+        return _only(
+            [candidate._replace(certain=is_distinctive(key)) for candidate in candidates] if is_declared else []
+        )
     return _only(candidates)
 
 
@@ -147,7 +149,13 @@ def named_in_markup(names: Names, path: str, use: Use, renderers: Callable[[str]
     elif use.detail:
         paths = [other for other in defining if use.detail in other.replace("-", "_")]
     else:
-        paths = [path] if path in defining else [other for other in renderers(path) if other in defining] if defining else []
+        paths = (
+            [path]
+            if path in defining
+            else [other for other in renderers(path) if other in defining]
+            if defining
+            else []
+        )
     for other in paths:
         symbol = names.own_member(file_symbol(other), name)
         if symbol and symbol.kind == "method":

@@ -70,7 +70,9 @@ class Http:
             keys.append(HAS_INDIRECT_REQUESTS)
         for path in sorted({path for key in keys for path in self._snapshot.defining(key)}):
             for request in self._names.rows(path).requests if self._snapshot.check_deadline() else ():
-                if _may_ask_for(request, words, names) and any(served in routes for served in self._match(path, request).routes):
+                if _may_ask_for(request, words, names) and any(
+                    served in routes for served in self._match(path, request).routes
+                ):
                     yield from self._edges_of(path, request)
 
     def _rarest_word(self, served: Served) -> str:
@@ -127,7 +129,11 @@ class Http:
                 found = fit(asked, pattern) if asked and _is_visible(served, path) else None
                 if found and (found.is_whole or pattern.is_open or not request.is_page):
                     fits[served] = found
-        allowed = _with_method(sorted(fits, key=lambda served: (served.path, served.row.line, served.url)), request.method, prefers_get=False)
+        allowed = _with_method(
+            sorted(fits, key=lambda served: (served.path, served.row.line, served.url)),
+            request.method,
+            prefers_get=False,
+        )
         best = max((fits[served] for served in allowed), default=None)
         if best is None:
             return _Match([], is_likely=False)

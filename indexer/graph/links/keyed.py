@@ -59,7 +59,9 @@ class Keyed:
 
     def into_file(self, path: str) -> Iterator[Edge]:
         """Yield the links from the uses of the keys that a file offers, and perhaps some others."""
-        return self._using({key for offer in self._names.rows(path).offers for key in self._keys_of(Candidate(path, offer))})
+        return self._using(
+            {key for offer in self._names.rows(path).offers for key in self._keys_of(Candidate(path, offer))}
+        )
 
     def crowded(self, symbol: Symbol) -> list[Crowded]:
         """Return the keys of a definition that have too many uses or offers to be joined."""
@@ -68,7 +70,9 @@ class Keyed:
 
     def strings_leading_to(self, symbol: Symbol) -> set[str]:
         """Return the names of the messages that a definition listens to."""
-        return {offer.key.text for _, offer, _ in self._offers_of(symbol) if offer.space == "message" and offer.key.literal}
+        return {
+            offer.key.text for _, offer, _ in self._offers_of(symbol) if offer.space == "message" and offer.key.literal
+        }
 
     def listening_to(self, path: str, message: str) -> list[Found]:
         """Return the definitions that listen to a message."""
@@ -130,7 +134,9 @@ class Keyed:
             for path in paths if len(paths) <= _MOST_FILES_WITH_CONSTANTS else ():
                 facts = self._snapshot.facts(path)
                 values = PackedRows(ScopeRow, facts.binding).column("value") if facts.binding else ()
-                names |= {symbol.name for symbol, value in zip(facts.symbols, values, strict=False) if value[1:-1] == string}
+                names |= {
+                    symbol.name for symbol, value in zip(facts.symbols, values, strict=False) if value[1:-1] == string
+                }
         return self._constants[string]
 
     def _offers_for(self, space: str, word: str) -> list[Candidate]:
@@ -153,9 +159,13 @@ class Keyed:
         if (path, use) not in self._edges:
             targets = list(self._targets(path, use))
             origin = self._names.symbol_on(path, use.line) if targets else file_symbol(path)
-            link = Link(use.kind, use.detail.strip("/") if use.space == "template" else use.key.literal or use.key.last_name)
+            link = Link(
+                use.kind, use.detail.strip("/") if use.space == "template" else use.key.literal or use.key.last_name
+            )
             self._edges[path, use] = [
-                Edge("calls", origin, use.line, symbol, certain, link=link) for symbol, certain in targets if symbol != origin
+                Edge("calls", origin, use.line, symbol, certain, link=link)
+                for symbol, certain in targets
+                if symbol != origin
             ]
         return self._edges[path, use]
 
@@ -188,8 +198,12 @@ class Keyed:
             return None
         sent, awaited = self._names.definition(path, use.key), self._names.definition(candidate.path, key)
         if sent and awaited:
-            return candidate._replace(certain=sent.certain and awaited.certain) if sent.symbol == awaited.symbol else None
-        return candidate._replace(certain=False) if candidate.offer.detail != "type" and use.key.text == key.text else None
+            return (
+                candidate._replace(certain=sent.certain and awaited.certain) if sent.symbol == awaited.symbol else None
+            )
+        return (
+            candidate._replace(certain=False) if candidate.offer.detail != "type" and use.key.text == key.text else None
+        )
 
     def _job(self, path: str, use: Use) -> Iterator[Found]:
         """Yield the function that a use hands to a queue, or the method that runs the object that it hands over."""
@@ -221,5 +235,7 @@ class Keyed:
 
     def _renderers(self, template: str) -> list[str]:
         """Return the files of code that render a template."""
-        origins = {edge.origin.path for edge in self.into_file(template) if edge.target.path == template and edge.certain}
+        origins = {
+            edge.origin.path for edge in self.into_file(template) if edge.target.path == template and edge.certain
+        }
         return sorted(origins)

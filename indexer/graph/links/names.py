@@ -85,10 +85,10 @@ class Names:
             return self._placed(path, term)
         if term.kind == "member" and term.parts and term.parts[0].kind == "module":
             return self._in_file(path, term.parts[0].text, term.text)
-        if term.kind == "member" and term.parts and (owner := self.definition(path, term.parts[0])):
-            if owner.symbol.kind in TYPE_KINDS:
-                member = self.member(owner.symbol, term.text)
-                return Found(member, owner.certain) if member else None
+        owner = self.definition(path, term.parts[0]) if term.kind == "member" and term.parts else None
+        if owner and owner.symbol.kind in TYPE_KINDS:
+            member = self.member(owner.symbol, term.text)
+            return Found(member, owner.certain) if member else None
         return self._named(path, term) if term.kind in ("name", "call", "member") else None
 
     def member(self, owner: Symbol, name: str) -> Symbol | None:
@@ -122,7 +122,9 @@ class Names:
         if len(paths) > _MOST_FILES_TO_GUESS_FROM and path not in paths:
             return None
         for group in ([path], [other for other in paths if role_of(other) == "source"]):
-            symbols = [symbol for other in group for symbol in self.snapshot.facts(other).symbols if symbol.name == name]
+            symbols = [
+                symbol for other in group for symbol in self.snapshot.facts(other).symbols if symbol.name == name
+            ]
             symbols = [symbol for symbol in symbols if not symbol.abstract and symbol.kind not in ("impl", "key")]
             if len(symbols) == 1:
                 return Found(symbols[0], certain=False)

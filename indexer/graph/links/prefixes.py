@@ -137,7 +137,11 @@ class Prefixes:
             return Router(path, scope.function.start)
         source = self._names.source(path)
         is_default_export = scope.name == scope.file.rules.default_export
-        value = source.reader.expression(scope.named + len(scope.name)) if is_default_export else source.value_at(scope.named)
+        value = (
+            source.reader.expression(scope.named + len(scope.name))
+            if is_default_export
+            else source.value_at(scope.named)
+        )
         if value and value.kind in ("call", "name", "member") and scope.kind != "class":
             return Written(path, value)
         return Router(path) if scope.name == "urlpatterns" else Router(path, scope.named)

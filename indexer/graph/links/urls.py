@@ -113,7 +113,9 @@ def _aligned(request: Pattern, route: Pattern, segments: Sequence[str]) -> Fit |
     extra, missing = request.segments[: len(request.segments) - shared], segments[: len(segments) - shared]
     if not extra and not missing:
         is_distinct = any(not _BASE_SEGMENT.fullmatch(word) for word in same)
-        return Fit(is_distinct or words == shared, words, is_whole=True, closeness=-taken) if words or not shared else None
+        return (
+            Fit(is_distinct or words == shared, words, is_whole=True, closeness=-taken) if words or not shared else None
+        )
     # Where one begins inside the other, it must begin with a word of both.
     if not words or (missing and not request.is_open and (asked[0] != served[0] or _ANY in missing)):
         return None
