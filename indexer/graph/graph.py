@@ -17,7 +17,7 @@ from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
 from .links.keyed import Crowded
 from .links.links import Links
-from .links.names import BoundNames, Names
+from .names import BoundNames, Names
 from .routes import Routes
 
 __all__ = ["Edge", "Graph", "Link", "Meaning"]

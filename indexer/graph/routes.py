@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..facts import CALLABLE_KINDS, Symbol
 from ..frameworks.rows import HAS_ROUTES, METHODS, RouteRow, target_key, target_names
-from .links.names import UNKNOWN, BoundNames, Found, Names
-from .links.prefixes import Prefix, Prefixes, joined
+from .names import UNKNOWN, BoundNames, Found, Names
+from .prefixes import Prefix, Prefixes, joined
 
 __all__ = ["METHODS", "Route", "Routes", "Served"]
 

@@ -12,7 +12,7 @@ from ...frameworks.rows import Offer, Use
 from ...frameworks.terms import Term
 from ...languages.shared.base import words
 from ...text.roles import role_of
-from .names import Found, Names, nearest
+from ..names import Found, Names, nearest
 
 _MOST_POSSIBLE = 4
 # Browsers, streams and sockets send these themselves.

@@ -23,9 +23,9 @@ from ...frameworks.rows import (
 )
 from ...text.roles import role_of
 from ..binding.edges import Edge, Link
+from ..names import Found, Names, nearest
 from ..routes import Routes, Served
 from .keyed import Keyed
-from .names import Found, Names, nearest
 from .urls import Fit, Pattern, fit, request_pattern, route_pattern
 
 _MOST_POSSIBLE = 4  # a request that fits more routes equally well says nothing

@@ -13,10 +13,10 @@ from ...frameworks.rows import Offer, Use, offer_key, spelling, target_key, targ
 from ...frameworks.terms import NOTHING, Term, text
 from ...languages.shared.rows import PackedRows, ScopeRow
 from ..binding.edges import Edge, Link
+from ..names import UNKNOWN, Found, Names
 from ..routes import spellings_of
 from . import choices
 from .choices import Candidate
-from .names import UNKNOWN, Found, Names
 
 MOST_USING_FILES = 200
 MOST_OFFERS = 100

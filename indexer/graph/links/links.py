@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from ...facts import Symbol
 from ...frameworks.rows import target_key
 from ..binding.edges import Edge
+from ..names import Names
 from ..routes import Routes
 from .http import Http
 from .keyed import Crowded, Keyed
-from .names import Names
 
 _ALL_LINES = range(1 << 40)
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from ...facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
-from ...frameworks.handlers import is_inline_handler
-from ...frameworks.rows import LinkRows, unpack
-from ...frameworks.source import Source
-from ...frameworks.terms import NOTHING, Term
-from ...languages.shared.rows import CALL_SIGN, PackedRows, ScopeRow
-from ...languages.shared.scopes import Scope
-from ...text.roles import role_of
-from ..binding.meanings import Foreign, Instance, Module, Named, Value
-from ..binding.search import Binder
+from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
+from ..frameworks.handlers import is_inline_handler
+from ..frameworks.rows import LinkRows, unpack
+from ..frameworks.source import Source
+from ..frameworks.terms import NOTHING, Term
+from ..languages.shared.rows import CALL_SIGN, PackedRows, ScopeRow
+from ..languages.shared.scopes import Scope
+from ..text.roles import role_of
+from .binding.meanings import Foreign, Instance, Module, Named, Value
+from .binding.search import Binder
 
 UNKNOWN = "{*"  # opens the placeholder for a part of a string that cannot be read
 _MOST_STEPS = 48

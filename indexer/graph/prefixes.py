@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...facts import CALLABLE_KINDS
-from ...frameworks.rows import HAS_ROUTES, Group, Mount
-from ...frameworks.terms import NOTHING, Term
-from ...languages.shared.scopes import FUNCTIONS, Scope
-from ...text.roles import role_of
-from ..binding.definitions import takes_receiver
-from ..binding.meanings import Module
+from ..facts import CALLABLE_KINDS
+from ..frameworks.rows import HAS_ROUTES, Group, Mount
+from ..frameworks.terms import NOTHING, Term
+from ..languages.shared.scopes import FUNCTIONS, Scope
+from ..text.roles import role_of
+from .binding.definitions import takes_receiver
+from .binding.meanings import Module
 from .names import UNKNOWN, BoundNames, Written
 
 MOST_PATHS = 50  # of one registration
