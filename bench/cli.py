@@ -13,6 +13,7 @@ BENCHMARKS = {
     "names": ".names.command:names",
     "fuzz": ".fuzz:fuzz",
     "graph": ".graph.command:graph",
+    "links": ".links:links",
     "ledger": ".ledger.command:ledger",
     "speed": ".speed.command:speed",
     "trial": ".trial.command:trial",

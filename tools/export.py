@@ -56,6 +56,7 @@ def json_lines(request: Request) -> Iterator[str]:
                     "to_name": edge.target.name,
                     "to_line": edge.target.line,
                     "certain": edge.certain,
+                    **({"link": edge.link.kind, "key": edge.link.key} if edge.link else {}),
                 }
             )
 
@@ -90,7 +91,8 @@ def _arrows_around(request: Request, centre: Sequence[Symbol]) -> list[_Arrow]:
         edges = [*graph.callers(symbol), *graph.callees(symbol), *graph.implementations(symbol), *graph.bases(symbol)]
         for edge in edges:
             if request.covers(edge.origin.path) or edge.origin in centre:
-                arrows.add(_Arrow(is_guess=not edge.certain, origin=edge.origin, target=edge.target, kind=edge.kind))
+                kind = edge.link.kind if edge.link else edge.kind
+                arrows.add(_Arrow(is_guess=not edge.certain, origin=edge.origin, target=edge.target, kind=kind))
     return sorted(arrows)
 
 

@@ -11,7 +11,7 @@ from ...indexer.graph.graph import Edge
 from ...indexer.languages import rules
 from ..impact.unsearched import unsearched_notice
 from ..lookup.names import is_product
-from ..packing.pack import Draft, Form, Item, join_lines, listing, plural
+from ..packing.pack import Draft, Form, Item, echo, join_lines, listing, plural
 from ..packing.quote import locate, signature, site, title
 from ..request import Request
 from .traversal import LONGEST_CHAIN, find_dependants, shortest_call_chain
@@ -36,7 +36,7 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     else:
         head = f"{_name_of(symbols)}: no calls found{request.where}. "
         head += "It may still be called by a framework, by reflection or from outside."
-    head = join_lines(head, unsearched_notice(request))
+    head = join_lines(head, *_crowded_notes(request, symbols), unsearched_notice(request))
     return listing_with_unbound(request, head, edges, unbound, offset, partial(_use_item, request))
 
 
@@ -45,8 +45,18 @@ def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
     edges = _edges_to(request, request.graph.references, symbols)
     unbound = find_unbound(request, symbols, edges, only_calls=False)
     head = _counts(symbols, edges, "reference", unbound_lines=_likely_lines(unbound)) + request.where
-    head = join_lines(head, unsearched_notice(request))
+    head = join_lines(head, *_crowded_notes(request, symbols), unsearched_notice(request))
     return listing_with_unbound(request, head, edges, unbound, offset, partial(_use_item, request))
+
+
+def _crowded_notes(request: Request, symbols: Sequence[Symbol]) -> list[str]:
+    """Returns a line for each key of the definitions that is too common to be followed."""
+    keys = dict.fromkeys(crowded for symbol in symbols for crowded in request.graph.crowded(symbol))
+    return [
+        f"Not followed: {echo(key)} is used in {plural(files, 'file')} and has {plural(offers, 'handler')}. "
+        f"See text:{echo(key)}"
+        for key, files, offers in keys
+    ]
 
 
 def _likely_lines(unbound: Unbound) -> int:
@@ -120,7 +130,7 @@ def call_path(request: Request, sources: Sequence[Symbol], goals: Sequence[Symbo
     start, goal = chain[0].origin, chain[-1].target
     items = [_chain_item(request, edge) for edge in chain]
     items.append(Item([Form(locate(goal))], path=goal.path))
-    names = [title(start) or start.path, *(title(edge.target) for edge in chain)]
+    names = [title(symbol) or symbol.path for symbol in (start, *(edge.target for edge in chain))]
     return listing("flow: " + " → ".join(names), items, 0)
 
 
@@ -152,6 +162,8 @@ def _heading(edge: Edge) -> str:
         return f"possible (through {title(edge.via)}):"
     if edge.certain:
         return ""
+    if edge.link:
+        return "possible (the key is ambiguous or partly unknown):"
     return "possible (receiver type unknown):" if edge.kind == "calls" else "possible:"
 
 
@@ -180,13 +192,17 @@ def _counts(
 
 def _use_item(request: Request, edge: Edge) -> Item:
     form = site(request.view, edge.origin.path, edge.line, edge.origin, about=edge.target.name)
-    return Item([form], _heading(edge), edge.origin.path)
+    return Item([form._replace(text=form.text + _link_mark(edge))], _heading(edge), edge.origin.path)
+
+
+def _link_mark(edge: Edge) -> str:
+    return f" {edge.link}" if edge.link else ""
 
 
 def _chain_item(request: Request, edge: Edge) -> Item:
     called = edge.via or edge.target
     form = site(request.view, edge.origin.path, edge.line, edge.origin, about=called.name)
-    text = form.text
+    text = form.text + _link_mark(edge)
     if not edge.certain:
         text += " (possible)"
     if edge.via:
@@ -195,8 +211,11 @@ def _chain_item(request: Request, edge: Edge) -> Item:
 
 
 def _definition_item(request: Request, symbol: Symbol, edge: Edge) -> Item:
-    place = locate(symbol)
-    return Item([Form(place), Form(f"{place}: {signature(request.view, symbol, 120)}")], _heading(edge), symbol.path)
+    place, mark = locate(symbol), _link_mark(edge)
+    forms = [Form(place + mark)]
+    if symbol.kind != "file":
+        forms.append(Form(f"{place}: {signature(request.view, symbol, 120)}{mark}"))
+    return Item(forms, _heading(edge), symbol.path)
 
 
 def _items_by_file(symbols: Sequence[Symbol], heading: str) -> list[Item]:

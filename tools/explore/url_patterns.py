@@ -6,9 +6,10 @@ Invariant: all the ways in which a pattern can match are followed at once, so no
 import difflib
 import re
 
+from ...indexer.graph.links.urls import PARAMETER
+
 LONGEST_URL = 300  # characters
-# `:id`, `:id{\d+}`, `{id}`, `{id:\d+}`, `<int:id>`, `*`, `*rest`, `{*rest}`, each with the slash before it
-_PARAMETER = re.compile(r"(/?(?::\w++(?:\{[^/]*\}|\([^/]*\))?[?*+]?|\{(?:[^{}]|\{[^{}]*+\})*+\}|<[^<>]*+>|\*++\w*+))")
+_PARAMETER = re.compile(f"(/?(?:{PARAMETER}))")  # with the slash before it
 _TAKES_MANY_SEGMENTS = re.compile(r"^/?\{?\*|^/?:\w+[*+]$|<path:|:path\}")
 _TAKES_A_NUMBER = re.compile(r"<int:|:int\}|[:({](\\+d|\[0-9\])\+")
 # The URL may itself be a pattern, copied from a list of routes.

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
+from ...indexer.frameworks.handlers import is_inline_handler
 from ...indexer.graph.graph import Edge, Graph
 from ...indexer.text.roles import role_of
 
@@ -98,6 +99,6 @@ def _cheapest_to_follow(snapshot: Snapshot, functions: Sequence[Symbol], effort:
 def outermost_function(snapshot: Snapshot, symbol: Symbol) -> Symbol:
     """Returns the function around a nested one, whose callers are those who run it, or else the symbol itself."""
     symbols = snapshot.facts(symbol.path).symbols
-    while symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE_KINDS:
+    while symbol.parent >= 0 and symbols[symbol.parent].kind in CALLABLE_KINDS and not is_inline_handler(symbol):
         symbol = symbols[symbol.parent]
     return symbol
