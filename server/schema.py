@@ -11,16 +11,17 @@ from ..indexer.config import MAX_BUDGET, MIN_BUDGET
 from ..indexer.errors import DaypackError
 
 INSTRUCTIONS = (
-    "Read and search code with explore, not rg, sed or cat: it costs fewer tokens. Every turn is dear, so put all you "
-    "may need in one call: the definitions to read, and grep: targets for what is still unknown. If the prompt came "
-    "with a daypack map, go straight to explore; else start with context. Quoted source is current: don't read it "
-    "again; if Edit demands a Read, limit=1 is enough. `… 49` resumes at line 49."
+    "Read and search code with explore, not rg, sed or cat: it costs fewer tokens. Turns and tokens both cost, so use "
+    "one call, and ask for just the few definitions that decide the answer, by name rather than whole files or wide "
+    "ranges, with a narrow grep: for what is still unknown. If the prompt came with a daypack map, go straight to "
+    "explore; else start with context. Quoted source is current: don't read it again; if Edit demands a Read, limit=1 "
+    "is enough. `… 49` resumes at line 49."
 )
 MODES = ("implement", "debug", "review", "handover", "map")
 SHOWS = ("source", "callers", "callees", "references", "implementations", "tests", "impact", "outline")
 _TEXT: dict[str, Any] = {"type": "string"}
 _TEXTS: dict[str, Any] = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}]}
-_SHARED = {"budget": {"type": "integer", "description": "Max tokens, 100-10000"}, "path": _TEXT}
+_SHARED = {"budget": {"type": "integer", "description": "Max tokens; best left out"}, "path": _TEXT}
 
 
 class Tool(NamedTuple):

@@ -15,7 +15,7 @@ from .pointers import Line
 from .quoting import Allowance, Quoted, choose_source
 from .ranking import RankedFile
 
-MAP_TOKENS = 1130
+MAP_TOKENS = 1000
 _LINES_OF_AN_IDENTIFIER = 6
 _BRIDGE_SHARE = 0.3  # of a bridge word's worth, when a line is chosen
 

@@ -22,7 +22,6 @@ _SHORT_DEFINITION = 16  # lines; around a hit, such a definition is shown whole
 _SOUGHT_DEFINITION = 60  # lines; and so is a longer one, if the hit is on its name
 _FIRST_PAGE = 50  # hits, spread over the files
 _SMALL_GROUP = 4  # hits in tests, docs or imports that cost little more than their count would
-_NAMED_FILES = 2
 _GROUPS = ("product", "test", "imports", "example", "docs", *BULK_KINDS)
 _LOOKS_LIKE_PATTERN = re.compile(r"\||\.[*+]|\\[bdsw.(]|^\^|\[.+\]")
 
@@ -134,9 +133,10 @@ def _spread_over_files(hits: Sequence[Hit], count: int) -> list[Hit]:
 
 
 def _count(group: str, hits: Sequence[Hit]) -> str:
-    paths = [path for path, _ in Counter(hit.path for hit in hits).most_common()]
-    named = paths[: 1 if group in BULK_KINDS else _NAMED_FILES]
-    where = ", ".join(named) + (f" and {plural(len(paths) - len(named), 'more file')}" if paths != named else "")
+    counts = Counter(hit.path for hit in hits)
+    where, _ = counts.most_common(1)[0]
+    if len(counts) > 1:
+        where += f" and {plural(len(counts) - 1, 'more file')}"
     return f"{group}: {plural(len(hits), 'line')} in {where}"
 
 

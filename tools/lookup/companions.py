@@ -21,6 +21,7 @@ _WRAPPER_LINES = 3  # of code, below the signature
 _LONGEST_WRAPPED = 60  # lines
 _CONSTANT_NAME = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
 _LITERAL = re.compile(r"""["'`]|(?<![\w.])\d|\b([Tt]rue|[Ff]alse)\b""")
+_LABEL = re.compile(r"""(\w{3,}) ?[:=] ?["']([\w.:-]+)["']""")  # as in `PAID = "paid"`
 _SETTINGS = re.compile(r"setting|config|option|default|policy|limits|constants", re.I)
 
 
@@ -110,11 +111,11 @@ def _only_definition(request: Request, name: str) -> list[Symbol]:
 
 
 def _tells_something(request: Request, symbol: Symbol) -> bool:
-    """Keep the short constants and settings, but not loggers and other objects, nor a value that repeats its name."""
-    if symbol.end - symbol.line >= _LONGEST_VALUE:
+    """Keep the short constants and settings, but not loggers and other objects, nor labels that repeat their names."""
+    if symbol.end - symbol.line >= _LONGEST_VALUE or kind_of(request.view, symbol.path) == "generated":
         return False
     value = _declaration(request, symbol).partition(symbol.name)[2]
-    if re.sub(r"[\W_]", "", value).lower() == symbol.name.replace("_", "").lower():
+    if any(_letters(name).lower() in _letters(text).lower() for name, text in _LABEL.findall(symbol.name + value)):
         return False
     if symbol.name.isupper():
         return bool(_LITERAL.search(value) or _CONSTANT_NAME.search(value))
@@ -122,6 +123,10 @@ def _tells_something(request: Request, symbol: Symbol) -> bool:
     return (
         bool(_LITERAL.search(value)) and "=" in value and (is_setting or (symbol.kind != "field" and "(" not in value))
     )
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
 
 
 def _declaration(request: Request, symbol: Symbol) -> str:
