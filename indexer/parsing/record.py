@@ -24,6 +24,8 @@ CHUNK_FIELDS = 4  # the numbers stored for each chunk: first line, last line, ow
 MAX_DATA_BYTES = 2**20
 _MINIFIED_LINE = 2000
 _PATH_ONLY = ": only its path is indexed"
+_RECORDS = (".csv", ".tsv", ".jsonl", ".ndjson", ".log")
+_MAX_RECORDS_LENGTH = 100_000  # characters
 _CATALOGUES = (".po", ".pot", ".xlf", ".xliff", ".sum", ".svg", ".map")
 
 
@@ -146,6 +148,8 @@ def _why_bulk(path: str, text: str, language: str) -> str:
         return ""
     if path.lower().endswith(_CATALOGUES) or role_of(path) == "generated":
         return "translations, checksums or generated data"
+    if path.lower().endswith(_RECORDS) and len(text) > _MAX_RECORDS_LENGTH:
+        return "records over 100 KB"
     return "data over 1 MB" if len(text) > MAX_DATA_BYTES else ""
 
 

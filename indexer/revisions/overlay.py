@@ -18,16 +18,29 @@ from ..text.read import MAX_FILE_BYTES, Skipped, to_text
 from .revision import LFS, SUBMODULE, split_entry
 
 Source = str | bytes | None  # a tree's entry, the content itself, or no such file
+MISSING = "not in this clone; `git diff` may fetch it"
+_MOST_STOPS = 50  # blobs of one batch at which git may give up
 _NOT_FILES = {SUBMODULE: "submodule", "120000": "symbolic link"}
 
 
-def _read_blobs(folder: Path, ids: Collection[str]) -> dict[str, bytes]:
-    """Return the content of each blob by its id. Sizes are asked first, so that those too large are never read."""
-    rows = git(folder, "cat-file", "--batch-check", stdin="\n".join(ids).encode(), ok=(0, 128)).decode().splitlines()
-    found = [row.split() for row in rows if " blob " in row]
-    if len(found) < len(ids):
-        raise GitError("This clone lacks files of that revision. Run `git diff` on the same range to fetch them.")
-    sizes = {blob_id: int(size) for blob_id, _, size in found if int(size) <= MAX_FILE_BYTES}
+def _blob_sizes(folder: Path, ids: Collection[str]) -> dict[str, int]:
+    """Return the size of each blob that the clone has. In a partial clone, git may stop at one that it cannot fetch."""
+    sizes: dict[str, int] = {}
+    unasked = sorted(ids)
+    for _ in range(_MOST_STOPS):
+        asked = "\n".join(unasked).encode()
+        rows = git(folder, "cat-file", "--batch-check", stdin=asked, ok=(0, 128)).decode().splitlines()
+        found = [row.split() for row in rows if " blob " in row]
+        sizes |= {blob_id: int(size) for blob_id, _, size in found}
+        unasked = unasked[len(rows) + 1 :]
+        if not unasked:
+            return sizes
+    raise GitError("This clone lacks many files of that revision. Run `git diff` on the same range to fetch them.")
+
+
+def _read_blobs(folder: Path, sizes: Mapping[str, int]) -> dict[str, bytes]:
+    """Return the content of each blob by its id. Those that are too large are never read."""
+    sizes = {blob_id: size for blob_id, size in sizes.items() if size <= MAX_FILE_BYTES}
     output = git(folder, "cat-file", "--batch", stdin="\n".join(sizes).encode())
     blobs: dict[str, bytes] = {}
     header_start = 0
@@ -71,9 +84,13 @@ class Revision:
             else:
                 wanted.setdefault(_repository(root, path), {})[path] = blob_id
         for folder, ids in wanted.items():
-            blobs = _read_blobs(folder, set(ids.values()))
+            sizes = _blob_sizes(folder, set(ids.values()))
+            blobs = _read_blobs(folder, sizes)
             for path, blob_id in ids.items():
-                self._store_text(path, blobs.get(blob_id))
+                if blob_id in sizes:
+                    self._store_text(path, blobs.get(blob_id))
+                else:
+                    self._skip(path, MISSING)
 
     def _store_text(self, path: str, data: bytes | None) -> None:
         try:
