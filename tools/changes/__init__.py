@@ -4,8 +4,9 @@ A call passes through these modules, which share the records in `model`:
 
 1. `sides` finds the two states to compare and the files that differ.
 2. `symbols` tells what happened to each definition, and `priority` orders the results.
-3. `broken`, `related` and `effects` find broken uses, files that may need an edit, tests and routes.
-4. `report` writes the draft of the reply.
+3. `broken`, `leftovers` and `lists` find what the author left behind: broken uses, old names and incomplete lists.
+4. `related` and `effects` find files that may need an edit, tests and routes.
+5. `report` writes the draft of the reply.
 """
 
 from collections.abc import Mapping
@@ -19,6 +20,8 @@ from ..packing.tokens import count_tokens
 from ..request import Request
 from .broken import find_breaks
 from .effects import routes_reached, tests_of_changes, walk_from_changes
+from .leftovers import find_leftovers
+from .lists import find_left_behind
 from .model import ChangedFile
 from .priority import count_not_followed_up, main_changes, read_by_priority
 from .related import find_related, find_related_to_comments
@@ -49,8 +52,9 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
     followed = main_changes(in_scope or files)
     commits = recent_commits(request.view.root, sides.history)
     steps = walk_from_changes(sides, followed, breaks, _REVIEW_EFFORT)
+    lists = find_left_behind(request, sides, files, commits)
     if followed:
-        related = find_related(request, sides, followed, commits, direct_uses=steps[0])
+        related = find_related(request, sides, followed, commits, direct_uses=steps[0], lists=lists)
     else:
         related = find_related_to_comments(request, sides, in_scope, commits)
     tests = tests_of_changes(request, sides, followed, commits, steps)
@@ -61,6 +65,8 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
         files=in_scope,
         unread=unread,
         breaks=breaks,
+        leftovers=find_leftovers(request, sides, files, breaks),
+        left_behind=[found for found in lists if found.is_in_step],
         related=related,
         routes=routes_reached(sides, followed, steps),
         tests=tests,

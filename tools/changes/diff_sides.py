@@ -3,6 +3,7 @@
 Invariant: a file is read only through the index, so a diff cannot name its way outside the root or to a secret.
 """
 
+import os
 import posixpath
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -18,6 +19,7 @@ from .apply import Texts, before_and_after
 from .model import Comparison, Pair
 from .patch import Patch, parse
 from .revisions import revision_with
+from .words import is_old_copy
 
 # What git puts before a path: `a/` and `b/`, or the others under `diff.mnemonicPrefix`.
 _GIT_PREFIXES = frozenset("abciwo12")
@@ -63,11 +65,26 @@ def _patches_by_file(request: Request, patches: Iterable[Patch]) -> dict[str, li
     root_prefix = _root_within_work_tree(request.view.root)
     by_file: dict[str, list[Patch]] = {}
     for patch in patches:
-        patch.old, patch.new = _paths_from_root(patch, request.view.paths, root_prefix)
+        patch.old, patch.new = _paths_from_root(patch, request.view.root, request.view.paths, root_prefix)
+        if patch.old and patch.new and not patch.renamed and not patch.copied:
+            patch.old, patch.new = _as_edit_if_copies(patch.old, patch.new, request.view.paths)
         series = [] if patch.copied else by_file.pop(patch.old or "", [])
         series.append(patch)
         by_file[patch.new or patch.old or ""] = series
     return by_file
+
+
+def _as_edit_if_copies(old: str, new: str, known: Collection[str]) -> tuple[str, str]:
+    """Returns one path twice if the two name versions of one file, as in `diff -u a.py.orig a.py`."""
+    if new.startswith(old) and old in known:  # such as `a.py` and `a.py.new`
+        return old, old
+    if old.startswith(new) or is_old_copy(old) or _is_outside(old) or (old in known and new in known):
+        return new, new
+    return (old, old) if _is_outside(new) else (old, new)
+
+
+def _is_outside(path: str) -> bool:
+    return path.startswith(("../", "/"))
 
 
 def _root_within_work_tree(root: Path) -> str:
@@ -97,7 +114,7 @@ def _texts_of(request: Request, old_path: str | None, new_path: str | None, seri
 
 def _why_unread(request: Request, path: str, series: list[Patch]) -> str:
     """Returns the reason why a file's text is not compared, or "" if it is."""
-    if path.startswith(("../", "/")):
+    if _is_outside(path):
         return "outside the root"
     if any(is_secret_file(name or "") for patch in series for name in (patch.old, patch.new)):
         return "may hold secrets"
@@ -106,13 +123,19 @@ def _why_unread(request: Request, path: str, series: list[Patch]) -> str:
     return "binary" if any(patch.binary for patch in series) else ""
 
 
-def _paths_from_root(patch: Patch, known: Collection[str], root_prefix: str) -> tuple[str | None, str | None]:
+def _paths_from_root(
+    patch: Patch, root: Path, known: Collection[str], root_prefix: str
+) -> tuple[str | None, str | None]:
     """Returns a patch's old and new name as paths from the root.
 
     Names may start with `a/` or the like, and may be given from the top of the work tree. The readings are tried from
     the likeliest on, and the first that names a known file is taken. If none does, the likeliest is.
     """
     old, new = _with_forward_slashes(patch.old, known), _with_forward_slashes(patch.new, known)
+    old_inside, new_inside = _inside_root(old, root, known), _inside_root(new, root, known)
+    if old_inside or new_inside:
+        # The other name, if it lies elsewhere, is a copy of the same file.
+        return old and (old_inside or new_inside), new and (new_inside or old_inside)
     first_folders = {name.split("/")[0] for name in (old, new) if name}
     looks_prefixed = len(first_folders) > 1 or first_folders <= _GIT_PREFIXES
     readings: list[tuple[str | None, str | None]] = []
@@ -123,6 +146,20 @@ def _paths_from_root(patch: Patch, known: Collection[str], root_prefix: str) -> 
                 return old_path, new_path
             readings.append((old_path, new_path))
     return readings[0]
+
+
+def _inside_root(name: str | None, root: Path, known: Collection[str]) -> str | None:
+    """Returns the path from the root of an absolute name, before which `git diff --no-index` puts `a` or `b`."""
+    if not name or name in known or not name.isprintable():
+        return None
+    if os.path.isabs(name):
+        folder, base_name = os.path.split(name)
+        file = Path(os.path.realpath(folder), base_name)
+    elif name[0] in _GIT_PREFIXES and name[2:] not in known and name[1:].startswith(f"{root.as_posix()}/"):
+        file = Path(os.path.normpath(name[1:]))
+    else:
+        return None
+    return file.relative_to(root).as_posix() if file.is_relative_to(root) else None
 
 
 def _with_forward_slashes(name: str | None, known: Collection[str]) -> str | None:

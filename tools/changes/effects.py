@@ -42,6 +42,7 @@ def tests_of_changes(
     subject = Subject(
         paths=[file.path for file in files],
         steps=steps,
+        symbols=[change.new for file in outside_tests for change in file.changes if change.new],
         words=changed_words(outside_tests),
         messages=changed_messages(request, outside_tests),
     )

@@ -25,7 +25,7 @@ def file_item(file: ChangedFile, position: int) -> Item:
 def summary(file: ChangedFile, most_names: int = 4) -> str:
     """Returns a line such as `shop/price.py (new): total (signature), tax, +3`."""
     line = _printable(file.path)
-    labels = [_state(file), file.minor, "not parsed" if file.unparsed else ""]
+    labels = [_state(file), file.minor, _trouble(file)]
     if any(labels):
         line += f" ({', '.join(label for label in labels if label)})"
     names = _changed_names(file) if most_names else []
@@ -44,6 +44,14 @@ def _state(file: ChangedFile) -> str:
     if not file.pair.old:
         return "new"
     return f"renamed from {_printable(file.pair.old)}" if file.pair.old != file.pair.new else ""
+
+
+def _trouble(file: ChangedFile) -> str:
+    if file.conflict:
+        return f"unresolved merge conflict at line {file.conflict}"
+    if file.syntax_error:
+        return "may have a syntax error"
+    return "not parsed" if file.unparsed else ""
 
 
 def _changed_names(file: ChangedFile) -> list[str]:

@@ -24,7 +24,8 @@ class FileVersion:
         facts = NO_FACTS if as_text else snapshot.facts(path)
         self.language = facts.language if languages.is_code(facts.language) else ""
         self.top_level = file_symbol(path)._replace(end=len(self.lines))
-        self.line_numbers = self._divide_lines(facts.symbols if self.language else [])
+        self.symbols = facts.symbols if self.language else []
+        self.line_numbers = self._divide_lines(self.symbols)
         self.definitions = [symbol for symbol in self.line_numbers if symbol is not self.top_level]
 
     def own_lines(self, symbol: Symbol) -> list[str]:

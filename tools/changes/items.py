@@ -3,7 +3,7 @@
 Invariant: a guess is labelled as possible.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ...indexer.facts import Snapshot
 from ...indexer.graph.graph import Edge
@@ -15,9 +15,11 @@ from ..packing.pack import Form, Item, echo
 from ..packing.quote import header, owner_of, site, title
 from . import values
 from .broken import Break
+from .lists import LeftBehind
 from .model import ChangedFile
 
 _DIFF_CONTEXT = 3  # lines that a diff shows around a change
+_SIBLINGS_NAMED = 3
 _RELATED_HEADING = "\nrelated, likeliest to need an edit first:"
 _USE_SIGNALS = ("users", "possible")
 _SIGNALS_IMPLIED_BY_A_USE = (*_USE_SIGNALS, "imports", "words", "name")
@@ -30,6 +32,15 @@ def route_item(route: Route, position: int) -> Item:
 
 def tests_item(lead: Lead, position: int) -> Item:
     return describe_test_file(lead, values.value_at(values.TEST_FILE, position, half_at=3), "\ntests:")
+
+
+def left_behind_item(found: LeftBehind, position: int) -> Item:
+    """Names a list by its lines, under the members that it lacks."""
+    heading = f"\nleft behind, lacking {echo(', '.join(found.lacking))}:"
+    text = f"{header(found.path, found.start, found.end)} lists {echo(', '.join(found.siblings[:_SIBLINGS_NAMED]))}"
+    if len(found.siblings) > _SIBLINGS_NAMED:
+        text += ", …"
+    return Item([Form(text, values.value_at(values.LEFT_BEHIND, position, half_at=3))], heading, found.path)
 
 
 def break_items(new: Snapshot, breaks: Sequence[Break], most: int) -> list[Item]:
@@ -53,21 +64,27 @@ def _break_item(new: Snapshot, broken: Break, position: int) -> Item:
 
 
 def related_items(
-    new: Snapshot, leads: Sequence[Lead], files: Sequence[ChangedFile], breaks: Sequence[Break], most_uses: int
+    new: Snapshot,
+    leads: Sequence[Lead],
+    files: Sequence[ChangedFile],
+    breaks: Sequence[Break],
+    named: Collection[str],
+    most_uses: int,
 ) -> list[Item]:
     """Shows each related file by its lines that use a changed definition, or else by its other reasons.
 
-    A line is left out if the reader has it already, as a broken use or in the diff.
+    A line is left out if the reader has it already, as a broken use or in the diff. The files in `named` stand in an
+    earlier list, and need no other reasons.
     """
     already_seen = {(broken.path, broken.line) for broken in breaks} | _lines_in_diff(files)
-    broken_paths = {broken.path for broken in breaks}
+    named = {*named, *(broken.path for broken in breaks)}
     items: list[Item] = []
     for position, lead in enumerate(leads):
         value = values.value_at(values.RELATED_FILE, position, half_at=3)
         uses = [edge for edge in _surest_per_line(lead.edges) if (lead.path, edge.line) not in already_seen]
         if uses:
             items.append(Item(_use_forms(new, lead, uses, most_uses, value), _RELATED_HEADING, lead.path))
-        elif lead.path not in broken_paths and lead.reasons(without=_USE_SIGNALS):
+        elif lead.path not in named and lead.reasons(without=_USE_SIGNALS):
             text = lead.describe(most_reasons=2, without=_USE_SIGNALS)
             items.append(Item([Form(text, value)], _RELATED_HEADING, lead.path))
     return items

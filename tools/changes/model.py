@@ -13,6 +13,7 @@ from ...indexer.revisions.overlay import Revision
 
 MOST_RENAME_PAIRS = 2500  # of a removed and an added file or definition, compared to find a rename
 COSMETIC = "comments or formatting"
+KINDS_WITHOUT_USERS = ("file", "impl", "test", "module")
 _BY_SEVERITY = ("signature", "renamed", "removed", "body", "value", "added", COSMETIC)
 _INTERFACE_CHANGES = ("signature", "renamed", "removed")
 
@@ -71,6 +72,11 @@ class Change(NamedTuple):
         return self.what in _INTERFACE_CHANGES
 
     @property
+    def fate(self) -> str:
+        """Says what became of the old name of a definition that was removed or renamed."""
+        return f"renamed to {self.new.name}" if self.new else "removed"
+
+    @property
     def rank(self) -> tuple[bool, bool, bool, int]:
         """Sorts the most important change first: a function before a type or value, and those before the top level."""
         kind = self.symbol.kind
@@ -85,6 +91,9 @@ class ChangedFile:
     changes: list[Change] = field(default_factory=list[Change])
     minor: str = ""  # why it gets only one line in the reply, such as "generated"
     unparsed: bool = False  # it is code, but was compared as text
+    nested_changes: list[Change] = field(default_factory=list[Change])  # to the interfaces of functions in functions
+    conflict: int = 0  # the line of its first unresolved merge conflict, if any
+    syntax_error: bool = False  # it parsed without an error before the change, and no longer does
 
     @property
     def path(self) -> str:

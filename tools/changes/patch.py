@@ -49,6 +49,7 @@ class Patch:
     hunks: list[Hunk] = field(default_factory=list[Hunk])
     binary: bool = False
     copied: bool = False
+    renamed: bool = False  # as git says; two names alone may be two copies of one file
 
 
 def parse(text: str) -> list[Patch]:
@@ -105,6 +106,7 @@ def _read_git_header_line(patch: Patch, line: str) -> None:
         patch.binary = True
     elif found := _RENAME_OR_COPY.match(line):
         patch.copied = found["action"] == "copy"
+        patch.renamed = not patch.copied
         name = _file_name(found["name"])
         if found["direction"] == "from":
             patch.old = f"a/{name}"

@@ -9,6 +9,7 @@ from ...indexer.text.roles import role_of
 from ...indexer.text.words import terms
 from ..impact.uses import is_test
 from ..request import Request
+from .importance import Sort, sort_of
 from .model import Change, ChangedFile, Comparison, Pair
 from .symbols import VERSION_ONLY, read_files
 
@@ -36,10 +37,11 @@ def read_by_priority(request: Request, sides: Comparison, query: str = "") -> tu
         has_nothing_to_read = not file.changes or file.minor == VERSION_ONLY
         alters_interface = any(change.alters_interface for change in file.real_changes)
         return (
+            not file.conflict,
             bool(file.minor),
             has_nothing_to_read,
             -relevance,
-            not names,
+            min(map(sort_of, file.real_changes), default=Sort.OTHER),
             pair_order(file.pair),
             not alters_interface,
             -len(lines),

@@ -9,16 +9,20 @@ from functools import partial
 from typing import NamedTuple
 
 from ...indexer.graph.routes import Route
+from ...indexer.revisions.overlay import MISSING
 from ...indexer.text.roles import role_of
 from ..impact.leads import Lead
 from ..impact.tests import SEARCHED
+from ..impact.unsearched import unsearched_notice
 from ..impact.uses import is_common
 from ..packing.pack import Draft, Item, Shown, echo, plural
 from ..request import Request
-from .broken import Break
+from .broken import MOST_CHECKED, Break
 from .excerpts import changes_to_quote, excerpt_items
 from .file_summary import file_item, summary
-from .items import break_items, related_items, route_item, tests_item
+from .items import break_items, left_behind_item, related_items, route_item, tests_item
+from .leftovers import Leftovers, leftover_items
+from .lists import LeftBehind
 from .model import ChangedFile, Comparison, Pair
 
 __all__ = ["Review", "report", "summary"]
@@ -28,7 +32,7 @@ _MOST_ITEMS = 600  # in any one list
 _USUAL_BUDGET, _SCALE_WITH_PATH = 3000, 25
 _USUAL_TESTS, _USUAL_USES_PER_FILE = 4, 3
 _MOST_CHECKED_FOR_COMMON_NAMES = 100
-_MOST_FOLDERS_NAMED = 3
+_MOST_FOLDERS_NAMED, _MOST_NAMES = 3, 5
 _TOKENS_FOR_ENDING, _TOKENS_PER_NOTE = 80, 30
 
 
@@ -38,6 +42,8 @@ class Review(NamedTuple):
     files: Sequence[ChangedFile]
     unread: Sequence[Pair]  # changed files that were not looked into
     breaks: Sequence[Break]
+    leftovers: Leftovers
+    left_behind: Sequence[LeftBehind]
     related: Sequence[Lead]
     routes: Sequence[Route]
     tests: Sequence[Lead]
@@ -55,14 +61,14 @@ def report(request: Request, sides: Comparison, review: Review) -> Draft:
     files = [*review.files, *(ChangedFile(pair) for pair in review.unread)]
     file_items = [file_item(file, position) for position, file in enumerate(files[:_MOST_ITEMS])]
     sections = [_Section("changed file", file_items, len(files)), *_finding_sections(request, sides, review)]
-    notes = list(_notes(sides, review))
+    notes = [*_notes(sides, review), *_notes_on_removals(request, review)]
     head = f"changed ({sides.label}):" if files else f"No file changed{request.where} ({sides.label})."
     return Draft(
         head,
         items=[item for section in sections for item in section.items],
         ending=partial(_ending, files, file_items, sections, notes),
         reserve=min(_TOKENS_FOR_ENDING + _TOKENS_PER_NOTE * len(notes), request.budget // 6),
-        complete=not review.unread,
+        complete=not review.unread and all(file.minor != MISSING for file in files),
     )
 
 
@@ -75,13 +81,19 @@ def _finding_sections(request: Request, sides: Comparison, review: Review) -> li
     quoted = changes_to_quote(review.files)
     excerpts = excerpt_items(quoted, most_items=_MOST_ITEMS, most_lines=4 * most_tests)
     most_uses = round(_USUAL_USES_PER_FILE * scale)
-    related = related_items(sides.new, review.related, review.files, review.breaks, most_uses)
+    leftovers = leftover_items(sides.new, review.leftovers.found, scale, _MOST_ITEMS)
+    leftover_lines = sum(len(found.likely) + len(found.doubtful) for found in review.leftovers.found)
+    lists = [left_behind_item(found, position) for position, found in enumerate(review.left_behind[:most_related])]
+    named = {item.path for item in leftovers + lists}
+    related = related_items(sides.new, review.related, review.files, review.breaks, named, most_uses)
     route_items = [route_item(route, position) for position, route in enumerate(review.routes[:most_routes])]
     changed_tests = {pair.path for pair in sides.pairs if role_of(pair.path) == "test"}
     tests = [lead for lead in review.tests if lead.path not in changed_tests]
     test_items = [tests_item(lead, position) for position, lead in enumerate(tests[:most_tests])]
     return [
         _Section("broken use", break_items(sides.new, review.breaks, _MOST_ITEMS), len(review.breaks)),
+        _Section("old spelling", leftovers, leftover_lines),
+        _Section("list", lists, len(review.left_behind)),
         _Section("excerpt", excerpts, len(quoted)),
         _Section("related file", related[:most_related], len(related)),
         _Section("route", route_items, len(review.routes)),
@@ -118,6 +130,18 @@ def _main_folders(paths: list[str]) -> list[str]:
         folder, _, _ = path.rpartition("/")
         folders[folder or path] += 1
     return [echo(folder) for folder, _ in folders.most_common(_MOST_FOLDERS_NAMED)]
+
+
+def _notes_on_removals(request: Request, review: Review) -> Iterator[str]:
+    """Yields what limits the search for uses of what was removed or has a new signature."""
+    if names := review.leftovers.not_sought:
+        others = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+        yield f"Old names not sought as text (ask `explore`): {', '.join(map(echo, names[:_MOST_NAMES]))}{others}"
+    altered = [change for file in review.files for change in file.real_changes if change.alters_interface]
+    if len(altered) > MOST_CHECKED:
+        yield f"Only {MOST_CHECKED} of {len(altered)} altered definitions were checked for broken uses."
+    if (altered or review.leftovers.found) and (notice := unsearched_notice(request)):
+        yield notice
 
 
 def _notes(sides: Comparison, review: Review) -> Iterator[str]:

@@ -5,10 +5,13 @@ Invariant: within a list, each item is worth less than the one before.
 
 CHANGED_FILE = 100
 SURE_BREAK = 90
+LEFT_BEHIND = 60
+POSSIBLE_BREAK = 50
+LEFTOVER = 45
 TEST_FILE = 40
 RELATED_FILE = 36
-POSSIBLE_BREAK = 30
 ROUTE = 25
+DOUBTFUL_LEFTOVER = 22
 EXCERPT = 20
 MINOR_FILE = 15
 

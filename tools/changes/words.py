@@ -15,6 +15,7 @@ _WORD_BOUNDARY_IN_NAME = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]")
 _STRING = re.compile(r"""(["'`])(.{0,300}?)\1""")
 # A placeholder in a string with the word that it is part of, or an escape.
 _PLACEHOLDER = re.compile(r"\w*[$#]?\{[^}]*\}\w*|%\w+|\\.")
+_MIGRATION = re.compile(r"(^|/)(migrations?|migrate|knex_migrations|alembic/versions|db/changelog)/", re.I)
 _MOST_WORDS, _MOST_MESSAGES = 60, 20
 _SHORTEST_MESSAGE = 10  # characters
 
@@ -43,6 +44,16 @@ def changed_code(file: ChangedFile, sign: str) -> str:
 def is_comment(line: str) -> bool:
     """Guesses from one line whether it is a comment, well enough for choosing what to show and search for."""
     return line.lstrip().startswith(("# ", "//", "* ", "/*", "*/")) or line.strip() in ("#", "*")
+
+
+def is_migration(path: str) -> bool:
+    """Tells whether a file is one step in the history of a database's schema."""
+    return _MIGRATION.search(path) is not None
+
+
+def is_old_copy(path: str) -> bool:
+    """Tells whether a file is a patch or a backup, which is meant to hold the old text."""
+    return path.endswith((".patch", ".diff", ".orig", ".rej", ".bak", "~"))
 
 
 def is_compound(name: str) -> bool:

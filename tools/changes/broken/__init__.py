@@ -5,6 +5,6 @@ signature that refuses it, and nothing in sight could explain it. Any doubt make
 """
 
 from .edits import Break
-from .search import find_breaks
+from .search import MOST_CHECKED, find_breaks
 
-__all__ = ["Break", "find_breaks"]
+__all__ = ["MOST_CHECKED", "Break", "find_breaks"]

@@ -93,7 +93,9 @@ class Edits:
             lines = enumerate(lines_of(self.new, path), 1)
             return [number for number, text in lines if text == old_text and not owner_of(self.new, path, number)]
         successors = [symbol for symbol in self.new.facts(path).symbols if symbol.qualified == user.qualified]
-        return sorted({number for symbol in successors for number in range(symbol.start, symbol.end + 1)})
+        # In a half-written file, a definition that is never closed may end past the last line.
+        last = len(lines_of(self.new, path))
+        return sorted({number for symbol in successors for number in range(symbol.start, min(symbol.end, last) + 1)})
 
     def receiver_may_have_changed(self, member: Symbol, path: str) -> bool:
         """Tells whether another file lost a line that named a member's type, so that it may use another type now."""
@@ -112,4 +114,6 @@ class Edits:
 
 
 def text_of_line(snapshot: Snapshot, path: str, number: int) -> str:
-    return lines_of(snapshot, path)[number - 1]
+    """Returns a line of a file, or "" past its end, which the parser may name in a half-written file."""
+    lines = lines_of(snapshot, path)
+    return lines[number - 1] if number <= len(lines) else ""

@@ -1,67 +1,60 @@
 """Run each check for broken uses over the changed definitions.
 
-Invariant: a line is reported once, by its surest break.
+Invariant: a line is reported once for each cause, by its surest break.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from ....indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
+from ....indexer.facts import CALLABLE_KINDS, Symbol
 from ...impact.uses import is_common
-from ..model import Change, ChangedFile, Comparison
+from ..model import KINDS_WITHOUT_USERS, ChangedFile, Comparison
 from .calls import unfitting_calls
+from .constructors import outdated_base_calls
 from .edits import Break, Edits
 from .implementations import outdated_implementations
 from .removals import uses_of_moved_file, uses_of_removed
-from .signatures import full_signature
 
-_KINDS_WITHOUT_USERS = ("file", "impl", "test", "module")
+MOST_CHECKED = 1000  # definitions that were removed or renamed, or have a new signature
 
 
 def find_breaks(sides: Comparison, files: Sequence[ChangedFile]) -> list[Break]:
     """Returns the lines that the changes in `files` break, or may break."""
     edits = Edits(sides, files)
-    found = [broken for file in files if not file.minor for broken in _broken_by_file(edits, file)]
-    # The sure ones come last, and so replace the possible ones on the same line.
-    by_line = {(broken.path, broken.line): broken for broken in sorted(found, key=lambda broken: broken.sure)}
-    return list(by_line.values())
+    found: list[Break] = []
+    altered = [change for file in files for change in file.real_changes if change.alters_interface]
+    unchecked = {change.symbol for change in altered[MOST_CHECKED:]}
+    for file in files:
+        if not file.minor:
+            breaks = _broken_by_file(edits, file, unchecked)
+            # What a half-written file seems to lack may only be hidden from the parser.
+            found += [broken._replace(sure=False) for broken in breaks] if file.syntax_error else breaks
+    # The sure ones come last, and so replace the possible ones.
+    by_cause = {_line_and_cause(broken): broken for broken in sorted(found, key=lambda broken: broken.sure)}
+    return list(by_cause.values())
 
 
-def _broken_by_file(edits: Edits, file: ChangedFile) -> Iterator[Break]:
-    nested = [inner for outer in file.real_changes for inner in _changes_to_nested_functions(edits, outer)]
-    for change in file.real_changes + nested:
-        if not edits.new.check_deadline() or change.symbol.kind in _KINDS_WITHOUT_USERS:
+def _line_and_cause(broken: Break) -> tuple[str, int, str, str]:
+    """Tells breaks apart. However many names an import takes from one file, it is one break."""
+    name = "" if broken.edge.kind == "imports" and not broken.what.startswith("renamed") else broken.cause.qualified
+    return broken.path, broken.line, broken.cause.path, name
+
+
+def _broken_by_file(edits: Edits, file: ChangedFile, unchecked: Collection[Symbol]) -> Iterator[Break]:
+    for change in file.real_changes + file.nested_changes:
+        if not edits.new.check_deadline() or change.symbol.kind in KINDS_WITHOUT_USERS or change.symbol in unchecked:
             continue
         if change.old and change.what in ("removed", "renamed"):
-            what = f"renamed to {change.new.name}" if change.new else "removed"
-            yield from uses_of_removed(edits, change.old, what, file.pair.new)
-        if change.new and change.new.kind in CALLABLE_KINDS and not is_common(edits.new, change.new):
+            yield from uses_of_removed(edits, change.old, change.fate, file.pair.new)
+        may_bind_others = change.alters_interface or change.symbol.abstract
+        if (
+            may_bind_others
+            and change.new
+            and change.new.kind in CALLABLE_KINDS
+            and not is_common(edits.new, change.new)
+        ):
             if change.old and change.what == "signature":
                 yield from unfitting_calls(edits, change.old, change.new)
+                yield from outdated_base_calls(edits, change.old, change.new)
             yield from outdated_implementations(edits, change, change.new)
     if file.pair.old and file.pair.old != file.pair.new:
         yield from uses_of_moved_file(edits, file.pair.old, file.pair.new)
-
-
-def _changes_to_nested_functions(edits: Edits, change: Change) -> Iterator[Change]:
-    """Yields what became of the functions inside a changed one, which are otherwise only lines of its body."""
-    if not change.old or not change.new or change.what == "renamed" or change.new.kind not in CALLABLE_KINDS:
-        return
-    new_functions = _nested_functions(edits.new, change.new)
-    for name, before in _nested_functions(edits.old, change.old).items():
-        after = new_functions.get(name)
-        if after is None:
-            yield Change("removed", old=before, new=None, lines=[])
-        elif full_signature(edits.old, before) != full_signature(edits.new, after):
-            yield Change("signature", old=before, new=after, lines=[])
-
-
-def _nested_functions(snapshot: Snapshot, outer: Symbol) -> dict[str, Symbol]:
-    """Returns the functions inside one by their qualified names, except where several share a name."""
-    nested = [
-        symbol
-        for symbol in snapshot.facts(outer.path).symbols
-        if symbol.kind == "function" and outer.line < symbol.line <= outer.end
-    ]
-    counts = Counter(symbol.qualified for symbol in nested)
-    return {symbol.qualified: symbol for symbol in nested if counts[symbol.qualified] == 1}

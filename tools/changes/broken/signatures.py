@@ -17,6 +17,7 @@ _TYPE_NAME = re.compile(
 )
 _INNERMOST_BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}|<[^<>]*>")
 _INNERMOST_TYPE_ARGUMENTS = re.compile(r"<[^<>]*>")
+_STRING_OR_ARROW = re.compile(r"""[=-]>|"[^"]*"|(?<![&<])'[^'&<>]*'(?!\w)""")
 _OPTIONAL_PARAMETER = re.compile(r"[=?*/]|\.\.\.")
 _DECORATOR_OR_TYPE = re.compile(r"@\w+|(?<![\w$])[A-Z$][\w$]+")
 _INTERFACES_OR_BOUNDS = re.compile(r"\b(?:implements|where)\b")
@@ -41,10 +42,15 @@ def decorators(snapshot: Snapshot, function: Symbol) -> Sequence[str]:
 
 def parameters_required(snapshot: Snapshot, function: Symbol) -> list[bool]:
     """Tells for each parameter of a function whether a call must give it."""
+    return [not _OPTIONAL_PARAMETER.search(parameter) for parameter in _parameters(snapshot, function)]
+
+
+def _parameters(snapshot: Snapshot, function: Symbol) -> list[str]:
+    """Returns the text of each parameter, without what stands in brackets or quotes within it."""
     _, _, after_name = full_signature(snapshot, function).partition(function.name)
-    _, _, after_bracket = after_name.replace("=>", "").partition("(")
+    _, _, after_bracket = _STRING_OR_ARROW.sub("", after_name).partition("(")
     parameters, _, _ = _without_nested(_INNERMOST_BRACKETS, after_bracket).partition(")")
-    return [not _OPTIONAL_PARAMETER.search(parameter) for parameter in parameters.split(",") if parameter.strip()]
+    return [parameter for parameter in parameters.split(",") if parameter.strip()]
 
 
 def shape_of(snapshot: Snapshot, method: Symbol) -> Shape:
@@ -53,9 +59,7 @@ def shape_of(snapshot: Snapshot, method: Symbol) -> Shape:
     before_name, _, after_name = without_body.partition(method.name)
     holds_receiver_or_decorator = "(" in before_name or "@" in before_name
     result_type = "" if holds_receiver_or_decorator else before_name
-    commas = after_name.count(",")
-    parameter_count = commas if after_name.startswith("()") else commas + 1
-    return Shape(parameter_count, _TYPE_NAME.findall(f"{result_type} {after_name}"))
+    return Shape(len(_parameters(snapshot, method)), _TYPE_NAME.findall(f"{result_type} {after_name}"))
 
 
 def names_in_type_header(header: str) -> list[str]:

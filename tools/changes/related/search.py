@@ -13,14 +13,17 @@ from ...impact.code_files import is_code_file
 from ...impact.leads import Lead, Leads, Signal, short_name
 from ...impact.signals import add_shared_history, add_shared_words, add_similar_names
 from ...request import Request
+from ..lists import LeftBehind
 from ..model import COSMETIC, ChangedFile, Comparison
 from ..words import changed_words
 from .graph_signals import add_dependencies, add_importers, add_parallel_definitions, add_users
-from .text_signals import add_documents, add_replaced_lines
+from .history import telling_commits
+from .text_signals import add_documents, add_replaced_lines, add_similar_lists
 
 # In the order in which reasons are given.
 _WEIGHTS = {
     "line": 0.7,  # it still has a line that was replaced here
+    "list": 0.7,  # it lists the siblings of a new member
     "parallel": 0.5,  # it implements the same method
     "users": 0.9,  # it uses a changed definition
     "possible": 0.35,  # it may use one
@@ -48,6 +51,7 @@ def find_related(
     files: Sequence[ChangedFile],
     commits: Sequence[Commit],
     direct_uses: Sequence[Edge],
+    lists: Sequence[LeftBehind] = (),
 ) -> list[Lead]:
     """Returns the files that are tied to the changes in `files`, the likeliest to need an edit first."""
     changed = {pair.path for pair in sides.pairs}
@@ -61,7 +65,9 @@ def find_related(
     for file in files[:_MOST_FILES]:
         _add_signals_of_file(leads, sides, file, short_name(file.path, changed))
     add_replaced_lines(leads, files)
-    add_shared_history(leads, commits, {file.pair.old or file.path for file in files})
+    add_similar_lists(leads, lists)
+    old_paths = {file.pair.old or file.path for file in files}
+    add_shared_history(leads, telling_commits(commits, old_paths), old_paths)
 
     # The weakest signals count only for the product's own code.
     leads.accepts = lambda path: path not in changed and role_of(path) == "source" and is_code_file(request, path)

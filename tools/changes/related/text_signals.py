@@ -1,4 +1,4 @@
-"""The signals for related files that come from their text: documents, and copies of a replaced line.
+"""The signals for related files that come from their text: documents, lists, and copies of a replaced line.
 
 Invariant: each function only adds signals. `search` weighs them.
 """
@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from ....indexer.facts import Snapshot, Symbol
 from ....indexer.text.roles import role_of
 from ...impact.leads import Leads, Signal
+from ...packing.pack import echo
 from ...packing.quote import lines_of
+from ..lists import LeftBehind
 from ..model import COSMETIC, Change, ChangedFile
-from ..words import IDENTIFIER, is_compound, longest_first
+from ..words import IDENTIFIER, is_compound, is_old_copy, longest_first
 
 _RECORD_OF_THE_PAST = re.compile(r"change|history|news|release|migrat|upgrad", re.I)
 _MOST_DOCUMENTS_READ = 30
@@ -59,6 +61,14 @@ def _mentions_in_documents(snapshot: Snapshot, symbol: Symbol) -> dict[str, int]
     return first_lines
 
 
+def add_similar_lists(leads: Leads, lists: Sequence[LeftBehind]) -> None:
+    """Adds the files with a list that is like one which gained a member, but may have no need of it."""
+    hints = [found for found in lists if not found.is_in_step]
+    for found in hints:
+        reason = f"also lists {echo(' and '.join(found.siblings[:2]))}"
+        leads.add(found.path, "list", Signal(found.share / len(hints) ** 0.25, reason, found.start))
+
+
 def add_replaced_lines(leads: Leads, files: Sequence[ChangedFile]) -> None:
     """Adds the files that still have a line which the change replaced, since it may be as wrong there."""
     added = {line.text.strip() for file in files for line in file.lines("+")}
@@ -83,4 +93,5 @@ def _files_with_line(leads: Leads, text: str) -> list[str]:
     most_files = _MOST_FILES_READ_FOR_LONG_LINE if len(text) > _LONG_LINE else _MOST_FILES_READ
     if len(with_rarest_word) > most_files:
         return []
-    return [path for path in with_rarest_word if leads.accepts(path) and text in leads.snapshot.text(path)]
+    paths = [path for path in with_rarest_word if leads.accepts(path) and not is_old_copy(path)]
+    return [path for path in paths if text in leads.snapshot.text(path)]

@@ -1,0 +1,211 @@
+"""Lines that still spell what a change took away, and changes that only seem to take something away."""
+
+import re
+
+import pytest
+
+
+@pytest.fixture
+def review(make_project):
+    def run(files, *edits, **arguments):
+        """An edit is (path, old text, new text), or (path, content)."""
+        project = make_project(files)
+        project.commit()
+        for path, *change in edits:
+            if len(change) == 2:
+                assert change[0] in files[path]
+                change = [files[path].replace(*change)]
+            project.write({path: change[0]})
+        return project.changes(**arguments)
+
+    return run
+
+
+def under(reply, heading):
+    """The places that stand under the headings which start so."""
+    sections = [section for section in reply.split("\n\n") if section.startswith(heading)]
+    return sorted(place for section in sections for place in re.findall(r"^(\S+:\d+)", section, re.M))
+
+
+def test_uses_of_a_renamed_method_that_binding_cannot_see(review):
+    files = {
+        "loan.py": "class Loan:\n    def days_late(self):\n        return 3\n",
+        "mail.py": "def remind(loan):\n    # days_late is never negative\n    return loan.days_late()\n",
+        "export.py": "COLUMNS = ['days_late']\n",
+        "loan.html": "<p>\n{{ loan.days_late }}</p>\n",
+        "report.liquid": "{{ loan.days_late }}\n",
+        "undo.patch": "-    def days_late(self):\n",
+    }
+    reply = review(files, ("loan.py", "days_late", "overdue"))
+    assert under(reply, "possibly broken: Loan.days_late renamed to overdue") == [
+        "export.py:1",
+        "loan.html:2",
+        "mail.py:3",
+        "report.liquid:1",
+    ]
+
+
+def test_a_line_that_means_another_definition_is_no_leftover(review):
+    files = {
+        "a.py": "def load_all(): ...\ndef keep(): ...\n",
+        "b.py": "def load_all(): ...\nload_all()\n",
+    }
+    reply = review(files, ("a.py", "def load_all(): ...\n", ""))
+    assert "broken" not in reply and "spelled" not in reply
+
+
+def test_many_lines_with_a_plain_word_are_counted(review):
+    files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(30))}
+    reply = review(files, ("a.py", "def size(): ...\n", ""))
+    assert len(under(reply, "still spelled, perhaps")) == 3 and "27 old spellings" in reply
+
+
+def test_accessors_of_a_renamed_lombok_field(review):
+    files = {
+        "Loan.java": "@lombok.Data\nclass Loan {\n  private int days;\n}\n",
+        "Desk.java": "class Desk {\n  void f(Loan l) {\n    l.setDays(2);\n  }\n}\n",
+    }
+    assert under(review(files, ("Loan.java", "days", "term")), "possibly broken") == ["Desk.java:3"]
+
+
+@pytest.mark.parametrize(
+    ("files", "edit", "places"),
+    [
+        pytest.param(
+            {
+                "locales/en.json": '{\n  "loan": {\n    "due": "Due",\n    "late": "Late"\n  }\n}\n',
+                "locales/de.json": '{\n  "loan": {\n    "due": "Bis",\n    "late": "Zu alt"\n  }\n}\n',
+                "Loan.vue": "<template>\n<b>{{ $t('loan.due') }}</b>\n<i>{{ $t('loan.late') }}</i>\n</template>\n",
+            },
+            ("locales/en.json", '    "due": "Due",\n', ""),
+            ["Loan.vue:2"],
+            id="translation key",
+        ),
+        pytest.param(
+            {"app.yml": "mail:\n  retry_limit: 3\n", "send.rb": "def tries\n  CONFIG['mail']['retry_limit']\nend\n"},
+            ("app.yml", "retry_limit", "attempts"),
+            ["send.rb:2"],
+            id="setting",
+        ),
+        pytest.param(
+            {
+                "db.js": "export const open = () => connect(process.env.DB_HOST)\n",
+                "compose.yml": "env:\n  DB_HOST: db\n",
+            },
+            ("db.js", "DB_HOST", "PG_HOST"),
+            ["compose.yml:2"],
+            id="environment variable",
+        ),
+        pytest.param(
+            {"a.py": "def f(bus):\n    bus.emit('loan.closed')\n", "b.ts": "bus.on('loan.closed', go)\n"},
+            ("a.py", "loan.closed", "loan.ended"),
+            ["b.ts:1"],
+            id="event",
+        ),
+        pytest.param(
+            {
+                "app.py": "from flask import Flask\napp = Flask('a')\n"
+                "@app.get('/loans/<id>/renew')\ndef renew(id): ...\n",
+                "ui.js": "fetch(`/loans/${id}/renew`)\n",
+            },
+            ("app.py", "@app.get('/loans/<id>/renew')\n", ""),
+            ["ui.js:1"],
+            id="URL",
+        ),
+    ],
+)
+def test_a_name_that_is_no_definition(review, files, edit, places):
+    assert under(review(files, edit), "still spelled") == places
+
+
+@pytest.mark.parametrize(
+    "migration",
+    [
+        "ALTER TABLE loans RENAME COLUMN due_on TO ends_on;",
+        "alter table loans drop column if exists due_on;",
+        "remove_column :loans, :due_on, :date",
+        "op.drop_column('loans', 'due_on')",
+        "$table->renameColumn('due_on', 'ends_on');",
+        "migrations.RemoveField(\n    model_name='loan',\n    name='due_on',\n)",
+    ],
+)
+def test_a_dropped_column(review, migration):
+    files = {
+        "migrations/1.sql": "CREATE TABLE loans (due_on date, fee_cents int);\n",
+        "report.sql": "SELECT due_on\n, fee_cents FROM loans;\n",
+    }
+    way_back = "\n-- down\nALTER TABLE loans DROP COLUMN fee_cents;\n"
+    assert under(review(files, ("migrations/2.sql", migration + way_back)), "still spelled") == ["report.sql:1"]
+
+
+def test_dropping_one_use_of_a_name_leaves_nothing_behind(review):
+    code = "import os\n\ndef f(t):\n    t('loan.due')\n    os.getenv('DB_HOST')\n    return 1\n"
+    reply = review({"a.py": code, "b.py": code}, ("a.py", "    t('loan.due')\n    os.getenv('DB_HOST')\n", ""))
+    assert "spelled" not in reply
+
+
+def test_each_break_on_a_line_is_reported(review):
+    files = {"a.py": "def low(): ...\ndef high(): ...\ndef keep(): ...\n", "b.py": "import a\nx = a.low() + a.high()\n"}
+    reply = review(files, ("a.py", "def low(): ...\ndef high(): ...\n", ""))
+    assert under(reply, "broken: low") == under(reply, "broken: high") == ["b.py:2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        ("a.jsx", "function F() {\n  const run = () => 1\n  return run()\n}\n", "() => 1", "debounce(() => 1, 5)"),
+        ("a.js", "function F() {\n  function run() {}\n  run()\n}\n", "function run() {}", "const run = once(go)"),
+        ("a.py", "def f():\n    def run(): ...\n    run()\n", "def run(): ...", "run = cache(go)"),
+        ("lib.rs", "fn run() {}\nfn f() { run() }\n", "fn run() {}", "only_unix! {\n    fn run() {}\n}"),
+        ("a.ts", "class A {\n  put(x: X) {}\n}\nclass B extends A {\n  put(x: Y) {}\n}\n", "x: X", "x: Map<K, V>"),
+        ("a.py", "class A:\n    def put(s, x): ...\nclass B(A):\n    def put(s, y): ...\n", "x)", "x='a,b')"),
+    ],
+)
+def test_no_alarm_for_a_wrapper_or_an_annotation(review, path, text, old, new):
+    reply = review({path: text}, (path, old, new))
+    assert "removed" not in reply and "broken" not in reply
+
+
+def test_a_definition_that_is_commented_out_is_removed(review):
+    files = {"a.js": "function run() {}\nfunction f() { run() }\n"}
+    assert "broken: run removed" in review(files, ("a.js", "function run() {}", "/*\nfunction run() {}\n*/"))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("m.go", "package m\n\nfunc One() {\n\ttwo()\n}\n\nfunc two() {}\n"),
+        ("m.rs", "fn one() {\n    two();\n}\n\nfn two() {}\n"),
+        ("M.java", "class M {\n  void one() {\n    two();\n  }\n  void two() {}\n}\n"),
+    ],
+)
+def test_a_file_that_is_cut_off_at_any_line(make_project, path, text):
+    project = make_project({path: text})
+    project.commit()
+    lines = text.splitlines(keepends=True)
+    for length in range(1, len(lines)):
+        assert path in project.write({path: "".join(lines[:length])}).changes()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.cpp": "struct Box {\n  Box(int w) {}\n};\nstruct Bin : Box {\n  Bin() : Box(1) {}\n};\n"},
+        {
+            "a.php": "<?php class Box {\n  function __construct(int $w) {}\n}\nclass Bin extends Box {\n"
+            "  function __construct() { parent::__construct(1); }\n}\n"
+        },
+        {"a.cs": "class Box {\n  public Box(int w) {}\n}\nclass Bin : Box {\n  public Bin() : base(1) {}\n}\n"},
+    ],
+)
+def test_a_subclass_that_calls_the_old_constructor(review, files):
+    (path,) = files
+    reply = review(files, (path, "(int ", "(int $h, int " if path.endswith("php") else "(int h, int "))
+    assert under(reply, ("broken", "possibly broken")) == [f"{path}:5"]
+
+
+def test_a_merge_conflict_comes_first(review):
+    files = {"a.py": "def f(): ...\n", "z.py": "x = 1\ndef g(): ...\n"}
+    conflict = "<<<<<<< HEAD\ndef g(a): ...\n=======\ndef g(b): ...\n>>>>>>> topic"
+    reply = review(files, ("a.py", "f()", "f(a)"), ("z.py", "def g(): ...", conflict))
+    assert reply.split("\n")[1] == "z.py (unresolved merge conflict at line 2)"

@@ -1,0 +1,148 @@
+"""Collect the names that a change took away: definitions, keys of settings and translations, strings, URLs and columns.
+
+Invariant: a name counts only if the changed file provided or renamed it. Dropping one use of a name takes nothing away.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from ....indexer.facts import Symbol
+from ....indexer.text.roles import role_of
+from ...impact.spellings import whole_word
+from ...packing.quote import title
+from ..model import KINDS_WITHOUT_USERS, Change, ChangedFile, Comparison
+from ..words import changed_code, is_comment, is_compound, is_migration
+from .keys import keys_by_path
+
+Origin = Literal["definition", "key", "renamed key", "string", "variable", "route", "column"]
+
+_STRING = re.compile(r"""(["'`])([\w/][\w./:-]{3,120})\1""")
+_JOINS_WORDS = re.compile(r"[A-Za-z][./:_-][A-Za-z]|[a-z][A-Z]|^/[A-Za-z]")
+_IMPORT = re.compile(r"\s*(import|from|export .* from|\} from|#include)\b|.*\b(require|import)\(")
+_ENVIRONMENT_VARIABLE = re.compile(r"""(?i:env)[\w.:]{0,12}[.(\[] ?["']?([A-Z][A-Z\d]*_[A-Z\d_]+)\b""")
+_URL_PARAMETER = re.compile(r"\{[^}]*\}|<[^>]*>|[:*]\w*")
+_SHORTEST_URL = 4  # characters
+_DROPPED_COLUMN = re.compile(
+    r"""
+    (?i: (?:drop|rename) \s+ column \s+ (?:if \s+ exists \s+)? ) ["`\[]? (\w+)     # SQL
+    | -> (?:drop|rename)Column \W+ (\w+)                                           # Laravel
+    | (?:Drop|Rename)Column \( \s* name: \W+ (\w+)                                 # Entity Framework
+    | (?:drop|remove|rename) (?:_c|C)olumn \W+ \w+ ["']? , \s* [:"'] (\w+)         # with the table first, as in Rails
+    | (?:drop|rename)Column \( ["'] (\w+) ["'] \)                                  # Knex
+    | (?:Remove|Rename)Field \( \s* model_name=\S+ \s* (?:old_)?name=["'] (\w+)    # Django
+    """,
+    re.VERBOSE,
+)
+
+
+class Gone(NamedTuple):
+    """A name that a change took away."""
+
+    name: str
+    reason: str  # such as "Cart.total removed"
+    origin: Origin
+    path: str  # of the changed file
+    definition: Symbol | None = None
+
+
+def gone_names(sides: Comparison, files: Sequence[ChangedFile]) -> list[Gone]:
+    """Returns each name once, those of definitions first."""
+    files = [file for file in files if not file.minor and not file.conflict]
+    added = [change.new for file in files for change in file.real_changes if change.what in ("added", "renamed")]
+    moved = {symbol.qualified for symbol in added if symbol}
+    found = [gone for file in files for gone in _definitions(sides, file, moved)]
+    for file in files:
+        if role_of(file.path) == "source" and sides.new.check_deadline():
+            found += _columns(file) if is_migration(file.path) else _other_names(sides, file)
+    first_by_name: dict[str, Gone] = {}
+    for gone in found:
+        first_by_name.setdefault(gone.name, gone)
+    return list(first_by_name.values())
+
+
+def _definitions(sides: Comparison, file: ChangedFile, moved: set[str]) -> Iterator[Gone]:
+    """Yields the definitions that were removed or renamed, unless one with the same full name takes their place."""
+    remaining = {symbol.qualified for symbol in sides.new.facts(file.path).symbols} | moved
+    for change in file.real_changes + file.nested_changes:
+        symbol = change.old
+        if not symbol or change.what not in ("removed", "renamed") or symbol.qualified in remaining:
+            continue
+        if symbol.kind not in (*KINDS_WITHOUT_USERS, "constructor"):
+            reason = f"{title(symbol)} {change.fate}"
+            for name in [symbol.name, *_generated_accessors(sides, symbol)]:
+                yield Gone(name, reason, "definition", file.path, symbol)
+
+
+def _generated_accessors(sides: Comparison, field: Symbol) -> list[str]:
+    """Returns the methods that Lombok may have written for a field."""
+    if field.kind != "field" or "lombok" not in sides.old.text(field.path):
+        return []
+    return [prefix + field.name[0].upper() + field.name[1:] for prefix in ("get", "set", "is")]
+
+
+def _other_names(sides: Comparison, file: ChangedFile) -> Iterator[Gone]:
+    if not file.pair.old or not file.pair.new or not file.lines("-"):
+        return
+    yield from _routes(sides, file.pair.old, file.pair.new)
+    text = sides.new.text(file.path)
+    candidates = [*_keys(sides, file), *_renamed_strings(file), *_environment_variables(file)]
+    yield from (gone for gone in candidates if gone.name not in text or not whole_word(gone.name).search(text))
+
+
+def _routes(sides: Comparison, old_path: str, new_path: str) -> Iterator[Gone]:
+    """Yields the longest fixed part of each URL that the file no longer serves."""
+    old_routes = sides.old_graph.routes().registered_in(old_path)
+    if not old_routes:
+        return
+    new_urls = [route.url for route in sides.graph.routes().registered_in(new_path)]
+    for route in old_routes:
+        fixed = max(_URL_PARAMETER.split(route.url), key=len).rstrip("/")
+        if len(fixed) >= _SHORTEST_URL and not any(whole_word(fixed).search(url) for url in new_urls):
+            yield Gone(fixed, f"route {route} is gone from {new_path}", "route", new_path)
+
+
+def _keys(sides: Comparison, file: ChangedFile) -> Iterator[Gone]:
+    """Yields the keys that a file of settings or translations lost, as code would write them."""
+    old, new = keys_by_path(sides.old, file.pair.old or ""), keys_by_path(sides.new, file.path)
+    new_values = {new[path] for path in new.keys() - old.keys()}
+    for path, value in old.items():
+        if path not in new:
+            is_renamed = value in new_values
+            reason = f"{'.'.join(path)} {'renamed in' if is_renamed else 'removed from'} {file.path}"
+            names = [".".join(path[-2:])]
+            if is_compound(path[-1]) or _JOINS_WORDS.search(path[-1]):
+                names.append(path[-1])
+            yield from (Gone(name, reason, "renamed key" if is_renamed else "key", file.path) for name in names)
+
+
+def _renamed_strings(file: ChangedFile) -> Iterator[Gone]:
+    """Yields the names in quotes that gave way to another on a line which is otherwise the same."""
+    for change in file.real_changes:
+        successors = {rest: name for name, rest in _strings_with_rest(change, "+")}
+        for name, rest in _strings_with_rest(change, "-"):
+            if rest in successors and _JOINS_WORDS.search(name) and "class" not in rest.lower():
+                yield Gone(name, f'"{name}" became "{successors[rest]}" in {file.path}', "string", file.path)
+
+
+def _strings_with_rest(change: Change, sign: str) -> Iterator[tuple[str, str]]:
+    """Yields each name in quotes on the added or removed lines, with the rest of its line."""
+    for line in change.lines:
+        if line.sign == sign and not is_comment(line.text) and not _IMPORT.match(line.text):
+            for found in _STRING.finditer(line.text):
+                yield found[2], f"{line.text[: found.start()].strip()}\n{line.text[found.end() :].strip()}"
+
+
+def _environment_variables(file: ChangedFile) -> Iterator[Gone]:
+    for name in _ENVIRONMENT_VARIABLE.findall(changed_code(file, "-")):
+        yield Gone(name, f"{file.path} no longer reads {name}", "variable", file.path)
+
+
+def _columns(file: ChangedFile) -> Iterator[Gone]:
+    """Yields the columns that a migration drops or renames, but not those that only its way back does."""
+    if re.search(r"(?<![a-z])down(?![a-z])", file.path):
+        return
+    forward, *_ = re.split(r"(?i)\b(?:down|downgrade|rollback)\b", "\n".join(line.text for line in file.lines("+")))
+    for found in _DROPPED_COLUMN.finditer(forward):
+        name = next(group for group in found.groups() if group)
+        yield Gone(name, f"column {name} dropped or renamed in {file.path}", "column", file.path)

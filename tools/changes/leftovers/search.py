@@ -1,0 +1,108 @@
+"""Seek each name that a change took away, and sort its lines into likely uses and the rest.
+
+Invariant: a line that is reported as broken by the same cause is not returned again.
+"""
+
+import posixpath
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ....indexer.facts import CALLABLE_KINDS
+from ....indexer.languages import is_code
+from ....indexer.text.roles import role_of
+from ...impact.spellings import PROSE, Spelling, unbound_lines
+from ...packing.quote import lines_of
+from ...request import Request
+from ..broken import Break
+from ..model import ChangedFile, Comparison
+from ..words import is_compound, is_migration, is_old_copy
+from .keys import key_on
+from .names import Gone, gone_names
+
+MOST_NAMES = 100  # that one call seeks
+_MOST_FILES = 1000  # in which a name may stand
+
+
+class Leftover(NamedTuple):
+    """The lines that still spell one name."""
+
+    gone: Gone
+    likely: list[Spelling]  # they may well mean what is gone
+    doubtful: list[Spelling]  # they more probably just share a word with it
+
+
+class Leftovers(NamedTuple):
+    """All that the search found, and what it had to leave out."""
+
+    found: list[Leftover]
+    not_sought: list[str]  # names that are too common, or past the limit
+
+
+def find_leftovers(
+    request: Request, sides: Comparison, files: Sequence[ChangedFile], breaks: Sequence[Break]
+) -> Leftovers:
+    """Returns the lines that still spell what the changes in `files` removed or renamed."""
+    names = gone_names(sides, files)
+    sought = [gone for gone in names[:MOST_NAMES] if len(sides.new.mentioning(gone.name)) <= _MOST_FILES]
+    sought_names = [gone.name for gone in sought]
+    definitions = [gone.definition for gone in sought if gone.definition]
+    by_name: dict[str, list[Spelling]] = {}
+    for spelling in unbound_lines(request.view, sides.new, sides.graph, sought_names, definitions=definitions):
+        by_name.setdefault(spelling.name, []).append(spelling)
+
+    reported = {(broken.path, broken.line, broken.reason) for broken in breaks}
+    broken_imports = {(broken.path, broken.line) for broken in breaks if broken.edge.kind == "imports"}
+    found: list[Leftover] = []
+    for gone in sought:
+        lines = [
+            line
+            for line in _lines_that_count(sides, gone, by_name.get(gone.name, []))
+            if (line.path, line.line, gone.reason) not in reported
+            and (line.path, line.line) not in broken_imports
+            and (request.covers(line.path) or request.covers(gone.path))
+        ]
+        reported |= {(line.path, line.line, gone.reason) for line in lines}
+        if lines:
+            likely = [line for line in lines if _is_likely(sides, gone, line)]
+            found.append(Leftover(gone, likely, doubtful=[line for line in lines if not _is_likely(sides, gone, line)]))
+    return Leftovers(found, not_sought=[gone.name for gone in names if gone.name not in sought_names])
+
+
+def _is_likely(sides: Comparison, gone: Gone, line: Spelling) -> bool:
+    """Tells whether a line may well mean what is gone. With a plain word, `x.total` is rarely a free function."""
+    symbol = gone.definition
+    if symbol and line.kind == "code" and "." not in symbol.qualified and not is_compound(gone.name):
+        return line.is_likely and f".{gone.name}" not in lines_of(sides.new, line.path)[line.line - 1]
+    return line.is_likely
+
+
+def _lines_that_count(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> list[Spelling]:
+    """Leaves out prose, the record of the past, and the lines that such a change has no bearing on."""
+    lines = [line for line in lines if line.kind not in PROSE and role_of(line.path) != "vendored"]
+    lines = [line for line in lines if not is_old_copy(line.path)]
+    if gone.definition:
+        return [line for line in lines if _can_see_definition(sides, gone, line)]
+    lines = [line for line in lines if not is_migration(line.path) and line.kind != "generated"]
+    if gone.origin == "key":
+        # Another language's catalogue, or another job's settings, may well keep a key.
+        return [line for line in lines if not _is_same_key_elsewhere(sides, gone, line)]
+    if gone.origin == "variable":
+        is_still_read = any(is_code(sides.new.language(line.path)) and role_of(line.path) == "source" for line in lines)
+        return [] if is_still_read else lines
+    return lines
+
+
+def _can_see_definition(sides: Comparison, gone: Gone, line: Spelling) -> bool:
+    """Tells whether a line could mean a definition. A function inside another is seen only where that one is."""
+    symbol = gone.definition
+    if not symbol or symbol.parent < 0 or line.path == gone.path:
+        return True
+    outer = sides.old.facts(symbol.path).symbols[symbol.parent]
+    # A function may hand its inner ones to its callers, as a hook or a store does.
+    return outer.kind not in CALLABLE_KINDS or outer.name in sides.new.text(line.path)
+
+
+def _is_same_key_elsewhere(sides: Comparison, gone: Gone, line: Spelling) -> bool:
+    _, extension = posixpath.splitext(gone.path)
+    is_same_format = bool(extension) and line.path.endswith(extension)
+    return is_same_format and key_on(lines_of(sides.new, line.path)[line.line - 1]) == gone.name
