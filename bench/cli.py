@@ -12,6 +12,7 @@ BENCHMARKS = {
     "review": ".review:review",
     "names": ".names.command:names",
     "fuzz": ".fuzz:fuzz",
+    "lists": ".lists.command:lists",
     "graph": ".graph.command:graph",
     "links": ".links:links",
     "ledger": ".ledger.command:ledger",

@@ -1,0 +1,1 @@
+"""The benchmark for lists that a change leaves behind."""

@@ -1,0 +1,81 @@
+"""Lists that a change left behind."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+from daypack.bench.lists.command import lists
+
+ENUM = "class Pay(Enum):\n    CASH = 1\n    GIFT_CARD = 2\n    INVOICE = 3\n"
+GROWN = ENUM + "    VOUCHER = 4\n"
+OTHER_LISTS = {
+    "union.ts": "export type Pay = 'cash' | 'gift-card' | 'invoice'\n",
+    "Fee.java": "switch (p) {\n  case CASH:\n    return 0;\n  case GIFT_CARD:\n    return 1;\n  case INVOICE:\n}\n",
+    "rows.js": "".join(f"add({{\n  id: '{name}',\n  on: 1,\n}})\n" for name in ("cash", "giftCard", "invoice")),
+    "en.yml": "pay:\n  cash: Cash\n  gift_card: A gift card\n  invoice: Invoice\n",
+    "form.html": "".join(f'<option value="{name}">x</option>\n' for name in ("cash", "gift_card", "invoice")),
+}
+
+
+def left_behind(project, files, edits):
+    project.write(files).commit()
+    sections = project.write(edits).changes().split("\n\n")
+    return "\n".join(section for section in sections if section.startswith("left behind"))
+
+
+@pytest.mark.parametrize("path", OTHER_LISTS)
+def test_a_list_in_another_language_and_spelling(make_project, path):
+    text = left_behind(make_project({}), {"pay.py": ENUM, path: OTHER_LISTS[path]}, {"pay.py": GROWN})
+    heading, line = text.split("\n")
+    assert heading == "left behind, lacking VOUCHER:"
+    assert line.startswith(f"{path}:") and line.endswith(" lists CASH, GIFT_CARD, INVOICE")
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("union.ts", "'invoice'", "'invoice' | 'voucher'"),
+        ("Fee.java", "  case INVOICE:\n", "  case INVOICE:\n  case VOUCHER:\n"),
+        ("rows.js", "add({\n  id: 'invoice'", "add({\n  id: 'voucher',\n  on: 1,\n})\nadd({\n  id: 'invoice'"),
+    ],
+)
+def test_each_way_to_add_a_member(make_project, path, old, new):
+    files = {"pay.py": ENUM, path: OTHER_LISTS[path]}
+    assert "\npay.py:2-4 lists" in left_behind(make_project({}), files, {path: files[path].replace(old, new)})
+
+
+def test_members_that_share_a_prefix(make_project):
+    constants = "package pay\n\nconst (\n\tPayCash = iota\n\tPayGiftCard\n\tPayInvoice\n)\n"
+    files = {"pay.go": constants, "en.yml": OTHER_LISTS["en.yml"]}
+    assert "en.yml:2-4" in left_behind(make_project({}), files, {"pay.go": constants.replace(")", "\tPayVoucher\n)")})
+
+
+def test_a_second_list_in_the_changed_file(make_project):
+    fees = "\n\nFEES = {\n    Pay.CASH: 0,\n    Pay.GIFT_CARD: 1,\n    Pay.INVOICE: 2,\n}\n"
+    assert "pay.py:9-11" in left_behind(make_project({}), {"pay.py": ENUM + fees}, {"pay.py": GROWN + fees})
+
+
+@pytest.mark.parametrize(
+    ("others", "edits"),
+    [
+        pytest.param(
+            {"en.yml": OTHER_LISTS["en.yml"]}, {"en.yml": OTHER_LISTS["en.yml"] + "  voucher: V\n"}, id="done"
+        ),
+        pytest.param({"a.py": "PAPER = ['cash', 'invoice']\n"}, {}, id="a selection"),
+        pytest.param({"a.py": "x = 'We take cash or a gift_card and send an invoice'\n"}, {}, id="a sentence"),
+        pytest.param({"migrations/1.py": "KINDS = ['cash', 'gift_card', 'invoice']\n"}, {}, id="the past"),
+        pytest.param({f"lang/{n}.yml": OTHER_LISTS["en.yml"] for n in range(12)}, {}, id="translations"),
+    ],
+)
+def test_no_alarm(make_project, others, edits):
+    assert left_behind(make_project({}), {"pay.py": ENUM, **others}, {"pay.py": GROWN, **edits}) == ""
+
+
+def test_the_benchmark_withholds_one_file_of_a_mined_commit(make_project, tmp_path):
+    project = make_project({"pay.py": ENUM, "en.yml": "pay:\n  cash: a\n  gift_card: b\n  invoice: c\n"})
+    project.commit()
+    project.write({"pay.py": GROWN, "en.yml": "pay:\n  cash: a\n  gift_card: b\n  invoice: c\n  voucher: d\n"}).commit()
+    work = tmp_path / "bench-work"
+    done = CliRunner().invoke(lists, ["--mine", str(project.root), "--work", str(work)], catch_exceptions=False)
+    rows = map(json.loads, (work / "records/lists/daypack.jsonl").read_text().splitlines())
+    assert [row["counts_in"] for row in rows] == [["withheld", "named", "as left behind"], ["whole"]], done.output
