@@ -148,9 +148,9 @@ def _why_bulk(path: str, text: str, language: str) -> str:
         return ""
     if path.lower().endswith(_CATALOGUES) or role_of(path) == "generated":
         return "translations, checksums or generated data"
-    if path.lower().endswith(_RECORDS) and len(text) > _MAX_RECORDS_LENGTH:
-        return "records over 100 KB"
-    return "data over 1 MB" if len(text) > MAX_DATA_BYTES else ""
+    if len(text) > MAX_DATA_BYTES:
+        return "data over 1 MB"
+    return "records over 100 KB" if path.lower().endswith(_RECORDS) and len(text) > _MAX_RECORDS_LENGTH else ""
 
 
 def _is_minified(path: str, text: str) -> bool:
