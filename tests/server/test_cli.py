@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -163,7 +162,7 @@ def test_a_progress_bar_is_drawn_on_a_terminal_only(make_project):
     project = make_project()
     project.paths()
     project.write(SHOP)
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     options = {"cwd": project.root, "env": os.environ | {"TERM": "xterm"}, "stdout": subprocess.PIPE}
     with contextlib.ExitStack() as stack:
         with writer_lock(project.session.open().path, lambda: True):

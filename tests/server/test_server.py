@@ -120,7 +120,7 @@ def test_a_call_that_cannot_be_fresh_sends_progress_and_says_incomplete(make_pro
     talk(project, script)
 
 
-@pytest.mark.parametrize("ending", ["stdin", signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["stdin", "SIGINT", "SIGKILL"])
 def test_the_server_and_its_workers_end_with_the_client(make_project, ending):
     project = make_project({f"m{n}.py": "def f(): pass\n" * 200 for n in range(200)})
     with subprocess.Popen(
@@ -132,7 +132,7 @@ def test_the_server_and_its_workers_end_with_the_client(make_project, ending):
             with contextlib.suppress(psutil.Error):
                 workers = [child for child in psutil.Process(server.pid).children() if "-m" in child.cmdline()]
         assert workers
-        server.stdin.close() if ending == "stdin" else server.send_signal(ending)
+        server.stdin.close() if ending == "stdin" else server.send_signal(signal.Signals[ending])
         server.wait(30)
         assert server.stdout.read() == b""
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=3)[1])
