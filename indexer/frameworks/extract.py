@@ -13,7 +13,7 @@ from ..text.roles import role_of
 from . import markup, messages, requests, rpc, settings, templates
 from .handlers import with_inline_handlers
 from .routes import annotated, aspnet, django, express, files, flask, go, laravel, rails, rust
-from .rows import Row, index_keys, pack
+from .rows import Offer, RouteRow, Row, index_keys, pack
 from .source import Source
 
 _SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
@@ -61,7 +61,7 @@ def with_links(path: str, text: str, facts: Facts) -> Facts:
             not finder.words or source.holds(*finder.words)
         ):
             rows += finder.find(source)
-    rows = requests.without_registrations(list(dict.fromkeys(rows)))
+    rows = _without_test_doubles(source, requests.without_registrations(list(dict.fromkeys(rows))))
     if rows:
         facts = facts._replace(links=pack(rows), keys=(*facts.keys, *sorted(index_keys(rows))))
     if definitions := with_inline_handlers(source, rows):
@@ -72,3 +72,13 @@ def with_links(path: str, text: str, facts: Facts) -> Facts:
         facts = facts._replace(symbols=symbols, binding=tuple(binding))
     source.release()
     return facts
+
+
+def _without_test_doubles(source: Source, rows: list[Row]) -> list[Row]:
+    """Drop the routes and offers of the tests that stand in a file of the product, as they do in Rust."""
+    if not rows or source.is_test:
+        return rows
+    tests = [range(symbol.start, symbol.end + 1) for symbol in source.symbols if symbol.test]
+    return [
+        row for row in rows if not isinstance(row, RouteRow | Offer) or not any(row.line in lines for lines in tests)
+    ]

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from . import requests
-from .rows import Offer, Request, Row, Use
+from .rows import Offer, Request, Row, Use, file_stem
 from .source import Source
 from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
 
@@ -54,19 +54,16 @@ _NAME_IN_EXPRESSION = re.compile(
 def template_use(name: str, line: int, *, is_partial: bool = True) -> Use:
     """Return the use of a template that is named by the end of its path. A partial's file starts with `_`."""
     path = name.lstrip("@./") if is_partial else f"/{name}"
-    return Use("template", text(template_stem(path)), line, "template", path)
-
-
-def template_stem(path: str) -> str:
-    """Return a template's name without its folder, its extensions and the underscore of a partial."""
-    return path.rpartition("/")[2].partition(".")[0].lstrip("_")
+    return Use("template", text(file_stem(path)), line, "template", path)
 
 
 def find(source: Source) -> Iterator[Row]:
     """Yield the rows of a template or component, or nothing for any other file."""
     if not _TEMPLATE_PATH.search(source.path) or len(source.data) > _LONGEST_TEMPLATE:
         return
-    yield Offer("template", text(template_stem(source.path)), 1, THIS_FILE)
+    if source.is_test and "templates/" not in source.path:  # it is a saved page
+        return
+    yield Offer("template", text(file_stem(source.path)), 1, THIS_FILE)
     markup = _COMMENT.sub(_blank, source.data)
     if source.path.endswith((".vue", ".svelte")):
         markup = _SCRIPT_OR_STYLE.sub(_blank, markup)
@@ -110,7 +107,7 @@ def _attribute_url(source: Source, attribute: re.Match[bytes]) -> Term | None:
         url = source.reader.expression(attribute.start(2) + helper.end()).at(0)
         return url if "/" in "".join(part.literal for part in url.walk()) else None
     if value.startswith("@{"):  # Thymeleaf gives the parameters in brackets after the path
-        value = re.sub(r"\(.*", "", value[2:-1]).replace("__", "").strip("|'")
+        value = re.sub(r"\s*\(.*", "", value[2:-1]).replace("__", "").strip("|'")
     if value.startswith("?/") and (page := re.search(r"routes/(.*?)/?\+page\.svelte$", source.path)):
         value = "/" + re.sub(r"\([^/]*\)/?", "", re.sub(r"\[[^/]*\]", HOLE, page[1])) + value
     url = _EMBEDDED.sub(HOLE, value)

@@ -57,6 +57,8 @@ _NOT_A_SIGNAL = re.compile(
     r"(?i)(this|self|res|resp|response|reply|req|request|socket|io|ws|conn|connection|client|app|bus|emitter|events|ctx"
     r"|store|window|document|process|stream|iter|it|mediator|sender|session|server|db|super|router|tx|channel)"
 )
+_STREAM_OPERATOR = re.compile(r"pipe|as[A-Z]\w+|debounce|filter\w*|distinct\w*|map\w*|flowOn|drop|receiveAsFlow")
+_WORK_REQUEST = re.compile(rb"WorkRequest(?:Builder<|\.Builder\(\s*|\.from\()(\w+)")
 _TYPE_ARGUMENT = re.compile(rb"\w*<(\w+)>")
 _TAG = re.compile(
     rb"""\btype:\s*((?:\w+\.)?[A-Z][A-Z_\d]{3,}\b(?!\.)|[A-Z]\w+\.\w+|["'](?:\w+[/:_-][\w/:-]+|[A-Z]{4,})["'])\s*[,}\n]"""
@@ -74,6 +76,7 @@ def find(source: Source) -> Iterator[Row]:
         if signal := _signal(call):
             yield Use("signal", signal, call.line, "event")
     yield from _jobs(source)
+    yield from _platform_jobs(source)
     if source.language in ("javascript", "typescript", "tsx", "vue", "svelte"):
         yield from _tags(source)
     if not source.is_test:  # what a test listens to is no part of the application
@@ -89,6 +92,8 @@ def _first_word(name: str) -> str:
 def _verb(name: str) -> str:
     """Return "sends" or "perhaps" for the name of a call that may send a message, and otherwise ""."""
     word = _first_word(name)
+    if name in _OTHER_LISTENERS:
+        return ""
     if word in _SENDING or name in _OTHER_SENDERS:
         return "sends"
     return "perhaps" if word in _PERHAPS_SENDING else ""
@@ -106,7 +111,8 @@ def _kind(call: Call, key: Term) -> str:
 
 def _sent(source: Source, call: Call) -> Iterator[Use]:
     is_sure = _verb(call.name) == "sends" or "queue" in call.site.receiver.lower()
-    if not (_MAY_HOLD_KEY if is_sure else _MAY_HOLD_RARE_KEY).search(call.written_arguments):
+    is_expectation = source.is_test and re.match(r"verify|when|expect|mock", call.site.receiver)
+    if is_expectation or not (_MAY_HOLD_KEY if is_sure else _MAY_HOLD_RARE_KEY).search(call.written_arguments):
         return
     labelled = call.term.option("topic", "queue", "routing_key", "channel", "subject", "event", "pattern")
     for position, argument in enumerate([*call.term.positional[:4], *([labelled] if labelled else [])]):
@@ -116,7 +122,7 @@ def _sent(source: Source, call: Call) -> Iterator[Use]:
         )
         is_payload = position > 0 and key.kind == "text" and not is_rare and call.term.at(0).kind == "text"
         if key != NOTHING and (is_sure or is_rare) and not is_payload:
-            yield Use("message", key, call.line, _kind(call, key), call.site.receiver[-40:])
+            yield Use("message", key, call.line, _kind(call, key), f"{call.site.receiver[-40:]}.{call.name}")
             if key.kind == "text" and not _KEY_NAME.search(call.name):
                 return
 
@@ -162,8 +168,8 @@ def _signal(call: Call) -> Term | None:
     """Return the object that a call is made on, if it may be a signal rather than a bus or a connection."""
     first = [call, *call.earlier()][-1]
     signal = first.receiver
-    is_name = signal.kind == "name" and re.fullmatch(r"[\w$.?!>:@-]+", signal.text)
-    passes_on = all(other.name in ("pipe", "asObservable", "debounce", "filter") for other in call.earlier())
+    is_name = signal.kind == "name" and re.fullmatch(r"[\w$.?!>:@()-]+", signal.text)
+    passes_on = all(_STREAM_OPERATOR.fullmatch(other.name) for other in call.earlier())
     if not is_name or not passes_on or _NOT_A_SIGNAL.fullmatch(signal.last_name.strip("_$") or "this"):
         return None
     return signal
@@ -181,9 +187,15 @@ def _jobs(source: Source) -> Iterator[Use]:
         for job in [call.term.option("target", "func") or NOTHING, *call.term.positional[:2]]:
             if job.kind == "name":
                 yield Use("message", job, call.line, "job", "runs")
-    if source.holds(b"WorkRequest"):
-        for found in re.finditer(rb"WorkRequest(?:Builder<|\.Builder\(\s*|\.from\()(\w+)", source.data):
-            yield Use("message", Term("name", found[1].decode(), found.start(1)), source.line_at(found.start()), "job")
+
+
+def _platform_jobs(source: Source) -> Iterator[Use]:
+    """Yield the jobs of Android's WorkManager and the mails of Rails, which are named in ways of their own."""
+    for found in _WORK_REQUEST.finditer(source.data) if source.language in ("kotlin", "java") else ():
+        yield Use("message", Term("name", found[1].decode(), found.start(1)), source.line_at(found.start()), "job")
+    for call in source.calls(("deliver_later", "deliver_now")):
+        if call.previous and (mailer := [*call.earlier()][-1].receiver).kind == "name":
+            yield Use("message", member(mailer, call.previous.name), call.previous.line, "job", "runs")
 
 
 def _tags(source: Source) -> Iterator[Row]:

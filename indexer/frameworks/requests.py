@@ -19,11 +19,11 @@ _VERB = re.compile(
 _REQUESTER = re.compile(
     r"(?i).*(fetch|request|ajax).*|[_$]*(use|call|do|send)?_?(api|http)(_?(call|client|json|url))?|axios|ky|got|client|req"
     r"|useSWR\w*|use(Suspense|Infinite)?(Query|Mutation)|sendBeacon|EventSource|WebSocket|websocket_connect|uri|json|call"
-    r"|open|inject|visit|goto|redirect(_to)?|url"
+    r"|inject|visit|goto|redirect(_to)?|(?-i:open|url)"
 )
 _PAGE_CALLS = ("visit", "goto", "redirect", "redirect_to", "url")
 _NOT_A_CLIENT = re.compile(r"(?i)cache|params|headers|mock|nock|responses|respx|\bmap\b|Map$|environ|^Route$|storage")
-_CLIENT = re.compile(r"(?i)axios|http|client|api|request|\bky\b|^\$$|dio\b")
+_CLIENT = re.compile(r"(?i)(axios|http|client|api|requests|\bky|^\$|dio)\w*(\(\))?$")
 _MAY_HOLD_URL = re.compile(rb"(?i)/|url|uri\b|path|route|endpoint|reverse|href")
 _URL_NAME = re.compile(r"(?i)url|uri|path|route|endpoint|api")
 _API_LITERAL = re.compile(rb"""["'`}]/api/\w""")
@@ -41,7 +41,7 @@ _URL_MAKERS = {
     **dict.fromkeys(_SCRIPTS, ("route",)),
 }
 _RAILS_HELPER = re.compile(r"(\w+)_(?:path|url)")
-_METHOD_OPTION = re.compile(rb"""(?i)(?:method\W{1,6}|\bhx-|@)(get|post|put|patch|delete)\b""")
+_METHOD_OPTION = re.compile(rb"""(?i)(?:method\W{1,6}|\bhx-|@|[\s(\[]:)(get|post|put|patch|delete)\b""")
 _LEADING_VERB = re.compile(rb"(?i)\b(get|post|put|patch|delete)(?:json)?[ (]\s*$")
 
 
@@ -66,7 +66,7 @@ def _may_request(name: str) -> bool:
 def _is_client(call: Call) -> bool:
     """Tell whether a call looks like a client's, so that even a word without a slash is a URL."""
     if call.name in ("fetch", "$fetch", "useFetch", "axios", "ky"):
-        return True
+        return call.site.receiver in ("", "window")  # `fetch` also reads a key of a map
     is_verb = _VERB.fullmatch(call.name) is not None
     return is_verb and call.written_arguments[1:2] in b"\"'`" and bool(_CLIENT.search(call.site.receiver[-30:]))
 
@@ -109,11 +109,19 @@ def method_of_call(source: Source, call: Term) -> str:
     option = call._replace(parts=(NOTHING, *arguments)).option("method", "type", "Method")
     for term in [option] if option else call.positional[:4]:
         is_constant = term.kind == "name" and "method" in term.text.lower()
-        word = (term.last_name if is_constant else term.literal).upper().removeprefix("METHOD")
+        word = (term.last_name if is_constant else term.literal).upper().removeprefix("METHOD").lstrip("_")
         if word in METHODS:
             return word
-    has_unread_options = option is not None or any(item.kind in ("name", "call", "other") for item in arguments[1:])
+    unlabelled = [*arguments[1:], *(inner for item in arguments[1:] for inner in item.positional)]
+    has_unread_options = option is not None or any(_may_give_method(item, arguments) for item in unlabelled)
     return "" if has_unread_options else "GET?"
+
+
+def _may_give_method(item: Term, arguments: Sequence[Term]) -> bool:
+    """Tell whether an argument that cannot be read, or a spread or shorthand in one, may hold a method."""
+    if item.kind == "name" and item not in arguments:
+        return item.text == "method"
+    return item.kind in ("name", "call", "other", "choice")
 
 
 def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> Iterator[Request]:
@@ -137,6 +145,8 @@ def _unwrapped(source: Source, argument: Term) -> Term:
     value = source.followed(argument)
     if value.kind == "call" and not _route_name(source, value) and re.search("(?i)ur[li]|^(parse|create)$", value.text):
         inner = [item for item in value.positional if "/" in written(source.inlined(item))]
+        if inner and value.receiver.kind == "name" and value.receiver.text[:1] != "U":
+            return Term("join", start=inner[0].start, parts=(NOTHING, inner[0]))  # the object adds its own path
         return inner[0] if inner else argument
     return argument
 
@@ -148,7 +158,7 @@ def _request_for(source: Source, url: Term, method: str, is_client: bool) -> Req
     if url.kind in ("name", "call"):
         full_name = f"{url.receiver.text}.{url.text}"
         first_name = url._replace(text=re.split(r"\W", url.receiver.text or url.text.lstrip("$"))[0])
-        is_variable = url.text.startswith("$") or isinstance(source.declaration(first_name), Scope)
+        is_variable = full_name.lstrip(".").startswith("$") or isinstance(source.declaration(first_name), Scope)
         is_constant = url.kind == "call" or "." in url.text or url.text.isupper()
         return Request(0, method, url) if is_constant and _URL_NAME.search(full_name) and not is_variable else None
     path, _, _ = written(url).partition("?")
@@ -225,7 +235,7 @@ def method_near(data: bytes, offset: int) -> str:
         return option[1].decode().upper()
     if re.search(rb"button_to|form_(with|for|tag)|\burl: ", before):
         return "WRITE"
-    return "GET" if re.search(rb"(?i)link_to|redirect|visit|href", before) else ""
+    return "GET" if re.search(rb"(?i)link|redirect|visit|href", before) else ""
 
 
 def without_registrations(rows: Sequence[Row]) -> list[Row]:

@@ -162,8 +162,15 @@ def route_word(name: str) -> str:
     return re.split(r"[:.-]", name)[-1]
 
 
+def file_stem(path: str) -> str:
+    """Return a file's name without its folder, its extensions and the underscore of a partial template."""
+    return path.rpartition("/")[2].partition(".")[0].lstrip("_")
+
+
 def target_names(target: Term) -> set[str]:
     """Return the names of which the definition that a term leads to has one, unless an import renames it."""
+    if target.kind == "module":
+        return {file_stem(target.text)}
     if target.kind == "text":
         return {target.text}
     named = [term for term in target.walk() if term.kind in ("name", "call", "member", "place")]

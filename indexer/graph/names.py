@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
 from ..frameworks.handlers import is_inline_handler
-from ..frameworks.rows import LinkRows, unpack
+from ..frameworks.rows import LinkRows, file_stem, offer_key, unpack
 from ..frameworks.source import Source
 from ..frameworks.terms import NOTHING, Term
 from ..languages.shared.rows import CALL_SIGN, PackedRows, ScopeRow
@@ -83,6 +83,8 @@ class Names:
         """Return the definition that a name refers to, that a call runs, or that a place or function is."""
         if term.kind in ("place", "function"):
             return self._placed(path, term)
+        if term.kind == "module":
+            return self._template(path, term.text)
         if term.kind == "member" and term.parts and term.parts[0].kind == "module":
             return self._in_file(path, term.parts[0].text, term.text)
         owner = self.definition(path, term.parts[0]) if term.kind == "member" and term.parts else None
@@ -108,6 +110,12 @@ class Names:
             if is_meant:
                 return Found(symbol)
         return None
+
+    def _template(self, path: str, ending: str) -> Found | None:
+        """Return the template whose path ends so."""
+        stem = file_stem(ending)
+        paths = [other for other in self.snapshot.defining(offer_key("template", stem)) if other.endswith(ending)]
+        return Found(file_symbol(nearest(path, paths)[0])) if paths else None
 
     def _in_file(self, path: str, ending: str, name: str) -> Found | None:
         """Return the definition of a name in the file whose path ends so. Of several files, the nearest counts."""
@@ -141,6 +149,8 @@ class Names:
                 found = self.definition(path, term)
                 return self._implemented(found) if found else []
             last = term.at(-1)
+            if last.kind == "call" and (inner := self._passed_through(path, last)):
+                return self._implemented(inner)
             parts = (term.receiver,) if term.text == "bind" else (last, term.receiver, term)
             for part in parts:
                 found = self.definition(path, part) if part is term or part.kind != "call" else None
@@ -149,6 +159,13 @@ class Names:
                     return self._implemented(found)
             term = last
         return []
+
+    def _passed_through(self, path: str, call: Term) -> Found | None:
+        """Return the function at the heart of several wrappers, as in `logged(guarded(show))`."""
+        while call.kind == "call":
+            call = call.at(-1)
+        found = self.definition(path, call)
+        return found if found and found.certain and found.symbol.kind in CALLABLE_KINDS else None
 
     def _implemented(self, found: Found) -> list[Found]:
         """Return the definitions that run when a method without a body is called."""

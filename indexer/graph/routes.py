@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ..facts import CALLABLE_KINDS, Symbol
-from ..frameworks.rows import HAS_ROUTES, METHODS, RouteRow, target_key, target_names
+from ..frameworks.rows import HAS_ROUTES, METHODS, RouteRow, file_stem, target_key, target_names
 from .names import UNKNOWN, BoundNames, Found, Names
 from .prefixes import Prefix, Prefixes, joined
 
@@ -138,5 +138,5 @@ class Routes:
 
 def spellings_of(symbol: Symbol) -> set[str]:
     """Return the names by which rows may lead to a definition. A default export is often named after its file."""
-    stem = symbol.path.rpartition("/")[2].partition(".")[0]
-    return {symbol.name, stem} if symbol.name == "default" else {symbol.name}
+    is_named_by_file = symbol.name == "default" or symbol.kind == "file"
+    return {symbol.name, file_stem(symbol.path)} if is_named_by_file else {symbol.name}

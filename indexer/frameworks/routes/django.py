@@ -11,9 +11,9 @@ from .common import Action, decorated, methods_in, registered
 
 # Each action comes with the words of the base classes that provide it.
 _VIEW_SET_ACTIONS = {
-    Action("list", ("GET",), is_member=False): "ListModel|ModelViewSet",
+    Action("list", ("GET",), is_member=False): r"ListModel|[(,]\s*(?!Generic)[A-Z]\w+ViewSet|ModelViewSet",
     Action("create", ("POST",), is_member=False): "CreateModel|(?<!ReadOnly)ModelViewSet",
-    Action("retrieve", ("GET",), is_member=True): "RetrieveModel|ModelViewSet",
+    Action("retrieve", ("GET",), is_member=True): r"RetrieveModel|[(,]\s*(?!Generic)[A-Z]\w+ViewSet|ModelViewSet",
     Action("update", ("PUT",), is_member=True): "UpdateModel|(?<!ReadOnly)ModelViewSet",
     Action("partial_update", ("PATCH",), is_member=True): "UpdateModel|(?<!ReadOnly)ModelViewSet",
     Action("destroy", ("DELETE",), is_member=True): "DestroyModel|(?<!ReadOnly)ModelViewSet",

@@ -120,8 +120,16 @@ def _mounts(source: Source, call: Call) -> Iterator[Mount]:
         prefixes, arguments = list(arguments[0].each()), arguments[1:]
     for mounted in arguments:
         is_middleware = mounted.kind == "function" and call.name == "use"
-        if mounted.kind in ("name", "call", "function", "member") and not is_middleware:
-            yield from (Mount(_router(call), mounted, prefix) for prefix in prefixes)
+        for router in _routers_made_in(source, mounted) if is_middleware else [mounted]:
+            if router.kind in ("name", "call", "function", "member"):
+                yield from (Mount(_router(call), router, prefix) for prefix in prefixes)
+
+
+def _routers_made_in(source: Source, middleware: Term) -> list[Term]:
+    """Return the calls in a middleware that make a router for each request."""
+    inside = range(middleware.start, source.function_ends[middleware.start])
+    calls = source.calls_matching(lambda name: name.endswith(("Router", "Routes")))
+    return [call.term for call in calls if call.start in inside]
 
 
 def _is_prefix(source: Source, argument: Term) -> bool:

@@ -71,7 +71,12 @@ def _route(source: Source, call: Call, context: _Context) -> RouteRow:
     arguments, methods = call.term.positional, method_of(call.name)
     if call.name == "match":
         methods, arguments = methods_in(arguments[0]), arguments[1:]
-    handler = _handler(arguments[-1], context) if call.name not in ("view", "route") else NOTHING
+    if call.name in ("view", "route"):  # the second is Volt's
+        folder = "views" if call.name == "view" else "livewire"
+        handler = Term("module", f"{folder}/{call.term.at(1).literal.replace('.', '/')}.blade.php")
+        methods = ("GET",)
+    else:
+        handler = _handler(arguments[-1], context)
     row = registered(source, call, methods, path_join([*context.prefix, arguments[0]]), handler)
     names = [later.term.at(0).literal for later in call.later() if later.name in ("name", "setName")]
     name = "".join(names) or call.term.option_text("as")

@@ -34,7 +34,12 @@ class Candidate(NamedTuple):
 
 def is_distinctive(name: str) -> bool:
     """Tell whether a name has several words, so that two unrelated things hardly share it."""
-    return re.search(r"[A-Za-z\d][_.:/-]+[A-Za-z]|[a-z][A-Z]", name) is not None
+    return re.search(r"[A-Za-z\d][_.:/-]+[A-Za-z]|[a-z\d][A-Z]", name) is not None
+
+
+def is_over_socket(use: Use, offer: Offer) -> bool:
+    """Tell whether a message is both sent and awaited on a socket, of which an application seldom has two kinds."""
+    return bool(_SOCKET.search(use.detail) and _SOCKET.search(offer.detail))
 
 
 def with_string(key: str, path: str, candidate: Candidate, is_declared: bool) -> Candidate | None:
@@ -47,7 +52,8 @@ def with_string(key: str, path: str, candidate: Candidate, is_declared: bool) ->
 def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
     """Return the offers that a use leads to."""
     if use.space == "message":
-        return _across_the_wire(path, use, candidates)
+        listeners = _across_the_wire(path, use, candidates)
+        return [found for found in listeners if found.certain or len(listeners) <= _MOST_POSSIBLE]
     if use.space == "signal":
         return _same_signal(names, path, use, candidates)
     if use.space == "template":

@@ -116,8 +116,10 @@ class Http:
             routes = [served for served in self._routes.served_in(path) if served.name.endswith(name)]
         folder = f"/{namespace.rpartition(':')[2]}/"
         routes = [served for served in routes if folder in f"/{served.path}"] or routes
+        routes = [served for served in routes if served.path == path] or routes
         is_of_library = namespace == "admin" and not any(folder in f"/{served.path}" for served in routes)
-        return _Match([] if is_of_library else _with_method(routes, request.method), is_likely=True)
+        accepting = [] if is_of_library else _with_method(routes, request.method or "GET?")
+        return _Match(accepting, is_likely=bool(request.method) or len(accepting) == len(routes))
 
     def _by_url(self, path: str, request: Request) -> _Match:
         if not self._by_last_word or self._is_registration(path, request):
@@ -139,7 +141,13 @@ class Http:
             return _Match([], is_likely=False)
         # If the path is that of a route with another method, a vaguer route is hardly what is meant.
         is_likely = best.is_likely and best.words == max(found.words for found in fits.values())
-        return _Match(_with_method([served for served in allowed if fits[served] == best], request.method), is_likely)
+        # Without a good fit, it says nothing that one route leaves less over than another.
+        tied = [
+            served
+            for served in allowed
+            if fits[served] == best or (not best.is_likely and fits[served].words == best.words)
+        ]
+        return _Match(_with_method(tied, request.method), is_likely)
 
     def _is_registration(self, path: str, request: Request) -> bool:
         piece = last_piece(request.url)
@@ -158,6 +166,8 @@ class Http:
         elif len(in_product) < len(routes):  # examples and tests each have their own application
             near = nearest(path, [served.path for served in routes])
             routes = [served for served in routes if served.path in near]
+        # A table that names queues may only describe routes that are registered with a function elsewhere.
+        routes = [served for served in routes if not served.row.handler.literal] or routes
         handlers = {served: self._handlers(served) for served in routes}
         distinct = {tuple(found) or served.row for served, found in handlers.items()}
         if len(distinct) > _MOST_POSSIBLE:
@@ -174,7 +184,7 @@ class Http:
 
     def _handlers(self, served: Served) -> list[Found]:
         if queue := served.row.handler.literal:
-            return [found._replace(certain=False) for found in self._keyed.listening_to(served.path, queue)]
+            return self._keyed.listening_to(served.path, queue)
         return self._routes.handlers(served.path, served.row)
 
     def _with_methods(self, handler: Symbol, method: str) -> Iterator[Symbol]:

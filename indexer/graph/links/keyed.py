@@ -175,7 +175,7 @@ class Keyed:
         if use.space in _SPACES_OF_NAMES:
             yield from choices.named_in_markup(self._names, path, use, self._renderers)
             return
-        if use.space == "message" and use.key.kind == "name":
+        if use.space == "message" and use.key.kind in ("name", "member"):
             yield from self._job(path, use)
         words = sorted(self._spellings(path, use.space, use.key))
         candidates = [found for word in words for found in self._offers_for(use.space, word)]
@@ -183,9 +183,16 @@ class Keyed:
             return
         if use.space in _SPACES_WITH_CONSTANTS:
             candidates = [same for candidate in candidates if (same := self._with_same_key(path, use, candidate))]
-        for candidate in choices.choose(self._names, path, use, candidates):
-            for symbol, certain in self._offered(candidate):
-                yield Found(symbol, certain and candidate.certain)
+        if use.space == "graphql":  # a resolver is often offered twice: where it is typed, and where it is listed
+            candidates = list({tuple(self._offered(candidate)): candidate for candidate in candidates}.values())
+        targets = [
+            Found(symbol, certain and candidate.certain)
+            for candidate in choices.choose(self._names, path, use, candidates)
+            for symbol, certain in self._offered(candidate)
+        ]
+        # A test that calls a listener such as `publishSaved(event)` itself sends nothing.
+        if not any(use.detail.endswith(f".{target.symbol.name}") for target in targets):
+            yield from targets
 
     def _with_same_key(self, path: str, use: Use, candidate: Candidate) -> Candidate | None:
         """Return an offer whose key has the same value or definition as a use's, with how sure that is."""
@@ -193,14 +200,15 @@ class Keyed:
         own, other = self._string(path, use.key), self._string(candidate.path, key)
         if own and other:
             is_declared = candidate.offer.detail == "command" or use.key.kind == key.kind == "name"
+            is_declared = is_declared or choices.is_over_socket(use, candidate.offer)
             return choices.with_string(own, path, candidate, is_declared) if own == other else None
         if use.key.kind != key.kind:
             return None
         sent, awaited = self._names.definition(path, use.key), self._names.definition(candidate.path, key)
         if sent and awaited:
-            return (
-                candidate._replace(certain=sent.certain and awaited.certain) if sent.symbol == awaited.symbol else None
-            )
+            is_alias = "type" in (sent.symbol.kind, awaited.symbol.kind) and sent.symbol.name == awaited.symbol.name
+            is_same = sent.symbol == awaited.symbol or is_alias
+            return candidate._replace(certain=sent.certain and awaited.certain) if is_same else None
         return (
             candidate._replace(certain=False) if candidate.offer.detail != "type" and use.key.text == key.text else None
         )

@@ -72,7 +72,7 @@ def request_pattern(url: str) -> Pattern | None:
     if segments and re.fullmatch(rf"[\w-]*[^\W_]{HOLE}", segments[-1]):  # what is added at the end is a query
         segments[-1] = segments[-1][:-1]
     pattern = Pattern(tuple(segments), is_open)
-    return pattern if len(segments) <= _MOST_SEGMENTS and (pattern.words or path == "/") else None
+    return pattern if len(segments) <= _MOST_SEGMENTS and (pattern.words or url == "/") else None
 
 
 def _split(path: str) -> list[str]:
