@@ -8,13 +8,12 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ...indexer.facts import Snapshot, Symbol
+from ...indexer.facts import VALUE_KINDS, Snapshot, Symbol
 from ...indexer.graph.graph import Graph, Meaning
 from ...indexer.languages import is_code, rules
 from ...indexer.languages.shared.project import shared_folders
 from ...indexer.parsing.chunks import prose_lines
 from ...indexer.storage.view import View
-from ...indexer.text.decode import decode
 from ...indexer.text.roles import role_of
 from ..packing.quote import lines_of
 
@@ -33,6 +32,7 @@ PROSE: frozenset[Kind] = frozenset({"docs", "comment"})
 
 _KIND_OF_SENSE: dict[str, Kind] = {"string": "string", "library": "library", "local": "local", "comment": "comment"}
 _MOST_FILES_BOUND = 300  # the nearest ones; the lines of any other are returned without asking what they mean
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 _PART_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 # A line that opens a comment of a template, and has nothing after that comment's end.
 _MARKUP_COMMENT = re.compile(r"\s*+(<!--|\{#\s|<%#|@\*|\{\{!)(?!.*(-->|#\}|%>|\*@|\}\})\s*+\S).*")
@@ -91,20 +91,16 @@ def _rank(spelling: Spelling) -> tuple[int, bool]:
     return KINDS.index(spelling.kind), role_of(spelling.path) != "source"
 
 
-def _is_own_meaning(definition: Symbol) -> bool:
-    """Tells a definition from what only repeats the name of one: a signature, a constructor, or a test's stand-in."""
-    is_repetition = definition.abstract or definition.kind in ("impl", "constructor")
-    return not is_repetition and role_of(definition.path) != "test"
-
-
 def _unindexed_files_with(view: View, names: Collection[str], within: Callable[[str], bool]) -> dict[str, list[str]]:
     """Reads the files whose words the index may lack, and returns for each name those that hold it."""
+    # Decoding megabytes of data at each call would cost far more than the rest of the search.
+    encoded = {name: [name.encode(encoding, "replace") for encoding in _ENCODINGS] for name in names}
     found: dict[str, list[str]] = {}
     for path in view.notes:
         if names and path in view.paths and within(path) and view.check_deadline():
-            text = decode(view.data(path)) or ""
-            for name in names:
-                if name in text:
+            data = view.data(path)
+            for name, forms in encoded.items():
+                if any(form in data for form in forms):
                     found.setdefault(name, []).append(path)
     return found
 
@@ -134,11 +130,25 @@ class _Search:
 
     def _has_other_definition(self) -> bool:
         return any(
-            symbol.name == self._name and (path, symbol.qualified) not in self._asked and _is_own_meaning(symbol)
+            symbol.name == self._name and (path, symbol.qualified) not in self._asked and self._is_own_meaning(symbol)
             for path in self._snapshot.defining(self._name)
             if is_code(self._snapshot.language(path))
             for symbol in self._snapshot.facts(path).symbols
         )
+
+    def _is_own_meaning(self, other: Symbol) -> bool:
+        """Tells a definition from what only repeats the name: a signature, a constructor, or a test's stand-in."""
+        is_repetition = other.abstract or other.kind in ("impl", "constructor") or self._may_hold_definition(other)
+        return not is_repetition and role_of(other.path) != "test"
+
+    def _may_hold_definition(self, other: Symbol) -> bool:
+        """Tells whether a value that is named like the function or type in question may just hold it, or mock it.
+
+        An example is `const Chart = lazy(() => import("./Chart"))`.
+        """
+        if not self._definitions or any(symbol.kind in VALUE_KINDS for symbol in self._definitions):
+            return False
+        return other.kind in ("constant", "variable") or (other.kind == "field" and role_of(other.path) == "test")
 
     def _in_file(self, path: str, *, binds: bool) -> Iterator[Spelling]:
         lines = lines_of(self._snapshot, path)
@@ -164,8 +174,10 @@ class _Search:
         kinds: list[Kind] = []
         for meaning in meanings:
             is_asked = any((target.path, target.qualified) in self._asked for target in meaning.targets)
-            if meaning.sense != "defined" and (meaning.sense != "bound" or is_asked):
+            if meaning.sense != "defined" and (is_asked or not meaning.targets):
                 kinds.append(_KIND_OF_SENSE.get(meaning.sense, "code"))
+            elif any(self._may_hold_definition(target) for target in meaning.targets):
+                kinds.append("local")
         return min(kinds, key=KINDS.index, default=None)
 
     def _kind_of_file(self, path: str) -> Kind:

@@ -71,6 +71,7 @@ def find_tests(
     leads = Leads(snapshot, accepts=lambda path: role_of(path) == "test" or path in with_tests)
 
     _add_callers(leads, subject.steps)
+    _add_subclasses_of_tests(leads, graph, subject.steps)
     _add_constructions(leads, graph, subject.symbols)
     _add_spellings(leads, request, graph, subject)
     _add_importers(leads, graph, subject.paths)
@@ -80,7 +81,7 @@ def find_tests(
     _add_messages(leads, subject.messages)
 
     likely = [lead for lead in leads.ranked(_WEIGHTS) if _is_likely(lead)]
-    tests = [lead for lead in likely if _holds_tests(request, snapshot, lead.path)]
+    tests = [lead for lead in likely if _holds_tests(request, snapshot, lead.path) or _is_unparsed_test(snapshot, lead)]
     # A commit or two in common is no count worth giving, and only fills a short list.
     for lead in best_first(lead for lead in leads.found.values() if _has_only_faint_history(lead)):
         if len(tests) < _SHORT_LIST and _holds_tests(request, snapshot, lead.path):
@@ -109,6 +110,11 @@ def _holds_tests(request: Request, snapshot: Snapshot, path: str) -> bool:
     return bool(_TEST_FILE_NAME.search(path)) or any(is_test_case(symbol) for symbol in snapshot.facts(path).symbols)
 
 
+def _is_unparsed_test(snapshot: Snapshot, lead: Lead) -> bool:
+    """Tells whether a file in an unknown language is named as a test, and spells a definition in question."""
+    return "spells" in lead.signals and not snapshot.language(lead.path) and bool(_TEST_FILE_NAME.search(lead.path))
+
+
 def _add_callers(leads: Leads, steps: Steps) -> None:
     """Adds the tests that the walk reached. The nearer they are and the more of their cases, the more they count."""
     for distance, step in enumerate(steps):
@@ -125,6 +131,22 @@ def _add_callers(leads: Leads, steps: Steps) -> None:
                 leads.add(path, "calls", Signal(strength, f"{verb} {name_in_calls(first.target)}"), certain)
             else:
                 leads.add(path, "possible", Signal(strength, f"possibly calls {name_in_calls(first.target)}"))
+
+
+def _add_subclasses_of_tests(leads: Leads, graph: Graph, steps: Steps) -> None:
+    """Adds the test classes that inherit a method which the walk reached and nothing calls, such as a set-up."""
+    called = {edge.target for step in steps for edge in step}
+    reached = dict.fromkeys(edge.origin for step in steps for edge in step if edge.certain and is_test(edge.origin))
+    methods_by_class = {
+        leads.snapshot.facts(method.path).symbols[method.parent]: method
+        for method in reversed(reached)
+        if method.kind == "method" and method.parent >= 0 and method not in called
+    }
+    bases = [owner for owner in methods_by_class if len(leads.snapshot.mentioning(owner.name)) > 1]
+    for base in sorted(bases)[:MOST_USERS]:
+        paths = {edge.origin.path for edge in graph.implementations(base)} - {base.path}
+        for path in paths:
+            leads.add(path, "reaches", Signal(len(paths) ** -0.5, f"inherits {title(methods_by_class[base])}"))
 
 
 def _add_constructions(leads: Leads, graph: Graph, symbols: Sequence[Symbol]) -> None:

@@ -145,3 +145,23 @@ def test_docstrings_and_titles_are_prose_but_a_query_in_triple_quotes_is_not(mak
     reply = make_project(files).explore("order_items", show="references")
     assert listed_places([reply]) == ["a.html:2", "a.py:4"]
     assert reply.endswith("The name is on 3 more lines in comments: offset=2")
+
+
+def test_a_constant_of_the_same_name_may_hold_the_definition(make_project):
+    page = "const BarChart = lazy(() => import('./chart'))\nexport const Page = () => <BarChart />\n"
+    project = make_project({"chart.tsx": "export default function BarChart() {}\n", "page.tsx": page})
+    assert sorted(listed_places([project.explore("chart.tsx:BarChart", show="references")])) == [
+        "page.tsx:1",
+        "page.tsx:2",
+    ]
+
+
+def test_tests_in_an_unknown_language_and_subclasses_of_a_test_base_are_found(make_project):
+    files = {
+        "src/main/java/Pool.java": "public class Pool { public static void drain() {} }\n",
+        "src/test/java/Rig.java": "abstract class Rig { @AfterEach void down() { Pool.drain(); } }\n",
+        "src/test/java/BillTest.java": "class BillTest extends Rig { @Test void adds() {} }\n",
+        "src/test/groovy/NightSpec.groovy": "class NightSpec { def ends() { Pool.drain() } }\n",
+    }
+    reply = make_project(files).explore("Pool.drain", show="tests")
+    assert "BillTest.java (inherits Rig.down)" in reply and "NightSpec.groovy:1 (names drain)" in reply
