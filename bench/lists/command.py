@@ -17,12 +17,13 @@ from ...indexer.errors import DaypackError
 from ...indexer.git import git
 from ..adapters import ADAPTERS, Request
 from ..checkouts import find_clone, resolve, write_git
-from ..options import FILE, FOLDER, read_tasks, repos_option, work_option
+from ..options import FILE, read_tasks, repos_option, work_option
 from ..paths import named_files
 from ..records import digest
 from ..stats import table
 from .mine import Task, list_task, small_commits
 
+_CLONE = click.Path(exists=True, file_okay=False, path_type=Path)  # not resolved, so that a link keeps its name
 _DEPTH = 500  # commits
 _COLUMNS = ("withheld", "named", "as left behind", "whole", "left behind", "broken")
 
@@ -37,13 +38,13 @@ class Result(NamedTuple):
 
 @click.command()
 @click.argument("tasks", type=FILE, required=False)
-@click.option("--mine", "clones", type=FOLDER, multiple=True, help="A clone to draw tasks from; may be repeated.")
+@click.option("--mine", "clones", type=_CLONE, multiple=True, help="A clone to draw tasks from; may be repeated.")
 @click.option("--count", type=click.IntRange(min=1), default=5, help="Tasks of each kind to draw from each clone.")
 @repos_option
 @work_option
 def lists(tasks: Path | None, clones: Sequence[Path], count: int, repos: Path, work: Path) -> None:
     """Name the list that a change left behind, and raise no alarm on whole commits."""
-    by_clone = {clone: _mine(clone, count) for clone in clones}
+    by_clone = {clone.absolute(): _mine(clone.absolute(), count) for clone in clones}
     for clone, task in read_tasks(tasks, lambda row: _read_task(repos, row)) if tasks else ():
         by_clone.setdefault(clone, []).append(task)
     if not any(by_clone.values()):
