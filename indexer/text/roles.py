@@ -11,9 +11,12 @@ _ROLES = {
         r"|\.(lock|lockb|map|snap|min\.(js|css)|pb\.(go|cc|h)|g\.dart|designer\.cs)$|_pb2(_grpc)?\.pyi?$"
     ),
     "test": (
-        r"(^|/)(tests?|testing|__tests__|specs?|testdata|e2e|__mocks__|regress|[\w.]+[._-]tests)/"
+        r"(^|/)(tests?|testing|__tests__|testdata|e2e|__mocks__|regress|[\w.]+[._-]tests)/"
         r"|(?-i:\wTests/|(^|/)src/([a-z]+Test|test[A-Z])\w*/)|-test/src/main/"  # Xcode's and Gradle's
-        r"|(^|/)(test_[^/]*|conftest\.py|tests\.\w+)$|[._-]((unit|perf)?tests?|spec)\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$"
+        r"|(^|/)(test_[^/]*|conftest\.py|tests\.\w+)$|[._-](unit|perf)?tests?\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$"
+        # Only some languages call a test a spec. In the others, the word stands for a specification.
+        r"|[._-]spec\.(rb|[cm]?[jt]sx?|coffee|vue|svelte|luau?|cr|exs|sh)$"
+        r"|(^|/)specs?/(?!.*\.(go|py|rs|java|cs|c|h|cc|cpp|proto|md|rst)$)|(^|/)specs?/(fixtures|support)/"
     ),
     "example": r"(^|/)(examples?|samples?|demos?|bench(es|marks?)?|[^/]+ examples?)/",
     "docs": r"(^|/)(docs?|documentation|changelog)/|\.(md|mdx|markdown|rst|adoc|asciidoc)$|(?<!CMakeLists)\.txt$"
