@@ -80,6 +80,7 @@ def _encoding_by_table(text: str) -> tiktoken.Encoding:
     prefixes = {data[at : at + size] for size in range(1, _PREFIX + 1) for at in range(len(data))}
     with contextlib.closing(apsw.Connection(str(_table_path()), flags=apsw.SQLITE_OPEN_READONLY)) as table:
         db: Any = table
+        db.execute("BEGIN")  # or each look-up would lock the file anew, which takes most of the time
         rows = db.executemany("SELECT token, rank FROM tokens WHERE prefix = ?", ((prefix,) for prefix in prefixes))
         ranks: dict[bytes, int] = {token: rank for token, rank in rows if len(token) <= _PREFIX or token in data}
     if not all(bytes([byte]) in ranks for byte in set(data)):
