@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from ...indexer.git import find_root
 from ..calls import Session
+from ..roots import find_project
 from ..schema import MODES, SHOWS
 from .options import json_option, root_option
 from .progress import progress_bar
@@ -24,7 +24,7 @@ def _query_options(command: Callable[..., None]) -> Callable[..., None]:
 def _ask(tool: str, root: str | None, as_json: bool, arguments: dict[str, Any], **flags: Any) -> None:
     """Call a tool and print its reply. `flags` are the options that only the command line has."""
     given_flags = {name: value for name, value in flags.items() if value}
-    with Session(find_root(root)) as session, progress_bar() as report:
+    with Session(find_project(root)) as session, progress_bar() as report:
         reply = session.run(tool, arguments, flags=given_flags, report=report)
     if as_json:
         spans = [span._asdict() for span in reply.spans]

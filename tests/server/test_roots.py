@@ -78,7 +78,7 @@ def test_with_no_roots_it_reads_nothing_until_a_path_names_a_work_tree(home, sho
 
 
 def test_commands_index_a_home_folder_only_if_it_is_named(home):
-    for command in ["index"], ["status"], ["export"]:
+    for command in ["index"], ["status"], ["export"], ["explore", "total"], ["context", "total"], ["detect-changes"]:
         done = home.cli(*command)
         assert done.returncode == 2 and "pass --root" in done.stderr, command
     assert not indexed_roots()
