@@ -23,6 +23,7 @@ class Config(NamedTuple):
     languages: tuple[tuple[str, str], ...] = ()  # (lower-case extension with its dot, language), longest first
     budget: int = 3000
     ledger: tuple[str, ...] = ()  # patterns of further plan files
+    dependencies: bool = True  # whether `dep:` targets may read installed packages
     sets_budget: bool = False  # the file has the key `budget`
 
     def language_for(self, path: str) -> str | None:
@@ -33,7 +34,7 @@ class Config(NamedTuple):
         return None
 
 
-_KEYS = ("include", "exclude", "languages", "budget", "ledger")
+_KEYS = ("include", "exclude", "languages", "budget", "ledger", "dependencies")
 
 
 def load_config(root: Path) -> Config:
@@ -79,7 +80,11 @@ def _config_from(file: str, table: object) -> Config:
         raise DaypackError(
             f"{file}: budget is {repr(budget)[:40]}. Give a whole number from {MIN_BUDGET} to {MAX_BUDGET}."
         )
+    dependencies = settings.get("dependencies", True)
+    if not isinstance(dependencies, bool):
+        raise DaypackError(f"{file}: dependencies is {repr(dependencies)[:40]}. Give true or false.")
     return Config(
+        dependencies=dependencies,
         include=_patterns(file, "include", settings.get("include", [])),
         exclude=_patterns(file, "exclude", settings.get("exclude", [])),
         ledger=_patterns(file, "ledger", settings.get("ledger", [])),

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import apsw
 
@@ -21,7 +21,11 @@ from .graph.graph import Graph
 from .storage import cache
 from .storage.store import DAMAGE, FileTable, Store
 from .storage.view import Stale, View
+from .sync.package_scan import PackageScanner
 from .sync.update import Progress, Updater, unusable_index
+
+if TYPE_CHECKING:
+    from .dependencies.package import Package
 
 WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
@@ -84,12 +88,18 @@ class _KeptGraph(NamedTuple):
 
 
 class Index:
-    def __init__(self, root: Path, *, watch: bool = False) -> None:
+    def __init__(self, root: Path, *, watch: bool = False, package: "Package | None" = None) -> None:
+        """`watch` is for a server. The files of an installed `package` are not watched, but scanned at each call."""
         self.root = root
-        work_tree = locate(root)
-        self.repository = work_tree.repository if work_tree else None
-        self.path = cache.index_path(root, self.repository)
-        self.updater = Updater(root, self.path, watch=watch)
+        if package:
+            self.repository = None
+            self.path = cache.package_index_path(package.ecosystem, package.name, package.version)
+            self.updater = Updater(root, self.path, watch=False, scanner=PackageScanner(root, package.parts))
+        else:
+            work_tree = locate(root)
+            self.repository = work_tree.repository if work_tree else None
+            self.path = cache.index_path(root, self.repository)
+            self.updater = Updater(root, self.path, watch=watch)
         self._is_server = watch
         self._store = Store(self.path)
         self._reading = threading.Lock()  # guards the store and the three fields below

@@ -13,6 +13,7 @@ from ..indexer.config import MAX_BUDGET, MIN_BUDGET, Config
 from ..indexer.errors import DaypackError, one_line
 from ..indexer.git import is_top, locate
 from ..indexer.index import Index, IndexState
+from ..indexer.packages import PackageIndexes
 from ..indexer.sync.update import Progress
 from ..tools.answer import answer, default_budget
 from ..tools.packing.pack import Reply
@@ -28,6 +29,7 @@ class Session:
     def __init__(self, root: Path, *, watch: bool = False) -> None:
         self.root, self._watch = Path(root).resolve(), watch
         self._indexes: dict[Path, Index] = {}
+        self._packages = PackageIndexes(is_server=watch)
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -38,6 +40,7 @@ class Session:
     ) -> None:
         for index in self._indexes.values():
             index.close()
+        self._packages.close()
 
     def open(self, root: Path | None = None) -> Index:
         """Return the index of a work tree, by default the session's own, and open it on first use."""
@@ -110,9 +113,8 @@ class Session:
         index, scope = self.place(checked.get("path", ""), folder)
 
         def question(project: IndexState) -> Reply:
-            return answer(
-                project, tool, checked.get("budget") or default_budget(project.config, checked), scope, checked
-            )
+            budget = checked.get("budget") or default_budget(project.config, checked)
+            return answer(project, tool, budget, scope, checked, self._packages)
 
         return index.ask(question, report)
 

@@ -48,7 +48,8 @@ TOOLS = {
         "Read and search, many targets in one call. Targets: name or Type.name (best: the whole definition, with the "
         "constants it uses and its callers), file, folder, file:name, file:10-40,90-120, grep:REGEX (any case, all "
         "files; each hit with its definition, few hits with their surroundings; tests, locales and generated code "
-        "only counted), text:exact words, a -> b (call path), route:GET /x. A file's name is enough, without its "
+        "only counted), text:exact words, a -> b (call path), route:GET /x, dep:PACKAGE:TARGET (an installed "
+        "library). A file's name is enough, without its "
         "folders. show gives relations instead of source.",
         {"target": _TEXTS, "show": _TEXT | {"enum": list(SHOWS)}, "offset": {"type": "integer"}} | _SHARED,
         ("target",),

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..indexer.config import MAX_BUDGET, Config
 from ..indexer.index import IndexState
+from ..indexer.packages import PackageIndexes, ProjectPackages
 from .packing.pack import Draft, Reply, pack
 from .request import Request
 
@@ -18,8 +19,11 @@ def default_budget(config: Config, arguments: Mapping[str, Any]) -> int:
     return min(max(config.budget, _TOKENS_PER_TARGET * len(arguments.get("target", ()))), MAX_BUDGET)
 
 
-def answer(project: IndexState, tool: str, budget: int, scope: str, arguments: Mapping[str, Any]) -> Reply:
-    request = Request(project.view, project.graph, project.config, budget, scope)
+def answer(
+    project: IndexState, tool: str, budget: int, scope: str, arguments: Mapping[str, Any], indexes: PackageIndexes
+) -> Reply:
+    packages = ProjectPackages(project.view, indexes) if project.config.dependencies else None
+    request = Request(project.view, project.graph, project.config, budget, scope, packages)
     if arguments.get("tests_only"):
         from .changes import list_tests
 

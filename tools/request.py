@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..indexer.config import Config
 from ..indexer.graph.graph import Graph
+from ..indexer.packages import ProjectPackages
 from ..indexer.storage.view import View
 
 
@@ -14,6 +15,7 @@ class Request:
     config: Config
     budget: int
     scope: str = ""  # the file or folder that narrows the answer; "" for the whole tree
+    packages: ProjectPackages | None = None  # None if the settings turn dependencies off
 
     def covers(self, path: str) -> bool:
         return is_under(path, self.scope)

@@ -15,6 +15,7 @@ from .binding import arguments
 from .binding.edges import Edge, Link
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
+from .library_names import LibraryName, library_calls, library_meanings
 from .links.keyed import Crowded
 from .links.links import Links
 from .names import BoundNames, Names
@@ -55,6 +56,16 @@ class Graph:
             certain = [edge for edge in edges if edge.kind == "calls" and edge.certain]
             self._certain_callees[symbol] = _sorted_unique(certain)
         return self._certain_callees[symbol]
+
+    def library_calls(self, symbol: Symbol) -> list[LibraryName]:
+        """Return the calls inside a definition that lead to a library."""
+        scope = self._scope(symbol)
+        return sorted(set(library_calls(self._binder, scope))) if scope else []
+
+    def library_meanings(self, path: str, name: str) -> list[LibraryName]:
+        """Return the places where a file takes a name from a library."""
+        file = self._binder.file(path)
+        return sorted(set(library_meanings(self._binder, file, name))) if file else []
 
     def callers(self, symbol: Symbol) -> list[Edge]:
         """Return the calls of a definition: certain ones, those `via` an interface or base, and possible ones.

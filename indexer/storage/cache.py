@@ -20,6 +20,14 @@ def index_path(root: Path, repository: Path | None) -> Path:
     return cache_folder() / "indexes" / folder / f"index-{format_version()}.db"
 
 
+def package_index_path(ecosystem: str, name: str, version: str) -> Path:
+    """Return where the index of a package's version lives, wherever it is installed.
+
+    Like work trees, the versions of one package start from a copy of each other's index.
+    """
+    return index_path(Path(ecosystem, ascii(name), ascii(version)), Path(ecosystem, ascii(name)))
+
+
 def claim(path: Path, root: Path) -> None:
     """Make the index's folder, and note whose it is and that it is in use."""
     make_private(cache_folder())

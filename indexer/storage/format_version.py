@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 _INDEXER = Path(__file__).parents[1]
-# These folders only read the index. Every other folder counts, so a new one cannot be forgotten.
-_READ_ONLY_FOLDERS = ("graph", "revisions")
+# These folders never write to the index. Every other folder counts, so a new one cannot be forgotten.
+_READ_ONLY_FOLDERS = ("dependencies", "graph", "revisions")
 
 
 @functools.cache

@@ -3,10 +3,11 @@
 Invariant: every listed path is inside the root, and none of its folders is a link.
 """
 
+import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -71,6 +72,22 @@ def discover(root: Path, config: Config) -> Listing:
                 listing.stamps[path] = stamp_of(status)
             elif os.path.lexists(f"{base}{path}/.git") and _enter(root, path + "/", listing):
                 paths += _list_nested_repository(root, path + "/", listing)
+    return listing
+
+
+def discover_parts(root: Path, parts: Sequence[str]) -> Listing:
+    """List these files and subfolders of a folder, or all of it if none are given, with no regard to git."""
+    listing = Listing(folders={""})
+    paths = [] if parts else _walk(root, "", listing, obey_gitignore=False)
+    for part in parts:
+        if _enter(root, part + "/", listing):
+            paths += _walk(root, part + "/", listing, obey_gitignore=False)
+        elif _enter(root, part[: part.rfind("/") + 1], listing):
+            paths.append(part)
+    for path in paths:
+        if not _UNPRINTABLE.search(path):
+            with contextlib.suppress(OSError):
+                listing.stamps[path] = stamp_of(os.lstat(root / path))
     return listing
 
 

@@ -61,12 +61,12 @@ class Updater:
     A caller asks for a round with `begin` and waits for it with `wait`. The watcher asks for rounds too.
     """
 
-    def __init__(self, root: Path, path: Path, *, watch: bool) -> None:
+    def __init__(self, root: Path, path: Path, *, watch: bool, scanner: Scanner | None = None) -> None:
         self._root = root
         self._watch = watch
         self._store = Store(path)
         self._pool = Pool(root)
-        self.scanner = Scanner(root, self._notice_change if watch else None)
+        self.scanner = scanner or Scanner(root, self._notice_change if watch else None)
         self.table: FileTable | None = None
         self._verified_hash = 0  # of the table that last agreed with the disk
         self._written_inode = 0  # of the database, if that table was written by this process

@@ -58,7 +58,7 @@ def explore(target: tuple[str, ...], root: str | None, as_json: bool, **argument
     \b
     Each TARGET is a file, a folder, name, Type.name, path:name, path:LINE,
     path:START-END (also path:10-20,40-60), "a -> b", "grep:REGEX",
-    "text:exact words" or "route:GET /users/42".
+    "text:exact words", "route:GET /users/42" or dep:PACKAGE[:TARGET].
     """
     _ask("explore", root, as_json, arguments | {"target": list(target)})
 

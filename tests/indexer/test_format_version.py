@@ -27,7 +27,7 @@ def test_an_edit_changes_the_checksum_unless_the_file_only_reads_the_index(copy)
     for file in [file for file in copy.rglob("*") if file.is_file()]:
         original = file.read_bytes()
         file.write_bytes(original + b"\n")
-        only_reads = file.relative_to(copy).parts[0] in ("graph", "revisions")
+        only_reads = file.relative_to(copy).parts[0] in ("dependencies", "graph", "revisions")
         assert (checksum(copy, []) == before) == only_reads, file
         file.write_bytes(original)
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ...indexer.errors import DaypackError
 from ...indexer.text import globs
+from ..lookup.libraries import frame_targets
 from ..lookup.names import near_names
 from ..packing.pack import Draft, echo, join_lines, plural
 from ..request import Request
@@ -34,8 +35,10 @@ def context(request: Request, text: str, mode: str = "", *, explain: bool = Fals
     found = find_candidates(request, query)
     features = measure(request, found, follow_calls=mode != "map")
     files = rank(features, query.style)
+    in_libraries = frame_targets(request, [(frame.path, frame.line) for frame in query.frames]) if query.frames else []
+    library_line = f"frames in libraries: {', '.join(in_libraries)}" if in_libraries else ""
     if not files:
-        return Draft() if unasked else _nothing(request, query)
+        return Draft("" if unasked else join_lines(library_line, _nothing(request, query)))
     if mode != "map":
         small = definition_reply(request, found, files) or message_reply(request, found, features, files)
         if small:
@@ -45,7 +48,9 @@ def context(request: Request, text: str, mode: str = "", *, explain: bool = Fals
         return Draft()
     weak = not unasked and is_weak(request.view, found, files)
     draft = draft_reply(request, found, features, files, _mix(query, mode), explain=explain)
-    return replace(draft, head=join_lines(_MAP_HEAD if mode == "map" else "", _WEAK_HEAD if weak else "", draft.head))
+    return replace(
+        draft, head=join_lines(_MAP_HEAD if mode == "map" else "", _WEAK_HEAD if weak else "", library_line, draft.head)
+    )
 
 
 def code_for(request: Request, text: str, *, paths: Sequence[str] = (), exclude: Collection[str] = ()) -> Draft:
@@ -67,10 +72,10 @@ def _mix(query: Query, mode: str) -> Mix:
     return FOR_QUESTION if query.is_question or query.style == "speech" else FOR_KEYWORDS
 
 
-def _nothing(request: Request, query: Query) -> Draft:
+def _nothing(request: Request, query: Query) -> str:
     if not query.weights:
-        return Draft(f"{echo(query.title)!r} has no word to search for. Say what the code does, or explore grep:REGEX.")
+        return f"{echo(query.title)!r} has no word to search for. Say what the code does, or explore grep:REGEX."
     near = [name for word in list(query.names)[:3] for name in near_names(word, request.view.names())]
     searched = plural(sum(map(request.covers, request.view.paths)), "file") + request.where
     advice = f"Near names: {', '.join(near)}" if near else "Try the code's own words, or explore `.` for a map."
-    return Draft(f"No word of {echo(query.title)!r} is in the names, paths or text of {searched}. {advice}")
+    return f"No word of {echo(query.title)!r} is in the names, paths or text of {searched}. {advice}"

@@ -6,6 +6,7 @@ Each target becomes one or more parts of the reply, and the parts share the budg
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ...indexer.config import MAX_BUDGET
 from ...indexer.errors import DaypackError
 from ...indexer.facts import CALLABLE_KINDS, Symbol
 from ..impact.tests import show_tests
@@ -83,7 +84,10 @@ def _read_target(request: Request, text: str, show: str, offset: int, *, alone: 
             if alone:
                 return answer(request, shown)
             budget = min(budget, most)
-            return _continued_alone(replace(answer(replace(request, budget=budget), shown), ceiling=budget))
+            try:
+                return _continued_alone(replace(answer(replace(request, budget=budget), shown), ceiling=budget))
+            except DaypackError as error:
+                return Draft(str(error))
 
         return Part(echo(text), draft)
 
@@ -91,6 +95,10 @@ def _read_target(request: Request, text: str, show: str, offset: int, *, alone: 
         form, _, sought = text.partition(":")
         search = grep(request, sought) if form == "grep" else find_text(request, sought)
         return part(lambda narrowed, shown: show_hits(narrowed, search, offset, shown))
+    if text.startswith("dep:") and text not in request.view.paths:
+        from .dependency import explore_dependency  # a project that asks for no dependency does not load it
+
+        return part(lambda narrowed, _shown: explore_dependency(narrowed, text[4:], show, offset, explore), MAX_BUDGET)
     if answer := _route_or_path(request, text, show, offset):
         return part(lambda _request, _shown: answer)
     target = prefer_main_meaning(resolve(request, text), show)

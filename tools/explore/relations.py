@@ -10,6 +10,7 @@ from ...indexer.facts import Symbol
 from ...indexer.graph.graph import Edge
 from ...indexer.languages import rules
 from ..impact.unsearched import unsearched_notice
+from ..lookup.libraries import library_callees
 from ..lookup.names import is_product
 from ..packing.pack import Draft, Form, Item, echo, join_lines, listing, plural
 from ..packing.quote import locate, signature, site, title
@@ -64,13 +65,17 @@ def _likely_lines(unbound: Unbound) -> int:
 
 
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
-    """Lists the project's definitions that the given ones call, each once."""
+    """Lists the project's definitions that the given ones call, each once, and then the installed libraries'."""
     edges = [edge for symbol in symbols for edge in request.graph.callees(symbol) if request.covers(edge.target.path)]
     surest: dict[Symbol, Edge] = {}
     for edge in sorted(edges, key=_certain_first):
         surest.setdefault(edge.target, edge)
     items = [_definition_item(request, target, edge) for target, edge in surest.items()]
-    return listing(_counts(symbols, surest.values(), "callee") + (request.where or " in the project"), items, offset)
+    head = _counts(symbols, surest.values(), "callee") + (request.where or " in the project")
+    if libraries := library_callees(request, symbols):
+        head += f", {len(libraries)} in libraries"
+        items += (Item([Form(target)], "in libraries:") for target in libraries)
+    return listing(head, items, offset)
 
 
 def implementations(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:

@@ -14,7 +14,9 @@ from .targets import FORMS
 MAX_TARGET = 4000  # characters
 MAX_TARGETS = 100
 _SEPARATOR = re.compile(r"[,;\n](?![^()<>]*[)>](?<!->))")  # but not between the arguments of `f(a, b)` or `Map<K, V>`
-_WHOLE_REST = re.compile(r"(?:^|[,;\n])\s*((?:grep|text|route):)")  # these forms may hold commas of their own
+_WHOLE_REST = re.compile(
+    r"(?:^|[,;\n])\s*((?:dep:[^\s,;:]+:)?(?:grep|text|route):)"
+)  # these forms may hold commas of their own
 _RANGE = re.compile(r"L?\d+(-L?\d+)?")
 
 

@@ -11,12 +11,13 @@ from ...indexer.facts import TYPE_KINDS, Symbol, file_symbol
 from ..packing.pack import Span, echo
 from ..packing.quote import lines_of, locate, owner_of, title
 from ..request import Request, is_under
+from .libraries import library_note
 from .names import QUALIFIER, TYPE_WORD, find_symbols, name_parts, near_names
 from .paths import existing_path, files_ending_with, find_module, normal_path
 
 FORMS = (
-    "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, grep:REGEX, text:WORDS "
-    "or route:GET /path"
+    "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, grep:REGEX, text:WORDS, "
+    "route:GET /path or dep:PACKAGE:TARGET"
 )
 _LINES = re.compile(r"L?(?P<start>\d{1,9})(?:-L?(?P<end>\d{1,9})|:\d+)?(?::?\s.*|:)?", re.S)
 _MOST_MENTIONED = 8  # with more definitions of a name than this, the exact one only leads a list of them
@@ -162,6 +163,8 @@ def _not_found(request: Request, text: str) -> str:
         near = [files[name] for name in near_names(posixpath.basename(path), files)]
         return f"No indexed file or folder {echo(path)}." + (f" Near: {', '.join(near)}" if near else "")
     last = QUALIFIER.split(text)[-1] or text
+    if from_library := library_note(request, ".".join(name_parts(text))):
+        return f"No definition here. {from_library}"
     near = [s.qualified for s in find_symbols(request, last)[:5]] if last != text else []
     near = list(dict.fromkeys(near)) or near_names(last, view.names())
     advice = f"Near names: {', '.join(near)}" if near else "Ask `context` with a description."

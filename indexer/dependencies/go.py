@@ -1,0 +1,46 @@
+"""The Go modules that a `go.mod` requires, in `vendor` or in the module cache."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from .package import Ecosystem, Package, is_plain_path, real_folder_in
+
+_MODULE = r'"?([^\s"]+)"?'
+_REQUIRE = re.compile(rf"^(?:require)?[ \t]+{_MODULE}[ \t]+(v\S+)[ \t]*(?://.*)?$", re.M)
+_REPLACE = re.compile(rf"^(?:replace)?[ \t]+{_MODULE}(?:[ \t]+(v\S+))?[ \t]+=>[ \t]+{_MODULE}(?:[ \t]+(v\S+))?", re.M)
+_NOT_REQUIRED = re.compile(r"^(exclude|retract) *\(.*?^\)", re.M | re.S)
+
+
+class Go(Ecosystem):
+    name = "go"
+    languages = ("go",)
+    manifests = ("go.mod",)
+    frame = re.compile(r"(?:.*/pkg/mod/)?(?P<package>[^@]+)@v[^/]+/(?P<path>.+)")
+
+    def normal_name(self, name: str) -> str:
+        return re.sub("[A-Z]", lambda capital: "!" + capital[0].lower(), name)  # as the module cache spells it
+
+    def find_packages(self) -> Iterator[Package]:
+        cache = _module_cache()
+        for folder in self.folders:
+            text = self.read(folder / "go.mod")
+            replacements = {(old, version): new for old, version, *new in _REPLACE.findall(text)}
+            for module, required in _REQUIRE.findall(_NOT_REQUIRED.sub("", text)):
+                source, version = (
+                    replacements.get((module, required)) or replacements.get((module, "")) or (module, required)
+                )
+                # A replacement with no version is a folder: the project's own code, or one that is not to be read.
+                cached = self.normal_name(f"{source}@{version}")
+                if version and is_plain_path(module) and is_plain_path(cached):
+                    found = real_folder_in(self.root, folder / "vendor" / module) or real_folder_in(
+                        cache, cache / cached
+                    )
+                    if found and (found.is_relative_to(cache) or "vendor" in found.relative_to(self.root).parts):
+                        yield Package(self.name, module, version, found)
+
+
+def _module_cache() -> Path:
+    go_path = os.environ.get("GOPATH", "").partition(os.pathsep)[0] or os.path.expanduser("~/go")
+    return Path(os.path.realpath(os.environ.get("GOMODCACHE") or os.path.join(go_path, "pkg", "mod")))
