@@ -30,5 +30,6 @@
 (call_expression
   function: (_ name: (template_function name: (_) @_make arguments: (_ . (_ type: (_) @new))))
   arguments: (_) @args (#any-of? @_make "make_unique" "make_shared"))
+(field_initializer . (field_identifier) @implied @receiver [(argument_list) (initializer_list)] @args)
 
 [(using_declaration) (namespace_alias_definition)] @import

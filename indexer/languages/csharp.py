@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from .shared.base import Import, text_of, words
-from .shared.common import Lenient, child, parents
+from .shared.common import Captures, Lenient, child, parents
 from .shared.preprocessor import preprocess
 from .shared.project import Project, folder_of, remembered, upwards
 
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
     from .shared.scopes import CallSite, Scope
 
+_RETURNING = words(
+    "method_declaration property_declaration local_function_statement lambda_expression anonymous_method_expression"
+)
 _GLOBAL_USING = re.compile(r'^\s*global using ([\w.]+);|<Using Include="([\w.]+)"', re.MULTILINE)
 
 
@@ -26,7 +29,8 @@ class CSharp(Lenient):
     parameter_style = "type name"
     extension_word = "this"
     open_modules = nested_namespaces = implicit_self = overloads = generic_namesakes = True
-    labels = words("")
+    initializers = words("initializer_expression")
+    annotation_suffix = "Attribute"
     transparent = words("Nullable")
     rewordings = (
         (r"\b(ref|out|in|scoped)\s|(?<=[(,])\s*\[[A-Z][^\]]*\]|\bglobal::|\.ConfigureAwait\(\w+\)|^\w+:(?!:)", " "),
@@ -35,6 +39,18 @@ class CSharp(Lenient):
 
     def prepare(self, source: bytes) -> bytes:
         return preprocess(source) if b"#if" in source else source
+
+    def complete(self, captures: Captures) -> Captures | None:
+        """Give a `new(…)` what tells its type as its receiver. That of an argument is found when it is bound."""
+        creation = captures["implied"][0].parent if "implied" in captures else None
+        if creation is None or creation.parent is None or creation.parent.type == "argument":
+            return captures
+        target = _target_of(creation.parent)
+        return captures | {"receiver": [target]} if target else None
+
+    def written_names(self, project: Project, scope: Scope) -> Collection[str]:
+        short_name = scope.name.removesuffix(self.annotation_suffix)
+        return [short_name] if scope.kind == "class" and short_name not in ("", scope.name) else ()
 
     def imports(self, node: Node) -> Iterator[Import]:
         written = node.named_children[-1] if node.named_children else node
@@ -69,6 +85,19 @@ class CSharp(Lenient):
 
     def reopens(self, scope: Scope) -> bool:
         return "partial" in scope.marks
+
+
+def _target_of(holder: Node) -> Node | None:
+    """Return the type that is expected of a returned or initial value, or the variable that is assigned to."""
+    if holder.type == "assignment_expression":
+        sets_new_object = holder.parent is not None and holder.parent.type == "initializer_expression"
+        return None if sets_new_object else holder.child_by_field_name("left")
+    if holder.type not in ("return_statement", "arrow_expression_clause", "property_declaration"):
+        return None
+    member: Node | None = holder
+    while member and member.type not in _RETURNING:
+        member = member.parent
+    return member and (member.child_by_field_name("returns") or member.child_by_field_name("type"))
 
 
 @remembered

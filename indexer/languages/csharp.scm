@@ -59,6 +59,10 @@
 (variable_declaration
   type: [(identifier) @new (generic_name . (identifier) @new)]
   (variable_declarator (implicit_object_creation_expression (argument_list) @args)))
+(implicit_object_creation_expression "new" @implied (argument_list) @args)
+(base_list (identifier) @new . (argument_list) @args)
+(primary_constructor_base_type type: (identifier) @new (argument_list) @args)
+(attribute name: [(identifier) @annotation (qualified_name qualifier: (_) @receiver name: (identifier) @annotation)])
 (constructor_initializer ["base" "this"] @new (argument_list) @args)
 
 (using_directive) @import

@@ -15,6 +15,31 @@
 (assignment_expression
   left: (member_expression object: [(identifier) (member_expression)] @owner property: (_) @name)
   right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @value) @def.method
+(function_declaration body: (_ (expression_statement (assignment_expression
+  left: (member_expression object: (this) @owner property: (_) @name)
+  right: [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @value) @def.method)))
+; A function that is only wrapped is still a function: `const save = useCallback(() => …)`.
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression
+    function: [(identifier) (member_expression)] @wrapper
+    arguments: (arguments . [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @value))
+  (#match? @wrapper "^(\\w+\\.)?(use\\w*Callback|use(Effect)?Event|use(Debounce|Throttle|Memoized)Fn|debounce|throttle|memo|memoize|forwardRef|observer|asyncHandler|catchAsync)$")) @def.function
+; So is a procedure of a router: `list: procedure.query(() => …)`.
+(pair
+  key: (property_identifier) @name
+  value: (call_expression
+    function: [(identifier) @wrapper (member_expression property: (_) @wrapper)]
+    arguments: (arguments . [(arrow_function body: (_) @body) (function_expression body: (_) @body)] @value))
+  (#any-of? @wrapper "query" "mutation" "subscription" "handler" "wrap" "asyncHandler" "catchAsync" "debounce" "throttle")) @def.method
+(program (expression_statement (assignment_expression
+  left: (member_expression object: (_) @_exports property: (_) @name)
+  right: [(call_expression) (new_expression) (object) (array) (string) (number)] @value
+  (#any-of? @_exports "exports" "module.exports")) @def.variable))
+(export_statement declaration: (_ (variable_declarator
+  name: (object_pattern [(shorthand_property_identifier_pattern) @name @key @def.variable
+                         (pair_pattern key: (property_identifier) @key value: (identifier) @name) @def.variable])
+  value: (_) @value)))
 (function_expression name: (_) @name body: (_) @body) @def.function @value
 (call_expression
   function: [(identifier) @_test
@@ -22,6 +47,10 @@
              (call_expression function: (member_expression object: (identifier) @_test))]
   arguments: (arguments . [(string) (template_string)] @name [(arrow_function body: (_) @body) (function_expression body: (_) @body)])
   (#any-of? @_test "describe" "it" "test" "suite")) @def.test
+; javascript.py makes a field of each key in the objects that declare a table's columns.
+(call_expression function: [(identifier) (member_expression)] @_table arguments: (arguments (object) @columns)
+  (#match? @_table "^((pg|mysql|sqlite|define)Table|sequelize\\.define|\\w+Schema\\.table)$"))
+(new_expression constructor: (_) @_table arguments: (arguments . (object) @columns) (#match? @_table "^(mongoose\\.)?Schema$"))
 (decorator) @decorator
 
 (variable_declarator name: [(object_pattern) (array_pattern)] @local value: (_) @value)
@@ -48,6 +77,14 @@
              (member_expression object: (_) @receiver property: (_) @call)
              (await_expression [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)])]
   arguments: (_) @args)
+(call_expression
+  function: [(subscript_expression object: (_) @receiver index: (string . (string_fragment) @call .))
+             (parenthesized_expression (sequence_expression (number) [(identifier) @call (member_expression object: (_) @receiver property: (_) @call)]))]
+  arguments: (_) @args)
+(call_expression
+  function: (member_expression
+    object: [(identifier) @indirect (member_expression object: (_) @receiver property: (_) @indirect)]
+    property: (_) @_through (#any-of? @_through "call" "apply")))
 (new_expression
   constructor: [(identifier) @new (member_expression object: (_) @receiver property: (_) @new)] arguments: (_)? @args)
 (decorator (identifier) @call)

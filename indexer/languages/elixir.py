@@ -40,7 +40,7 @@ class Elixir(Lenient):
         heads = {captures[key][0].id for _, captures in matches for key in ("name", "_head") if key in captures}
         kept: list[Match] = []
         for pattern, captures in matches:
-            is_head = "call" in captures and captures["call"][0].id in heads
+            is_head = "call" in captures and "receiver" not in captures and captures["call"][0].id in heads
             if not is_head and id(captures) not in merged:
                 kept.append((pattern, captures))
         return super().refine(kept)

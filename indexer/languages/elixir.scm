@@ -27,6 +27,10 @@
 
 (call target: [(identifier) @call (dot left: [(alias) (atom)] @receiver right: (identifier) @call)] (arguments) @args)
 (call target: (dot left: (identifier) @receiver right: (identifier) @call) (arguments) @args)
+(call
+  target: (identifier) @_word
+  (arguments . (call target: (identifier) @call (arguments) @args) . (keywords . (pair value: (alias) @receiver) .))
+  (#eq? @_word "defdelegate"))
 (binary_operator operator: "|>" right: (identifier) @call @args)
 (call target: (dot left: (alias) @receiver right: (identifier) @call) .)
 (unary_operator operator: "&" operand: (binary_operator left: (identifier) @call operator: "/"))

@@ -23,6 +23,7 @@
 (resource type: (_) @type name: (_) @local value: (_) @value)
 (catch_formal_parameter (catch_type) @type name: (_) @local)
 (instanceof_expression right: (_) @type name: (_) @local)
+(record_pattern_component . (_) @type . (identifier) @local)
 (type_pattern . (_) @type . (identifier) @local)
 
 (lambda_expression parameters: (_) @params) @lambda

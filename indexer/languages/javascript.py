@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..text.jsonc import parse_jsonc
+from .javascript_aliases import resolve_alias
 from .javascript_paths import CONFIGS, read_manifests, resolve_name, resolve_path
-from .shared.base import LIBRARY, Import, Language, longest_word, text_of, words
+from .shared.base import LIBRARY, Import, Language, Match, longest_word, text_of, words
 from .shared.project import Project, folder_of, join, remembered
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _BEFORE_GENERIC_SIGNATURE = re.compile(
     rb"([>\w\]}](?:\s*+(?://.*+|/\*[\s\S]*?\*/))*+[ \t\n]*\n) (?= *<(?:\n|\w+(?: extends| =|,|>\()))"
 )
 _NAME_IN_PATTERN = re.compile(r"[\w$]+(?![\w$]|\s*:)")  # in `{ a: b, c }` these are `b` and `c`
+_COLUMN_PATTERN = 1000  # the pattern number of matches that no query made; it comes after all others
 _REFERENCES = ("identifier", "member_expression")
 
 
@@ -34,6 +36,14 @@ class JavaScript(Language):
     labels = words("pair pair_pattern jsx_attribute property_signature")
     checks_arity = False
 
+    def refine(self, matches: list[Match]) -> list[Match]:
+        """Add a field for each column of a table."""
+        tables = [captures["columns"][0] for _, captures in matches if "columns" in captures]
+        for pair in (pair for table in tables for pair in table.named_children):
+            if key := pair.child_by_field_name("key"):
+                matches.append((_COLUMN_PATTERN, {"def.field": [pair], "name": [key]}))
+        return matches
+
     def imports(self, node: Node) -> Iterable[Import]:
         if node.type == "call_expression":
             return _require_call(node)
@@ -46,7 +56,8 @@ class JavaScript(Language):
     def locate(self, project: Project, path: str, module: str) -> str | None:
         if module.startswith("."):
             return resolve_path(project, join(folder_of(path), module))
-        return resolve_name(project, project.nearest(path, *CONFIGS) or "", module)
+        found = resolve_name(project, project.nearest(path, *CONFIGS) or "", module)
+        return found or resolve_alias(project, folder_of(path), module) or found
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
         """Leave a name open in a script, which unlike a module sees what other scripts define."""
@@ -202,7 +213,7 @@ def _assigned_exports(assignment: Node) -> Iterator[Import]:
         return
     if text_of(left) == "module.exports":
         yield from _module_exports(assignment, key, value)
-    elif value.type != "call_expression":
+    elif text_of(value.child_by_field_name("function")) != "require":
         yield _export(text_of(key), value if value.type in _REFERENCES else key)
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ..text.repair import blank
-from .java import Java, dotted_import
-from .shared.base import Import, text_of
+from .java import Java, accessor_names, dotted_import, field_names
+from .shared.base import Import, text_of, words
 from .shared.common import FUNCTION_TYPE, Lenient, child, trailing_arguments
 from .shared.project import Project
 
@@ -44,6 +44,9 @@ class _Jvm(Lenient):
 
 class Kotlin(_Jvm):
     grammar = "kotlin"
+    call_methods = words("invoke")
+    own_instance_names = words("Companion INSTANCE")
+    properties_call_accessors = True
     rewordings = (
         (r"\bvararg\s", "... "),
         (r"!!|^\w+ ?=(?!=)", ""),  # a non-null assertion, or an argument's name
@@ -71,6 +74,15 @@ class Kotlin(_Jvm):
         alias = child(child(node, "import_alias"), "type_identifier")
         local = "*" if child(node, "wildcard_import") else text_of(alias or last)
         yield dotted_import(re.findall(r"\w+", text_of(written)), local, last)
+
+    def written_names(self, project: Project, scope: Scope) -> Collection[str]:
+        """Return the accessors by which Java reads and assigns a property."""
+        if scope.kind != "field":
+            return ()
+        return [scope.name] if re.match("is[A-Z]", scope.name) else accessor_names(scope.name, ("get", "set"))
+
+    def declared_names(self, written: str) -> Iterable[str]:
+        return field_names(written)
 
     def private(self, scope: Scope) -> bool:
         return "private" in scope.marks

@@ -12,6 +12,12 @@
 (class_parameter (binding_pattern_kind) (simple_identifier) @name . (_) @type) @def.field
 (property_declaration
   (receiver_type)? @owner (variable_declaration (simple_identifier) @name (_)? @type) "=" . (_) @value) @def.variable
+(property_declaration
+  (variable_declaration (simple_identifier) @name (_)? @type)
+  (property_delegate
+    [(call_expression . (simple_identifier) (call_suffix . (type_arguments) . (value_arguments))) @value
+     (call_expression . (simple_identifier) @_lazy (call_suffix (annotated_lambda (lambda_literal (statements . (_) @value .)))))])
+  (#eq? @_lazy "lazy")) @def.variable
 (property_declaration (receiver_type)? @owner (variable_declaration (simple_identifier) @name (_)? @type)) @def.variable
 (delegation_specifier [(constructor_invocation (user_type) @extends) (explicit_delegation . (user_type) @extends) (user_type) @extends])
 (type_parameters) @generics
@@ -32,6 +38,7 @@
   . [(simple_identifier) @call (navigation_expression . (_) @receiver (navigation_suffix (simple_identifier) @call))]
   (call_suffix) @args)
 (constructor_invocation (user_type . (type_identifier) @new . (type_arguments)? .) (value_arguments) @args)
+(constructor_delegation_call ["this" "super"] @new (value_arguments) @args)
 (infix_expression . (_) @receiver . (simple_identifier) @call . (_))
 
 (import_header) @import

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from .shared.base import LIBRARY, Import, text_of, words
@@ -12,6 +12,8 @@ from .shared.project import Project, folder_of, join
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+    from .shared.scopes import Scope
 
 _ROOT = "global"  # a keyword, so no namespace has this name
 _LITERAL_END_OF_PATH = re.compile(r"""['"]/?([^'"$]+\.\w+)['"]\W*$""")
@@ -28,6 +30,8 @@ class Php(Lenient):
     parameter_style = "type name"
     open_modules = nested_namespaces = separate_methods = hoists = True
     angle_generics = False
+    forwarding_method = "getFacadeAccessor"
+    names_in_strings = words("argument array_element_initializer")
     rewordings = (
         (r"\b(public|protected|private|readonly)\s|#\[[^\]]*\]|(?<=::)\$|\?(?=->)", " "),
         (r"(?<!\w)\\", _ROOT + r"\\"),
@@ -42,6 +46,18 @@ class Php(Lenient):
 
     def package(self, path: str, declared: str) -> str:
         return declared.replace("\\", ".")
+
+    def written_names(self, project: Project, scope: Scope) -> Collection[str]:
+        """Return `live` for Eloquent's `scopeLive`, and `full_name` for its `getFullNameAttribute`."""
+        if scope.kind == "method" and (query := re.fullmatch(r"scope([A-Z])(\w*)", scope.name)):
+            return [query[1].lower() + query[2]]
+        if scope.kind == "method" and (attribute := re.fullmatch(r"get([A-Z]\w*)Attribute", scope.name)):
+            return [re.sub(r"(?<=.)(?=[A-Z])", "_", attribute[1]).lower()]
+        return ()
+
+    def declared_names(self, written: str) -> Iterable[str]:
+        capitalised = "".join(word[:1].upper() + word[1:] for word in written.split("_"))
+        return [f"scope{capitalised}", f"get{capitalised}Attribute"]
 
     def enclosing(self, project: Project, path: str, package: str) -> list[str]:
         return [package, ""]

@@ -12,6 +12,10 @@
 (method_declaration name: (_) @name parameters: (_) @params return_type: (_)? @type body: (_)? @body) @def.method
 (property_declaration type: (_)? @type (property_element name: (_ (name) @name))) @def.field
 (property_promotion_parameter type: (_)? @type name: (_ (name) @attribute))
+(member_call_expression
+  object: (variable_name) @_table name: (name) @_column arguments: (_ . (argument (_ . (string_content) @name .)))
+  (#eq? @_table "$table")
+  (#match? @_column "^(string|\\w*[tT]ext|\\w*[iI]nteger|float|decimal|boolean|date|dateTime|timestamp|jsonb?|uuid|enum|foreign(Id|Uuid))$")) @def.key
 (base_clause [(name) (qualified_name)] @extends)
 (class_interface_clause [(name) (qualified_name)] @implements)
 (use_declaration [(name) (qualified_name)] @extends)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -11,6 +12,8 @@ from .shared.project import Project, closest, folder_of, join, remembered, upwar
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+    from .shared.scopes import Scope
 
 _NOT_INSTALLED_FOLDERS = frozenset({"tests", "test", "testing", "examples"})
 
@@ -31,7 +34,8 @@ class Python(Language):
     class_body_scope = receiver_parameter = passes_receiver = hoists = quoted_types = True
     labels = keyword_arguments = words("keyword_argument")
     angle_generics = False
-    transparent = words("Optional Final ClassVar Annotated Required NotRequired InitVar")
+    transparent = words("Optional Final ClassVar Annotated Required NotRequired InitVar Mapped")
+    call_methods = words("__call__ forward")
 
     def imports(self, node: Node) -> Iterator[Import]:
         source = node.child_by_field_name("module_name")
@@ -49,6 +53,16 @@ class Python(Language):
                 top_package = name.partition(".")[0]
                 yield Import("", name, "", written)
                 yield Import(top_package, top_package, "", written)
+
+    def providers(self, project: Project, path: str) -> Iterable[str]:
+        conftests = (join(folder, "conftest.py") for folder in upwards(path))
+        return [conftest for conftest in conftests if conftest in project.paths and conftest != path]
+
+    def provides(self, scope: Scope, receiver: Scope) -> bool:
+        """Return whether a function is a fixture, and the test is not given that parameter by `parametrize`."""
+        given = re.compile(rf"""@[\w.]*parametrize\(\s*[(\[]?[\w\s,"']*?\b{re.escape(scope.name)}\b""")
+        is_parametrized = any(given.match(mark) for around in receiver.outwards() for mark in around.marks)
+        return not is_parametrized and any(re.match(r"@(\w+\.)?fixture\b", mark) for mark in scope.marks)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         module_path = module.lstrip(".").replace(".", "/")

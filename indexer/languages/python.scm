@@ -39,5 +39,13 @@
 (call function: (attribute object: (_) @receiver attribute: (_) @call) arguments: (_) @args)
 (call function: (subscript value: (identifier) @new) arguments: (_) @args)
 (decorator [(identifier) @call (attribute object: (_) @receiver attribute: (_) @call)])
+; pytest passes a test or a fixture the fixtures that its parameters name.
+(function_definition
+  name: (_) @_test parameters: (_ [(identifier) @injected (typed_parameter . (identifier) @injected)])
+  (#not-eq? @injected "self") (#match? @_test "^test"))
+(decorated_definition
+  (decorator) @_fixture
+  definition: (function_definition parameters: (_ [(identifier) @injected (typed_parameter . (identifier) @injected)]))
+  (#not-eq? @injected "self") (#match? @_fixture "^@(\\w+\\.)?fixture\\b"))
 
 [(import_statement) (import_from_statement)] @import

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from .shared.base import Import, text_of, words
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .shared.base import Match
     from .shared.scopes import CallSite, Scope
 
+_JOB_STARTERS = words("perform_async perform_in perform_at perform_bulk perform_inline perform_later perform_now")
 _CLASS_RECEIVER = re.compile(r"(::)?([A-Z]\w*(::)?)+|self\.class")
 
 
@@ -29,6 +30,7 @@ class Ruby(Lenient):
     implicit_variables = "(?!(expect|allow)$)[a-z_@$]"  # those two start the checks of RSpec
     implicit_self = hidden_receivers = hoists = True
     angle_generics = False
+    static_module = "ClassMethods"
     rewordings = (
         (r"\.new\b(?!\()", "()"),
         (r"\.new\b|^::|(?<=\w)[?!]", ""),
@@ -38,7 +40,7 @@ class Ruby(Lenient):
     )
 
     def refine(self, matches: list[Match]) -> list[Match]:
-        """Drop the bare names that look like calls but are variables somewhere in their method."""
+        """Mark the calls of setters, and drop a concern's blocks and the bare names that are variables."""
         methods = [captures["def.function"][0] for _, captures in matches if "def.function" in captures]
         borders = sorted(offset for method in methods for offset in method.byte_range)
 
@@ -48,11 +50,16 @@ class Ruby(Lenient):
             return (borders_before if is_in_method else None), name.text
 
         variables = {method_and_name(captures["_variable"][0]) for _, captures in matches if "_variable" in captures}
-        kept = [
-            (pattern, captures)
-            for pattern, captures in matches
-            if "_bare" not in captures or method_and_name(captures["call"][0]) not in variables
-        ]
+        setters = {captures["_setter"][0].id for _, captures in matches if "_setter" in captures}
+        member_blocks = {captures["_members"][0].id for _, captures in matches if "_members" in captures}
+        kept: list[Match] = []
+        for pattern, captures in matches:
+            is_variable = "_bare" in captures and method_and_name(captures["call"][0]) in variables
+            holds_members = "lambda" in captures and captures["lambda"][0].id in member_blocks
+            if "call" in captures and captures["call"][0].id in setters:
+                captures["setter"] = captures["call"]
+            if not is_variable and not holds_members:
+                kept.append((pattern, captures))
         return super().refine(kept)
 
     def complete(self, captures: Captures) -> Captures | None:
@@ -76,11 +83,27 @@ class Ruby(Lenient):
     def package(self, path: str, declared: str) -> str:
         return ""
 
+    def written_names(self, project: Project, scope: Scope) -> Collection[str]:
+        """Return the names that start a job, the name before the `=` of a setter, or the setter of an attribute."""
+        if scope.name == "perform":
+            return _JOB_STARTERS
+        if scope.name.endswith("="):
+            return [scope.name.removesuffix("=")] if scope.name[0].isalpha() else ()
+        is_attribute = scope.named == scope.start + len(":")  # the definition is only a symbol: `attr_accessor :name`
+        return [scope.name + "="] if is_attribute else ()
+
+    def declared_names(self, written: str) -> Iterable[str]:
+        if written in _JOB_STARTERS:
+            return ["perform"]
+        return [written.removesuffix("=")] if written.endswith("=") else ()
+
     def reopens(self, scope: Scope) -> bool:
         return True
 
     def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         """Choose between a class method and an instance method, where a class has both under one name."""
+        if target.name == call.name + "=":  # reading an attribute does not call its setter
+            return False
         same_name = target.parent.definitions.get(target.name, ()) if target.parent else ()
         has_both_kinds = len({_is_class_method(method) for method in same_name}) == 2
         return not has_both_kinds or _is_class_method(target) == _is_called_on_class(call, caller)

@@ -5,7 +5,7 @@
 (alias name: (identifier) @name) @def.function @accessor
 (call
   !receiver method: (identifier) @_macro arguments: (_ (simple_symbol) @name @def.function @accessor)
-  (#any-of? @_macro "attr_reader" "attr_accessor"))
+  (#any-of? @_macro "attr_reader" "attr_writer" "attr_accessor"))
 (call
   !receiver method: (identifier) @_macro arguments: (_ . (simple_symbol) @name)
   (#any-of? @_macro "define_method" "alias_method" "scope" "has_many" "has_one" "belongs_to")) @def.function @accessor
@@ -13,6 +13,13 @@
 (call
   method: (identifier) @_test arguments: (_ . [(string) (constant) (scope_resolution)] @name) block: (_) @body
   (#any-of? @_test "describe" "context" "it" "test")) @def.test
+(call
+  !receiver method: (identifier) @_table arguments: (_ . (string . (string_content) @name .)) block: (_)
+  (#eq? @_table "create_table")) @def.key
+(call
+  receiver: (identifier) @_table method: (identifier) @_column arguments: (_ . (string . (string_content) @name .))
+  (#eq? @_table "t")
+  (#match? @_column "^(string|text|integer|bigint|float|decimal|boolean|date|datetime|time|binary|jsonb?|uuid|enum)$")) @def.key
 (superclass (_) @extends)
 (body_statement
   (call !receiver method: (identifier) @_mix arguments: (_ [(constant) (scope_resolution)] @extends))
@@ -34,6 +41,8 @@
 (block parameters: (_)? @params) @lambda
 (do_block parameters: (_)? @params) @lambda
 (lambda parameters: (_)? @params) @lambda
+; The methods in these blocks of a concern are the module's own.
+(call !receiver method: (identifier) @_concern block: (_) @_members (#any-of? @_concern "class_methods" "included"))
 [(then) (else)] @branch
 
 (call
@@ -41,6 +50,8 @@
   method: (identifier) @_new arguments: (_)? @args (#eq? @_new "new"))
 (call !receiver method: (identifier) @new arguments: (_)? @args (#eq? @new "new"))
 (call receiver: (_)? @receiver method: (identifier) @call arguments: (_)? @args (#not-eq? @call "new"))
+(assignment left: (call method: (identifier) @_setter))
+(super) @inherited
 ; A symbol that names a method: `before_action :check, if: :stale?` and `map(&:title)`.
 (call
   !receiver method: (identifier) @_hook arguments: (_ (simple_symbol) @call @_symbol)

@@ -18,7 +18,14 @@ _LIKE_CALLS = re.compile(
     rb"\b((?:debug_)?assert(?:_eq|_ne)?|e?print(?:ln)?|format(?:_args)?|write(?:ln)?|panic|dbg|ready)!(?=\()"
 )
 # A macro around whole items, such as `cfg_unix! { pub fn … }`, is parsed as an `extern` block.
-_AROUND_ITEMS = re.compile(rb"^([ \t]*)(\w{5,}!)(?= \{\s*(?:pub |fn |mod |use |struct |impl\b|#!?\[|///))", re.M)
+_AROUND_ITEMS = re.compile(
+    rb"^([ \t]*)((?:\w+::)*\w{5,}!)"
+    rb"(?= \{\s*(?:pub[ (]|fn |mod |use |struct |enum |static |impl\b|#!?\[|///))",
+    re.M,
+)
+# `cfg_if! { if #[cfg(a)] { … } else { … } }` at the top level, and the lines of it that hold its branches.
+_CFG_IF = re.compile(rb"^(?:\w+::)*cfg_if! \{\n(?P<indentation>[ \t]++)(?:.*+\n|\n){1,2000}?\}", re.M)
+_CFG_BRANCH = rb"(?m)\A.*|\}\Z|^INDENTATION(?:(?:\} else )?if #\[cfg[^{]*+\{|\} else \{|\})"
 # The parameters of a property test: `fn holds(n in 0..9) {`.
 _STRATEGIES = rb"(?<=\w\()\s*+(?:mut )?(?:\w++|\([\w, ]++\)) in (?s:.){0,2000}?(?=\) \{\n)"
 # The body of `bitflags! { struct Mode: u8 { const A = 1; } }` is parsed as an enum.
@@ -41,12 +48,18 @@ class Rust(Language):
     passes_receiver = True
     static_separator = "::"
     labels = words("field_initializer field_pattern")
-    transparent = words("Box Rc Arc Pin Cow Ref RefMut RefCell Mutex RwLock MutexGuard Lazy LazyLock ManuallyDrop")
+    transparent = words("""Box Rc Arc Pin Cow Ref RefMut RefCell Mutex RwLock MutexGuard RwLockReadGuard
+        RwLockWriteGuard Lazy LazyLock ManuallyDrop Data State Extension Json Form""")
+    names_in_strings = words("token_tree")
 
     def prepare(self, source: bytes) -> bytes:
         """Rewrite common macros as plain code of the same length, since the grammar does not look inside a macro."""
         if b"bitflags!" in source:
             source = _FLAGS.sub(_as_enum, source)
+        if b"cfg_if!" in source:
+            source = _CFG_IF.sub(_without_branches, source)
+        if b"lazy_static!" in source:
+            source = source.replace(b"static ref ", b"static     ")
         source = _AROUND_ITEMS.sub(_as_extern_block, source)
         source = _LIKE_CALLS.sub(rb"\1 ", source)
         return re.sub(rb"\bvec!(?=\[)", b"    ", source)
@@ -121,6 +134,11 @@ def _used_names(tree: Node | None) -> Iterator[Import]:
 def _as_enum(flags: re.Match[bytes]) -> bytes:
     variants = flags["body"].replace(b"const ", b"      ").replace(b";", b",")
     return b"enum  " + flags["name"] + b" " * len(flags["type"]) + variants
+
+
+def _without_branches(macro: re.Match[bytes]) -> bytes:
+    """Leave only the items of a `cfg_if!`, those of all its branches."""
+    return hide(_CFG_BRANCH.replace(b"INDENTATION", macro["indentation"]), macro[0])
 
 
 def _as_extern_block(opening: re.Match[bytes]) -> bytes:

@@ -27,6 +27,7 @@ _MACRO = re.compile(rb"#(?=_|(?!(?:un)?available|selector|keyPath|if\b)\w++[(<])
 
 class Swift(Lenient):
     grammar = "swift"
+    call_methods = words("callAsFunction")
     test_marks = r"@Test\b"
     self_words = words("self")
     self_types = words("Self")

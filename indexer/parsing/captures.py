@@ -16,7 +16,7 @@ from . import syntax
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-CALL_ROLES = ("call", "new", "macro", "loose")
+CALL_ROLES = ("call", "new", "macro", "loose", "indirect", "implied", "inherited", "injected", "annotation")
 LITERAL_ROLES = ("closure", "lambda", "signature", "object")  # anonymous functions and objects
 SCOPE_ROLES = ("scope", "branch", *LITERAL_ROLES)
 LOCAL_ROLES = (
@@ -81,6 +81,8 @@ class MatchedFile:
     def value(self, captures: Captures, name: str) -> str:
         """Return a captured value. In `var a, b = pair` each variable gets its own part: `(pair)[1]` for `b`."""
         value = self.expression(captures[name][0])
+        if "key" in captures:  # `{ key: name } = value`
+            return f"({value}).{self.text(captures['key'][0])}"
         if "def.variable" not in captures:
             return value
         declaration = captures["def.variable"][0]

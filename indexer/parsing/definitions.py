@@ -259,6 +259,8 @@ def _owner(file: MatchedFile, captures: Captures, kind: str, parent: Symbol | No
     if "owner" not in captures:
         return enclosing
     written = file.text(captures["owner"][0])
+    if written in file.rules.self_words and parent and parent.kind == "function":  # `this.name = () => {}`
+        return parent.name
     if file.rules.prototypes:
         # The whole path is kept, so that a function's body gets the same name as its prototype.
         return ".".join([enclosing, *map(type_name, written.split("::"))]).lstrip(".")
@@ -295,6 +297,8 @@ def _scope_row(file: MatchedFile, candidate: _Candidate, kind: str, named: int, 
         marks = ("underlying",)
     elif "accessor" in captures:
         marks = (*marks, "accessor")
+    elif "wrapper" in captures:
+        marks = (*marks, "wrapped")
     elif kind in ("lambda", "closure"):
         value = _place_in_call(file, candidate.node) or value
     params = file.declaration(captures, "params") if "params" in captures else None

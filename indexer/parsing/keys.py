@@ -22,7 +22,9 @@ def lookup_keys(file: MatchedFile, package: str | None, definitions: Definitions
     rules = file.rules
     keys = {rules.namespace(name) for name in _packages(rules, package, definitions.symbols)}
     for symbol, scope in zip(definitions.symbols, definitions.scopes, strict=False):
-        if scope.owner:
+        if scope.owner in rules.self_words:
+            keys.add(symbol.qualified.removesuffix(symbol.name))
+        elif scope.owner:
             keys.add(type_name(scope.owner) + ".")
         if symbol.kind == "impl":
             keys.add(symbol.name + ":")

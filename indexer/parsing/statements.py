@@ -90,6 +90,8 @@ def _call_site(file: MatchedFile, captures: Captures) -> CallSite:
     name_node = captures[role][0]
     start, end = name_node.byte_range
     name = file.source[start:end].decode(errors="replace")
+    if "setter" in captures:
+        name += "="
     receiver = file.expression(captures["receiver"][0]) if "receiver" in captures else ""
     if role == "loose":
         receiver = _receiver_before(file.source, start) or receiver

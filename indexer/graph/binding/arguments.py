@@ -120,7 +120,7 @@ def _read_arguments(root: Node, call: CallSite, rules: Language) -> Arguments | 
 def _overload_fits(arguments: Arguments, overload: Scope, rules: Language, is_called_on_type: bool) -> bool | None:
     """Tell whether the arguments fit one definition. Return None if that cannot be told."""
     function = overload.function
-    if _has_unknown_decorator(overload) or is_typed_function_variable(overload):
+    if _has_unknown_decorator(overload) or is_typed_function_variable(overload) or "wrapped" in overload.marks:
         return None
     if function.params is None or function.params == "?" or _CONDITIONAL_COMPILATION.search(function.params):
         return None

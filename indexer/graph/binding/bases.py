@@ -54,6 +54,8 @@ class Bases(Types):
             yield Base("embeds", self.contents(Named((type_,))))
         if type_.kind == "object" and type_.parent:
             yield from self._object_bases(type_, type_.parent)
+        for module in type_.definitions.get(type_.file.rules.static_module, ()):
+            yield Base("embeds", Instance(module))
         holders = self.partial_definitions(type_)
         if type_.name:
             holders += self.impl_blocks(type_) or ()

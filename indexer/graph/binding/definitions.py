@@ -11,7 +11,8 @@ from ...languages.shared.scopes import TYPES, Scope
 from .meanings import Want
 
 # No name refers to these: an `impl` block only holds members, and a `test` is an unnamed test case.
-UNNAMEABLE_KINDS = ("impl", "test")
+# A `key` is a table or column that the code declares by a string.
+UNNAMEABLE_KINDS = ("impl", "test", "key")
 # The members of a type are written in one of these.
 MEMBER_HOLDERS = TYPES | {"impl"}
 
@@ -40,6 +41,18 @@ def takes_receiver(function: Scope) -> bool:
         return False
     is_method = function.kind != "function" and not has_mark(function, rules.static_marks)
     return first.name in rules.self_words or (rules.receiver_parameter and is_method)
+
+
+def members_written_in(variable: Scope, name: str) -> tuple[Scope, ...]:
+    """Return the definitions of a name in a variable's value, at any depth of objects and anonymous functions."""
+    number = variable.origin.number
+    return tuple(scope for scope in variable.file.by_name.get(name, ()) if scope.origin.parent == number)
+
+
+def holds_definitions(variable: Scope) -> bool:
+    """Tell whether any definition is written in a variable's value."""
+    definitions, number = variable.file.definitions, variable.origin.number
+    return number + 1 < len(definitions) and definitions[number + 1].origin.parent == number
 
 
 def in_several_files(scopes: Sequence[Scope]) -> bool:
@@ -72,7 +85,8 @@ def _suits_with_separate_methods(scope: Scope, want: Want) -> bool:
     if scope.kind in TYPES:
         return True
     if scope.kind in CALLABLE_KINDS:
-        return want == "call" and scope.kind != "constructor"
+        is_named_like_its_type = scope.kind == "constructor" and scope.name not in scope.file.rules.constructors
+        return want == "call" and not is_named_like_its_type
     if want == "type":
         return scope.kind not in VALUE_KINDS
     return want != "call"

@@ -85,7 +85,7 @@ class Edges(Guesses):
                 edge = use_edge(file, use, target, certain)
                 is_in_import = use.line in import_lines and edge.origin.kind == "file"
                 # A local variable that holds a function is no use of that function's name.
-                names_target = target.name == use.name or use.name in imported_names
+                names_target = target.name == use.name or use.name in imported_names or edge.kind == "calls"
                 if certain and names_target and not is_in_import:
                     yield edge
 
@@ -198,6 +198,8 @@ def call_edge(file: ScopedFile, call: CallSite, target: Scope, certain: bool, vi
 def use_edge(file: ScopedFile, use: Occurrence, target: Scope, certain: bool) -> Edge:
     """Return the edge from a name that is not called to one of its targets."""
     kind = "passes" if target.kind in CALLABLE_KINDS and not is_accessor(target) else "uses"
+    if kind == "passes" and file.rules.properties_call_accessors and use.receiver and use.name != target.name:
+        kind = "calls"  # `cart.size` calls `getSize`
     return Edge(kind, file.scope_at(use.start).origin, use.line, target.origin, certain)
 
 

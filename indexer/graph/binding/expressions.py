@@ -12,9 +12,10 @@ from ...languages.shared.base import words
 from ...languages.shared.scopes import CallSite, Scope, ScopedFile
 from ...languages.shared.tokens import Group, Token, Tokens, cut, is_group, is_name, is_string, split
 from . import library
-from .meanings import NULL, Foreign, Instance, Module, Named, Unbound, Value, Want, either
+from .implicit_calls import ImplicitCalls
+from .library_calls import WrittenArguments
+from .meanings import NULL, Foreign, Instance, Module, Named, Store, Unbound, Value, Want, either
 from .memo import memoized
-from .results import Results
 from .types import SEPARATORS
 
 _PREFIX_OPERATORS = words("& * mut await <- try")
@@ -23,12 +24,30 @@ _WANT_BY_ROLE: dict[str, Want] = {"new": "type", "macro": "macro"}
 _MAX_INDEX_DIGITS = 9
 
 
-class Expressions(Results):
+class Expressions(ImplicitCalls):
     """This layer knows the syntax of expressions."""
 
-    @memoized
     def callee(self, file: ScopedFile, call: CallSite) -> Value:
-        """Return what the name in a call means."""
+        return self._callee(file, call)
+
+    @memoized
+    def _callee(self, file: ScopedFile, call: CallSite) -> Value:
+        match call.role:
+            case "implied":
+                return self.implied_type(file, call)
+            case "inherited":
+                return self.inherited_method(file, call)
+            case "injected":
+                return self.provider(file.scope_at(call.start), call.name)
+            case "annotation":
+                return self.annotation_class(file, call)
+            case "indirect":
+                return self.function_or_nothing(self._named_callee(file, call))
+            case _:
+                return self._named_callee(file, call)
+
+    def _named_callee(self, file: ScopedFile, call: CallSite) -> Value:
+        """Return what the name in an ordinary call means."""
         want = _WANT_BY_ROLE.get(call.role, "call")
         if call.receiver:
             receiver = self.evaluate_text(call.receiver, file, call.start)
@@ -134,7 +153,9 @@ class Expressions(Results):
                 position += 1
                 value = self.type_of(following.items, scope)
             elif is_group(token, "("):
-                value = self._evaluate_call(value, split(token.items, ","), scope, offset)
+                before = tokens[position - 2]
+                types = split(before.items, ",") if is_group(before, "<") and position > 2 else []
+                value = self._evaluate_call(value, WrittenArguments(split(token.items, ","), types, scope, offset))
             elif is_group(token, "["):
                 value = self._evaluate_index(self.contents(value), token.items, scope)
             elif token == "?":
@@ -150,6 +171,9 @@ class Expressions(Results):
             second = tokens[1]
             if first == "new" and not is_group(second, "("):
                 return self._evaluate_new(tokens, scope)
+            if first in ("import", "require") and is_group(second, "(") and scope.file.rules.default_export:
+                module = self.loaded_module(second, scope.file)
+                return Foreign("Promise", (module,)) if first == "import" else module, 2
             if is_group(first, "(") and (is_name(second) or _is_call_reference(second)):  # a cast: `(Type) value`
                 return self.type_of(first.items, scope), len(tokens)
             if braces := _struct_literal_braces(tokens):
@@ -198,33 +222,28 @@ class Expressions(Results):
 
     @memoized
     def _call_site_result(self, file: ScopedFile, call: CallSite) -> Value:
-        return self.call_result(self.callee(file, call), self.argument_values(file, call))
+        function = self.callee(file, call)
+        has_type_arguments = call.opens - call.start - len(call.name.encode()) >= len("<T>")
+        if isinstance(function, Foreign) and (has_type_arguments or library.depends_on_arguments(function)):
+            return self.library_result(function, self.arguments_in_source(file, call))
+        if isinstance(self.contents(function), Store):  # its argument is a selector
+            return None
+        return self.call_result(function, self.argument_values(file, call))
 
-    def _evaluate_call(self, function: Value, arguments: list[Tokens], scope: Scope, offset: int) -> Value:
+    def _evaluate_call(self, function: Value, arguments: WrittenArguments) -> Value:
         """Return the result of calling a value with the arguments that are written after it."""
         if isinstance(function, Instance) and function.is_super:
             return function  # `super()`
-        if isinstance(function, Foreign) and arguments:
-            return self._evaluate_library_call(function, arguments[0], scope, offset)
-        arguments_matter = isinstance(function, Named) and (function.scopes[0].generics or len(function.scopes) > 1)
-        if arguments_matter:
-            return self.call_result(function, [self._evaluate_contents(part, scope, offset) for part in arguments])
-        return self.call_result(function, None)
-
-    def _evaluate_library_call(self, function: Foreign, first_argument: Tokens, scope: Scope, offset: int) -> Value:
-        """Return the result of a library's function, which for some of them depends on the first argument."""
-        name, receiver = library.short_name(function), function.receiver
-        if name in ("cast", "make") or function.name == "new":
-            return self.type_of(first_argument, scope)
-        only_wraps = isinstance(receiver, Foreign) and library.short_name(receiver) in scope.file.rules.transparent
-        if only_wraps or library.returns_first_argument(function):
-            return self._evaluate_contents(first_argument, scope, offset)
-        if function.name == "type":
-            return self.member(self.evaluate(first_argument, scope, offset), "__class__", "value")
-        if name in ("enumerate", "next"):
-            item = self.element(self.evaluate(first_argument, scope, offset), in_loop=True)
-            return item if name == "next" else library.list_of(library.tuple_of(None, item))
-        return library.call_result(function)
+        if isinstance(function, Foreign):
+            return self.library_result(function, arguments)
+        if isinstance(held := self.contents(function), Store):
+            return self.selected(held, arguments)
+        if not isinstance(function, Named) or not (function.scopes[0].generics or len(function.scopes) > 1):
+            return self.call_result(function, None)
+        types = [self.type_of(written, arguments.scope) for written in arguments.types]
+        given = tuple(zip(function.scopes[0].generics, types, strict=False))
+        values = [self._evaluate_contents(part, arguments.scope, arguments.offset) for part in arguments.values]
+        return self.call_result(function._replace(type_bindings=given + function.type_bindings), values)
 
     def _evaluate_index(self, value: Value, index: Tokens, scope: Scope) -> Value:
         """Return the value of `value[index]`."""

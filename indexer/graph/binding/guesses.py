@@ -9,7 +9,7 @@ from collections.abc import Collection
 from ...facts import Snapshot
 from ...languages.shared.scopes import CallSite, Scope, ScopedFile
 from .definitions import MEMBER_HOLDERS, UNNAMEABLE_KINDS, suitable
-from .meanings import Unbound, Value
+from .meanings import Named, Unbound, Value
 from .targets import TargetFinder, Targets, takes_besides_receiver
 
 # For a call with an unknown receiver, a longer list of candidates tells a reader nothing.
@@ -48,8 +48,21 @@ class Guesses(TargetFinder):
         self, value: Value, file: ScopedFile, offset: int, target: Scope, call: CallSite | None = None
     ) -> bool:
         """Tell whether the name at an offset is unbound, and may mean `target`. Pass `call` if it is called there."""
-        if not isinstance(value, Unbound) or value.name != target.name or not _is_within_reach(target, file, offset):
+        if call and isinstance(value, Named) and value.scopes[0].kind == "variable":
+            value = self.contents(value)  # `export const { added } = slice.actions`
+        if not isinstance(value, Unbound) or not self._has_name(target, value.name):
             return False
+        return _is_within_reach(target, file, offset) and self._fits_place(value, file, offset, target, call)
+
+    def _has_name(self, target: Scope, name: str) -> bool:
+        """Tell whether a name may be a definition's. One that a convention gives to many methods tells nothing."""
+        if name == target.name:
+            return True
+        is_rare = target.kind == "field" or len(self.paths_defining(target.name)) <= _MAX_GUESSES
+        return is_rare and name in self.written_names(target)
+
+    def _fits_place(self, value: Unbound, file: ScopedFile, offset: int, target: Scope, call: CallSite | None) -> bool:
+        """Tell whether the way in which a name is written suits a definition of that name."""
         rules, target_rules = file.rules, target.file.rules
         if target.parent and not target.owner:
             if target.parent is target.file.root and not value.is_member:
@@ -61,7 +74,7 @@ class Guesses(TargetFinder):
         may_have_receiver = value.is_member or (call is not None and rules.hidden_receivers)
         if not may_have_receiver or not _is_member(target):
             return False
-        if call and not _may_run(call, file.scope_at(offset), target):
+        if call and not _may_run(call, file.scope_at(offset), target, value.name in self.written_names(target)):
             return False
         return value.lacking_type is None or self._subtype_may_have(value.lacking_type, target)
 
@@ -93,8 +106,10 @@ def _is_member(scope: Scope) -> bool:
     return bool(scope.owner) or (scope.parent is not None and scope.parent.kind in MEMBER_HOLDERS)
 
 
-def _may_run(call: CallSite, caller: Scope, member: Scope) -> bool:
+def _may_run(call: CallSite, caller: Scope, member: Scope, is_generated: bool) -> bool:
     """Tell whether the form of a call suits a member. A method is never guessed to call itself."""
+    if is_generated:  # its parameters are not those of the member
+        return caller.file.rules.admits(member, call, caller)
     if not suitable([member], "call") or caller.origin == member.symbol:
         return False
     if call.arguments is not None and not takes_besides_receiver(member, len(call.arguments)):

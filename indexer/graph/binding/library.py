@@ -23,10 +23,26 @@ _UNWRAP_METHODS = words("unwrap expect unwrap_or unwrap_or_else unwrap_or_defaul
 # The result of these methods can be treated like their receiver.
 SAME_TYPE_METHODS = _UNWRAP_METHODS | words("""clone copy to_owned as_ref as_mut as_deref borrow borrow_mut lock read
     write iter iter_mut into_iter iterator stream filter slice concat sort sorted reverse rev skip cloned copied
-    peekable drain ok ok_or ok_or_else map_err context with_context as_slice to_vec""")
+    peekable drain ok ok_or ok_or_else map_err context with_context as_slice to_vec into_inner""")
 # The result of these functions is their first argument, or a collection of its elements.
 _RETURN_FIRST_ARGUMENT = words("""copy deepcopy replace reversed sorted list tuple set frozenset iter append
-    requireNonNull checkNotNull freeze Some Ok""")
+    requireNonNull checkNotNull freeze Some Ok reactive shallowReactive markRaw toRaw""")
+# The result of these functions is an instance of the class that they are given, as an argument or a type argument.
+LOCATORS = words("""inject app resolve make makeWith getBean ForeignKey OneToOneField get_object_or_404 GetService
+    GetRequiredService GetRequiredKeyedService GetComponent AddComponent Resolve Deserialize DeserializeObject
+    viewModel viewModels activityViewModels hiltViewModel koinViewModel koinInject""")
+# Calling the result of these functions calls the function that they are given, or that their loader imports.
+FUNCTION_WRAPPERS = words("""memo forwardRef observer useCallback debounce throttle memoize once assign lazy dynamic
+    loadable defineAsyncComponent""")
+# The result of these functions has the members that are written in their arguments.
+STORE_MAKERS = words("""defineStore create createStore createWithEqualityFn defineComponent reactive observable
+    makeAutoObservable pgTable mysqlTable sqliteTable""")
+# The result of these functions is a `Ref` of their argument.
+REFERENCE_MAKERS = words("ref shallowRef useRef createRef")
+# These types keep a value of their type argument in one of these fields.
+_REFERENCE_TYPES = words("""Ref ShallowRef ComputedRef RefObject MutableRefObject Lazy IOptions IOptionsSnapshot
+    IOptionsMonitor StateFlow MutableStateFlow LiveData MutableLiveData BehaviorSubject""")
+_REFERENCE_FIELDS = words("value Value current CurrentValue")
 # Functions whose names start like this can return any object of the project.
 _MAY_RETURN_ANYTHING = re.compile(
     r"_*(get|pop|load|next|find|first|last|min|max|choice|resolve|assign|create|use[A-Z]|mock|partial|import|"
@@ -65,6 +81,12 @@ def is_callback(value: Foreign) -> bool:
     return value.name.endswith(("Consumer", "Function", "Predicate", "Operator"))
 
 
+def referenced(container: Foreign, field: str) -> Value:
+    """Return what a field such as `ref.value` holds, or None if the container has no such field."""
+    is_reference = field in _REFERENCE_FIELDS and short_name(container) in _REFERENCE_TYPES
+    return element(container) if is_reference else None
+
+
 def element(container: Foreign) -> Value:
     """Return what indexing a container gives."""
     if is_tuple(container):
@@ -86,6 +108,12 @@ def returns_first_argument(function: Foreign) -> bool:
     """Tell whether the result of a library's function can be treated like its first argument."""
     is_container_method = isinstance(function.receiver, Foreign) and bool(function.receiver.arguments)
     return short_name(function) in _RETURN_FIRST_ARGUMENT and not is_container_method
+
+
+def depends_on_arguments(function: Foreign) -> bool:
+    """Tell whether a library's function is known to hand back something of the project that it is given."""
+    name = short_name(function)
+    return name in LOCATORS or name in FUNCTION_WRAPPERS or function.name == "Promise.all"
 
 
 def call_result(function: Foreign) -> Value:

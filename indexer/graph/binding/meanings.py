@@ -31,6 +31,7 @@ class Named(NamedTuple):
     scopes: tuple[Scope, ...]
     receiver: Value = None  # the value that it was reached through
     type_bindings: TypeBindings = ()
+    written_name: str = ""  # the name that it was reached by, if that is one of its `written_names`
 
 
 class Foreign(NamedTuple):
@@ -64,6 +65,12 @@ class Shape(NamedTuple):
     scope: Scope  # where it is written
 
 
+class Store(NamedTuple):
+    """This is an object that a library made from the members written in a variable, as `defineStore({…})` does."""
+
+    variable: Scope
+
+
 class Either(NamedTuple):
     """This is one of several values, and nothing shows which."""
 
@@ -78,7 +85,7 @@ class Unbound(NamedTuple):
     lacking_type: Scope | None = None  # the receiver's type lacks the member, so only a subtype's can be meant
 
 
-Value = Instance | Named | Foreign | Module | Signature | Shape | Either | Unbound | None  # None: nothing is known
+Value = Instance | Named | Foreign | Module | Signature | Shape | Store | Either | Unbound | None  # None: unknown
 TypeBindings = tuple[tuple[str, Value], ...]  # the names of type parameters, each with its value
 
 NULL = Foreign("null")

@@ -3,13 +3,13 @@
 Invariant: a member that the project may define, though no declaration leads to it, gives `Unbound`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
 from ...languages.shared.scopes import TYPES, Local, Scope, ScopedFile, Variable, same_shape
 from . import library
 from .bases import Bases
-from .definitions import suitable
+from .definitions import members_written_in, suitable
 from .meanings import (
     NULL,
     Either,
@@ -18,6 +18,7 @@ from .meanings import (
     Module,
     Named,
     Shape,
+    Store,
     TypeBindings,
     Unbound,
     Value,
@@ -64,6 +65,8 @@ class Members(Bases):
                 return self._library_member(value, name)
             case Shape():
                 return self.type_of(shape_member_type(value, name), value.scope) or Unbound(name, is_member=True)
+            case Store():
+                return _store_member(value, name)
             case Unbound(name="", is_member=False):  # a module that cannot be found
                 return Unbound(name, is_member=False)
             case _:
@@ -92,11 +95,13 @@ class Members(Bases):
         """Return a member that is reached through a type or a function itself, as in `Type.name`."""
         scope = value.scopes[0]
         instance = self.instance(value) if scope.kind in TYPES else Instance(scope)
-        if name in scope.file.rules.self_words or name == "prototype":
+        rules = scope.file.rules
+        if name in rules.self_words or name in rules.own_instance_names or name == "prototype":
             return instance
         found = self.member(instance, name, want)
-        if scope.kind not in TYPES and isinstance(found, Unbound):  # a built-in member of functions, such as `bind`
-            return Foreign(name)
+        if scope.kind not in TYPES and isinstance(found, Unbound):
+            # It is a component that was attached to another, as in `Tabs.Panel`, or a built-in such as `bind`.
+            return Unbound(name, is_member=False) if name[:1].isupper() else Foreign(name)
         return found._replace(receiver=value) if isinstance(found, Named) else found
 
     def _library_member(self, value: Foreign, name: str) -> Value:
@@ -105,6 +110,8 @@ class Members(Bases):
         if isinstance(container, Foreign) and container.arguments:  # the value is a container's field: `ref.current`
             field = library.element(container) if library.is_mapping(container) else None
             return self.member(field, name, "call")
+        if held := library.referenced(value, name):
+            return held
         type_name = library.short_name(value)
         if name.isdigit() and type_name == "tuple" and int(name) < len(value.arguments):
             return value.arguments[int(name)]
@@ -144,7 +151,32 @@ class Members(Bases):
         may_be_nested_type = want == "type" and rules.implicit_self and not value.is_super
         if may_be_nested_type and (nested := suitable(value.type.definitions.get(name, ()), want)):
             return Named(nested)
-        return self._search_type_and_bases(value, name, want)
+        found = self._search_type_and_bases(value, name, want)
+        if isinstance(found, Unbound) and want != "type":
+            return self._generated_member(value, name) or self._forwarded_member(value, name, want) or found
+        return found
+
+    def _generated_member(self, value: Instance, written: str) -> Value:
+        """Return the member that a compiler or framework offers under another name, as `getSize` for `size`."""
+        for name in value.type.file.rules.declared_names(written):
+            for kind in ("call", "value"):
+                found = self._search_type_and_bases(value, name, kind)
+                if isinstance(found, Named) and written in self.written_names(found.scopes[0]):
+                    return found._replace(written_name=written)
+        return None
+
+    def written_names(self, scope: Scope) -> Collection[str]:
+        """Return the names besides its own by which code uses a definition."""
+        return scope.file.rules.written_names(self.project, scope)
+
+    def _forwarded_member(self, value: Instance, name: str, want: Want) -> Value:
+        """Return a member of the class that a facade stands for."""
+        for method in value.type.definitions.get(value.type.file.rules.forwarding_method, ()):
+            returned = self.assigned_value(method.file, method.having("return"))
+            if isinstance(returned, Foreign) and returned.name == "Class":
+                return self.member(library.element(returned), name, want)
+            return Unbound(name, is_member=True)  # it names a service by a string
+        return None
 
     def _search_type_and_bases(self, value: Instance, name: str, want: Want) -> Value:
         """Return the nearest member of a name, with its inherited overloads, or the value assigned to it."""
@@ -205,6 +237,14 @@ class Members(Bases):
     def assigned_value(self, file: ScopedFile, assignments: list[Local]) -> Value:
         """Merge the values of several assignments or `return` statements into one."""
         return either(self.variable(file, Variable(local, ())) for local in assignments[:MAX_ASSIGNMENTS])
+
+
+def _store_member(store: Store, name: str) -> Value:
+    """Return a member that is written in a store's definition."""
+    if name == "getState":
+        return store  # calling a store gives the store again
+    members = members_written_in(store.variable, name)
+    return Named(members) if members else Unbound(name, is_member=True)
 
 
 def _is_in_trait_impl(member: Scope) -> bool:

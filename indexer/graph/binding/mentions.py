@@ -12,9 +12,10 @@ from ...languages.shared.project import shared_folders
 from ...languages.shared.scopes import Imported, Scope, ScopedFile
 from .definitions import MEMBER_HOLDERS
 from .edges import Edges
-from .meanings import Named, Value
+from .meanings import Named, Store, Value
 
 _FEW_FILES = 20  # reading this many files is quicker than narrowing them down
+_WRAPPABLE_KINDS = ("function", "method", "class")
 _REACHABLE_HOLDERS = VALUE_KINDS | {"module", "file"}  # other files can name what is defined inside these
 
 
@@ -54,22 +55,28 @@ class Mentions(Edges):
     def mentions(self, scope: Scope) -> Iterator[Mention]:
         """Yield the files that may refer to a definition. A file comes again for each new name that is exported."""
         home, equivalents = scope.file, self.equivalents(scope)
-        if _is_local(scope):
+        if _is_local(scope) and not self._is_in_store(scope):
             aliases = self._aliases(home, scope.name, equivalents)
             if not any(aliases.values()):  # no object hands it out
                 yield Mention(home, {scope.name, *aliases})
                 return
-        queue = [(scope.name, home)]
-        seen = {_search_key(scope.name, home, home)}
+        names = [scope.name, *sorted(set(self.written_names(scope)) - {scope.name})]
+        queue = [(name, home) for name in names]
+        seen = {_search_key(name, home, home) for name in names}
         for name, exporter in queue:
             for file in self.files_nearest_first(self._paths_that_may_use(scope, name, exporter), home):
                 aliases = self._aliases(file, name, equivalents)
-                yield Mention(file, {name, *aliases})
+                yield Mention(file, {name, *aliases, *(names if name in names else ())})
                 for alias, is_exported in aliases.items():
                     key = _search_key(alias, file, home)
                     if is_exported and key not in seen:
                         seen.add(key)
                         queue.append((alias, file))
+
+    def _is_in_store(self, scope: Scope) -> bool:
+        """Tell whether a function is written in the definition of a store, which hands it out."""
+        number = scope.origin.parent
+        return number >= 0 and isinstance(self.contents(Named((scope.file.definitions[number],))), Store)
 
     def _paths_that_may_use(self, scope: Scope, name: str, exporter: ScopedFile) -> set[str]:
         """Return the paths of the files that may use a definition under a name that one file exports."""
@@ -91,12 +98,31 @@ class Mentions(Edges):
                 value = self.imported(file, item, "call")
                 if name == default and not item.name:  # the whole module is imported
                     value = self.member(value, default, "call")
-                if _means_any(value, equivalents):
+                if _means_any(value, equivalents) or self._wraps_any(value, equivalents):
                     aliases[item.local] = not item.visible or file.rules.exports == "all"
         for alias, expression, offset, is_exported in file.renamings(name):
             if _means_any(self.contents(self.evaluate_text(expression, file, offset)), equivalents):
                 aliases[alias] = is_exported
+        if file.rules.hoists and any(scope.kind in _WRAPPABLE_KINDS for scope in equivalents):
+            aliases |= self._wrapper_names(file, name, equivalents)
         return aliases
+
+    def _wrapper_names(self, file: ScopedFile, name: str, equivalents: set[Scope]) -> dict[str, bool]:
+        """Return the variables of a file that wrap a function, each with whether its importers can see it."""
+        names: dict[str, bool] = {}
+        for alias, expression, offset, is_exported in file.wrappings(name):
+            is_wrapped = is_exported and not equivalents.isdisjoint(self.wrapped_functions(expression, file, offset))
+            if is_wrapped or _means_any(self.contents(self.evaluate_text(expression, file, offset)), equivalents):
+                names[alias] = is_exported
+        return names
+
+    def _wraps_any(self, value: Value, equivalents: set[Scope]) -> bool:
+        """Tell whether a value is a variable that holds or wraps one of these definitions."""
+        if not isinstance(value, Named):
+            return False
+        return _means_any(self.contents(value), equivalents) or not equivalents.isdisjoint(
+            self.wrapped_in(value.scopes[0])
+        )
 
 
 def _search_key(name: str, exporter: ScopedFile, home: ScopedFile) -> tuple[str, ScopedFile | None]:

@@ -10,7 +10,7 @@ from ...facts import CALLABLE_KINDS
 from ...languages.shared.base import LIBRARY
 from ...languages.shared.project import closest
 from ...languages.shared.scopes import FUNCTIONS, TYPES, Imported, Scope, ScopedFile, Variable
-from .definitions import MEMBER_HOLDERS, suitable
+from .definitions import MEMBER_HOLDERS, members_written_in, suitable
 from .meanings import Foreign, Instance, Module, Named, Unbound, Value, Want, either
 from .modules import Modules
 
@@ -35,7 +35,16 @@ class Names(Modules):
                     return value
             if around.kind in FUNCTIONS:
                 runs_later = True
-        return self._undeclared(name, scope.file, want)
+        return self._component_member(name, scope) or self._undeclared(name, scope.file, want)
+
+    def _component_member(self, name: str, scope: Scope) -> Value:
+        """Return the method of a component's default export that a name in its markup means."""
+        rules = scope.file.rules
+        if not rules.has_markup or scope.parent:
+            return None
+        exports = scope.definitions.get(rules.default_export, ())
+        members = tuple(member for export in exports for member in members_written_in(export, name))
+        return Named(members) if members else None
 
     def _search_scope(
         self, name: str, scope: Scope, offset: int, want: Want, skip: Imported | None, runs_later: bool

@@ -20,6 +20,8 @@ UNREADABLE = "?"  # stands for a receiver that is missing or too long
 _NAME = re.compile(rb"(?<![\w$\x80-\xff])#?[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
 _END_OF_NAME = rb"(?![\w$\x80-\xff])"
 _ACCESS_OR_ASSIGNMENT = re.compile(rb" *([.\[]|=[^=>])")
+_ASSIGNMENT = re.compile(rb" *=[^=>]")
+_QUOTED_PATH = re.compile(r"(\\*\w+(::|\\+))*")
 _QUOTED_TYPE = re.compile(r"[\w.]+(\[.*\])?( \| [\w.]+)*")  # also matches a name in a list of exports
 _MAX_RECEIVER_BYTES = 1000
 _MAX_SEPARATOR_BYTES = max(map(len, SEPARATORS))
@@ -36,6 +38,8 @@ class Occurrence(NamedTuple):
     is_quoted: bool = False
     is_type: bool = False
     is_shorthand: bool = False  # it is a field and a variable at once: `{ size }`
+    quoted_path: str = ""  # for a quoted name, the module or type that is written before it
+    is_assigned: bool = False
     is_used_as_data: bool = False  # a member or index of it follows, or it is given a value
 
 
@@ -61,8 +65,9 @@ def occurrences(source: bytes, root: Node, rules: Language, spans: list[tuple[in
         row, _ = node.start_point
         is_text = "string" in node.type or node.type.endswith(("_text", "_literal"))
         if is_text:
-            if rules.quoted_types and _QUOTED_TYPE.fullmatch(text_of(node)):
-                yield Occurrence(name, start, line=row + 1, is_quoted=True)
+            path = _quoted_path(node, source[node.start_byte : start].decode(errors="replace"), end, rules)
+            if path is not None:
+                yield Occurrence(name, start, line=row + 1, is_quoted=True, quoted_path=path)
         elif node.byte_range == (start, end):
             receiver, is_label = _receiver_of(node, rules)
             yield Occurrence(
@@ -73,8 +78,31 @@ def occurrences(source: bytes, root: Node, rules: Language, spans: list[tuple[in
                 is_label=is_label,
                 is_type="type" in node.type,
                 is_shorthand="shorthand" in node.type,
+                is_assigned=_ASSIGNMENT.match(source, end) is not None,
                 is_used_as_data=is_label or _ACCESS_OR_ASSIGNMENT.match(source, end) is not None,
             )
+
+
+def _quoted_path(text: Node, before: str, end: int, rules: Language) -> str | None:
+    """Return the module or type that stands before a name in a string, or None if that string names no code."""
+    if rules.quoted_types:
+        if not _QUOTED_TYPE.fullmatch(text_of(text)):
+            return None
+        return before.removesuffix(".") if before.endswith(".") else ""
+    holder = text.parent.parent if text.parent else None
+    if holder is None or holder.type not in rules.names_in_strings:
+        return None
+    if end != text.end_byte or not _QUOTED_PATH.fullmatch(before):
+        return None
+    if holder.type == "token_tree" and (holder.parent is None or holder.parent.type != "attribute"):
+        return None  # the arguments of a macro, not of `#[serde(default = "name")]`
+    if "\\" in before:  # such a path starts at the root
+        return "\\" + before.strip("\\")
+    first = holder.prev_named_sibling
+    if "array" in holder.type:  # `[$this, "name"]` or `[Cart::class, "name"]`
+        is_pair = first is not None and holder.parent is not None and holder.parent.named_child_count == 2
+        return _receiver_text(first) if is_pair else None
+    return before.removesuffix("::")
 
 
 def _receiver_of(node: Node, rules: Language) -> tuple[str, bool]:
@@ -85,9 +113,13 @@ def _receiver_of(node: Node, rules: Language) -> tuple[str, bool]:
     if parent and parent.type in rules.labels and parent.start_byte == node.start_byte:
         argument_list = parent.parent
         return _receiver_text(argument_list.prev_named_sibling if argument_list else None), True
+    block = parent.parent if parent and rules.initializers and parent.child_by_field_name("left") == node else None
+    if block and block.parent and block.type in rules.initializers:  # `new Item { Done = false }`
+        return _receiver_text(block.parent.child_by_field_name("type")), True
     separator = _previous_sibling(node)
     if separator and _separates_member(separator, rules):
-        return _receiver_text(_previous_sibling(separator)), False
+        is_suffix = parent is not None and parent.type.endswith("_suffix")  # a node for the sign and the name together
+        return _receiver_text(_previous_sibling(parent if parent and is_suffix else separator)), False
     return "", False
 
 

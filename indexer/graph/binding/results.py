@@ -9,7 +9,7 @@ from ...facts import VALUE_KINDS
 from ...languages.shared.scopes import FUNCTIONS, TYPES, Scope
 from ...languages.shared.tokens import Step, Tokens, is_group, is_name
 from . import library
-from .definitions import is_accessor, is_typed_function_variable, takes_receiver
+from .definitions import holds_definitions, is_accessor, is_typed_function_variable, takes_receiver
 from .meanings import (
     NULL,
     SOME_LIBRARY_VALUE,
@@ -19,6 +19,7 @@ from .meanings import (
     Module,
     Named,
     Signature,
+    Store,
     TypeBindings,
     Unbound,
     Value,
@@ -34,6 +35,8 @@ from .types import type_bindings_of
 _QUALIFIERS = (Foreign("typing.Final"), Foreign("typing.TypeAlias"))
 # A type with one of these methods decides for itself what awaiting it gives.
 _FUTURE_METHODS = ("then", "__await__", "poll", "into_future")
+# A value of one of these types is the class of its type argument.
+_CLASS_TYPES = ("Type", "Class", "Constructor", "Ctor", "Newable")
 
 
 class Results(Members):
@@ -64,16 +67,34 @@ class Results(Members):
             for definition in variable.scopes[:MAX_ASSIGNMENTS]
             if definition.value
         )
+        if initial in (None, SOME_LIBRARY_VALUE) and holds_definitions(scope):
+            return Store(scope) if self._is_made_by(scope, library.STORE_MAKERS) else None
         if initial:
             return initial
         if isinstance(variable.receiver, Instance):
             return self.assigned_attribute(variable.receiver, scope.name)
         return self.assigned_value(scope.file, scope.file.assigned.get(scope.name, []))
 
+    def _is_made_by(self, variable: Scope, makers: frozenset[str]) -> bool:
+        """Tell whether a variable's value starts with a call of one of these functions of a library."""
+        file = variable.file
+        following = file.calls_between(variable.named, variable.end)
+        first = min(following, key=lambda call: call.start, default=None)
+        if first is None or first.receiver or first.name not in makers:
+            return False
+        return isinstance(self.lookup(first.name, variable, first.start, "call"), Foreign | Unbound)
+
     def call_result(self, function: Value, arguments: Sequence[Value] | None) -> Value:
         """Return the result of calling a value. `arguments` is None if they are unknown."""
-        function = self.contents(function)
+        if isinstance(function, Named) and function.written_name and function.scopes[0].kind in VALUE_KINDS:
+            is_setter = function.written_name.startswith(("set", "with"))
+            return function.receiver if is_setter else self.contents(function)
+        return self._held_function_result(self.contents(function), arguments)
+
+    def _held_function_result(self, function: Value, arguments: Sequence[Value] | None) -> Value:
         match function:
+            case Store():
+                return function
             case Either():
                 return either(self.call_result(option, arguments) for option in function.options)
             case Foreign():
@@ -198,6 +219,8 @@ class Results(Members):
         if variant_name[-1] in ("Some", "Ok"):
             return library.tuple_of(library.unwrapped(value))
         found = self.evaluate(variant_name, scope, scope.start, "type")
+        if isinstance(found, Foreign) and variant_name[-1] in scope.file.rules.transparent:  # `Json(body)`
+            return library.tuple_of(value)
         if not isinstance(found, Named):
             return None
         variant = found.scopes[0]
@@ -210,7 +233,8 @@ def _call_methods(type_: Scope) -> list[Scope]:
     """Return the members that say how a value of a type is called."""
     if type_.kind == "interface" and type_.file.rules.separate_methods:
         return [member for member in type_.children if member.origin.abstract]  # a lambda can stand for these
-    return [member for member in type_.children if member.kind == "signature" or member.name == "__call__"]
+    names = type_.file.rules.call_methods
+    return [member for member in type_.children if member.kind == "signature" or member.name in names]
 
 
 def _signature_of(function: Scope, type_bindings: TypeBindings) -> Signature:
@@ -227,6 +251,9 @@ def _infer_type_bindings(function: Scope, arguments: Sequence[Value]) -> TypeBin
             have_one_argument = len(written.items) == 1 and len(value.arguments) == 1
             if have_one_argument:
                 written, value = written.items[0], value.arguments[0]
+        elif is_group(written, "<") and parameter.type[0] in _CLASS_TYPES and isinstance(value, Named):
+            is_class = value.scopes[0].kind == "class" and len(written.items) == 1
+            written, value = (written.items[0], Instance(value.scopes[0])) if is_class else (None, None)
         says_something = not isinstance(value, Unbound) and value != NULL
         if is_name(written) and written in function.generics and says_something:
             found.append((written, value))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from ...facts import VALUE_KINDS
+from ...languages.shared import markup
 from ...languages.shared.base import Language
 from ...languages.shared.scopes import TYPES, CallSite, Scope, ScopedFile
 from .definitions import UNNAMEABLE_KINDS, is_accessor
@@ -31,10 +32,30 @@ class Binder(Mentions):
         keywords: set[str] = set()
         if scope.kind in TYPES:  # inside a class, `cls()` and `Self(…)` construct it
             keywords = {*rules.self_types, *rules.self_words, *rules.super_words, "cls"}
+        for file, call in self._candidate_calls(scope, keywords):
+            if edge := self._call_edge_to(scope, equivalents, file, call):
+                yield edge
+        if scope.kind == "method" and self.written_names(scope):
+            yield from self._property_calls(scope, equivalents)
+
+    def _candidate_calls(self, scope: Scope, keywords: set[str]) -> Iterator[tuple[ScopedFile, CallSite]]:
+        """Yield the calls that may run a definition: those of its names, and those that do not spell their callee."""
+        nameless_role = "implied" if scope.kind in TYPES else "inherited"
         for file, names in self.mentions(scope):
-            for call in file.calls_of(names | keywords):
-                if edge := self._call_edge_to(scope, equivalents, file, call):
-                    yield edge
+            for call in file.calls_of(names | keywords) + file.calls_with_role(nameless_role):
+                yield file, call
+        owner = self.owner_scope(scope) if scope.name in scope.file.rules.call_methods else None
+        if owner:  # any name may hold the object, so every call counts in the files that name its type
+            mentions = [mention for type_ in [owner, *self.subtypes(owner)] for mention in self.mentions(type_)]
+            for file in dict.fromkeys(mention.file for mention in mentions):
+                for call in file.calls.values():
+                    yield file, call
+
+    def _property_calls(self, accessor: Scope, equivalents: set[Scope]) -> Iterator[Edge]:
+        """Yield the places where another language reads or assigns the property that a getter or setter stands for."""
+        for mention in self.mentions(accessor):
+            if mention.file.rules.properties_call_accessors:
+                yield from (edge for edge in self._uses_of(accessor, equivalents, mention) if edge.kind == "calls")
 
     def _call_edge_to(self, scope: Scope, equivalents: set[Scope], file: ScopedFile, call: CallSite) -> Edge | None:
         """Return the edge from one call to a definition, or None if the call cannot run it."""
@@ -56,6 +77,10 @@ class Binder(Mentions):
         """Tell whether a call that is bound to `base_method` can run `method`, given the type of its receiver."""
         receivers = [callee.receiver for callee in callees if base_method in callee.scopes]
         types = [receiver.type for receiver in receivers if isinstance(receiver, Instance) and not receiver.is_super]
+        if base_method.file.rules.static_separator:  # `Trait::method(value)` dispatches too
+            types += [
+                named.scopes[0] for named in receivers if isinstance(named, Named) and named.scopes[0].kind == "trait"
+            ]
         owner = self.owner_scope(method)
         receiver_fits = any(base_method.file.rules.structural or self.is_subtype(owner, type_) for type_ in types)
         return receiver_fits and self.overrides(method, base_method)
@@ -185,6 +210,7 @@ class Binder(Mentions):
 
     def importers(self, path: str) -> Iterator[Edge]:
         """Yield the imports of a file or of its definitions, following the files that export them again."""
+        yield from self._tags_of(path)
         queue = [path]
         for exporter_path in queue:
             exporter = self.file(exporter_path)
@@ -195,6 +221,24 @@ class Binder(Mentions):
                 yield from edges
                 if edges and file.path not in queue and _exports_again(file, {edge.line for edge in edges}):
                     queue.append(file.path)
+
+    def _tags_of(self, path: str) -> Iterator[Edge]:
+        """Yield the tags that render a component's file. One that no import explains may be registered globally."""
+        component = self.file(path)
+        if component is None or not component.rules.has_markup:
+            return
+        own_name = markup.component_name(path)
+        phrases = [*component.rules.spellings(self.project, path), own_name, " ".join(markup.tag_words(own_name))]
+        for file in self.files_nearest_first(self.paths_mentioning(phrases), component):
+            if not file.rules.has_markup:
+                continue
+            import_lines = {edge.line for edge in self.import_edges(file) if edge.target.path == path}
+            names = {item.local: True for item in file.imports if item.line in import_lines and item.name == "default"}
+            if own_name not in file.root.imported:
+                names[own_name] = False
+            for name, certain in names.items():
+                for line in markup.tag_lines(self.snapshot.text(file.path), name):
+                    yield Edge("uses", file.root.origin, line, component.root.origin, certain)
 
 
 def _exports_again(file: ScopedFile, import_lines: Collection[int]) -> bool:

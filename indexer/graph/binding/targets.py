@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...facts import CALLABLE_KINDS
 from ...languages.shared.scopes import TYPES, CallSite, Imported, Scope, ScopedFile, takes
+from . import library
 from .definitions import in_several_files, is_accessor
 from .hierarchy import Hierarchy
 from .meanings import Foreign, Instance, Module, Named, Unbound, Value, Want, options
@@ -20,7 +21,23 @@ class TargetFinder(Hierarchy):
     """This layer turns the meanings of names into definitions."""
 
     def call_targets(self, file: ScopedFile, call: CallSite) -> Targets:
-        """Return the definitions that a call runs, looking through any variable that only renames one."""
+        """Return the definitions that a call runs, also through a variable, a wrapper or a callable object."""
+        callee = self.callee(file, call)
+        targets = self._named_targets(file, call)
+        if file.rules.call_methods and call.role == "call":
+            targets |= self._targets_among(self.object_call_methods(callee))
+        if isinstance(callee, Named) and file.rules.hoists:
+            targets = dict.fromkeys(self.wrapped_in(callee.scopes[0]), False) | targets
+        return targets
+
+    def wrapped_in(self, variable: Scope) -> tuple[Scope, ...]:
+        """Return the function that a variable's value may wrap, as in `Page = withUser(Form)`."""
+        if variable.kind not in ("variable", "constant") or not variable.value:
+            return ()
+        return self.wrapped_functions(variable.value, variable.file, variable.named)
+
+    def _named_targets(self, file: ScopedFile, call: CallSite) -> Targets:
+        """Return the definitions that a call names, looking through any variable that only renames one."""
         groups: list[Sequence[Scope]] = []
         for callee in options(self.callee(file, call)):
             if isinstance(callee, Module) and file.rules.default_export:
@@ -112,16 +129,53 @@ class TargetFinder(Hierarchy):
                 yield use, self._meaning(file, use)
 
     def _meaning(self, file: ScopedFile, use: Occurrence) -> Value:
+        if use.is_quoted and (quoted := self._quoted_meaning(file, use)):
+            return quoted
         want = "type" if use.is_type or use.is_quoted else "value"
         if use.is_label:
             return self._label_meaning(file, use, want)
         if not use.receiver:
             return self._bare_name_meaning(file, use, want)
         receiver = self.evaluate_text(use.receiver, file, use.start)
+        if file.rules.properties_call_accessors and (accessor := self._accessor(receiver, file, use)):
+            return accessor
         found = self.member(receiver, use.name, want)
         if file.rules.separate_methods and not isinstance(found, Named):  # `Type::method`
             return self.member(receiver, use.name, "call")
         return found
+
+    def _accessor(self, receiver: Value, file: ScopedFile, use: Occurrence) -> Value:
+        """Return the getter or setter of another language that reading or assigning a property calls."""
+        capitalised = use.name[:1].upper() + use.name[1:]
+        name = ("set" if use.is_assigned else "get") + capitalised
+        found = self.member(receiver, name, "call")
+        if isinstance(found, Named) and found.scopes[0].name == name and found.scopes[0].file.rules is not file.rules:
+            return found
+        return None
+
+    def _quoted_meaning(self, file: ScopedFile, use: Occurrence) -> Value:
+        """Return what a name in a string means as part of a path, or as a function that is named by a string."""
+        if file.rules.quoted_types:
+            return self._meaning_in_import_path(file, use) if use.quoted_path else None
+        if use.quoted_path:
+            holder = self.evaluate_text(use.quoted_path, file, use.start, "type")
+            if isinstance(holder, Foreign) and holder.name == "Class":
+                holder = library.element(holder)
+            found = self.member(holder, use.name, "call")
+        else:
+            found = self.lookup(use.name, file.scope_at(use.start), use.start, "call")
+        is_function = isinstance(found, Named) and found.scopes[0].kind in CALLABLE_KINDS
+        return found if is_function else Foreign(use.name)
+
+    def _meaning_in_import_path(self, file: ScopedFile, use: Occurrence) -> Value:
+        """Return what a name means in a string such as "shop.models.Cart.total", which starts with a module."""
+        first, *names = use.quoted_path.split(".")
+        value = self.module(file, first) if first else None
+        for name in (*names, use.name):
+            if not isinstance(value, Module | Named):
+                return None
+            value = self.member(value, name, "value")
+        return value if isinstance(value, Named) else None
 
     def _label_meaning(self, file: ScopedFile, use: Occurrence, want: Want) -> Value:
         """Return what the name in `Type(name=value)` or `Type{name: value}` means."""

@@ -192,6 +192,8 @@ class Types(Names):
     def _written_owner(self, holder: Scope, around: Scope) -> Value:
         """Return a value of the type that a method or block names as its owner, from outside that type's body."""
         rules = holder.file.rules
+        if holder.owner in rules.self_words and around.kind == "function":  # `this.name = () => {}`
+            return Instance(around)
         tokens = holder.file.tokens(holder.owner.removesuffix(".prototype"))
         if rules.hoists:
             value = self.evaluate(tokens, around, holder.start)

@@ -98,11 +98,22 @@ class Variables(Expressions):
             value = self._typed_parameter(parameter, function)
         elif parameter.rest:
             value = library.list_of(None)
+        elif function.symbol:
+            value = self._injected_parameter(function, name)
         else:
-            value = None if function.symbol else self._expected_parameter(function, position)
+            value = self._expected_parameter(function, position)
         for step in steps:
             value = self.unpack(value, step, function)
         return value
+
+    def _injected_parameter(self, function: Scope, name: str) -> Value:
+        """Return the value that a framework passes for a parameter without a type, or None if none does."""
+        calls = function.file.calls_with_role("injected")
+        if not any(call.name == name and function.file.scope_at(call.start) is function for call in calls):
+            return None
+        result = self.call_result(self.provider(function, name), None)
+        is_yielded = isinstance(result, Foreign) and library.short_name(result).endswith(("Generator", "Iterator"))
+        return self.element(result) if is_yielded else result
 
     def _typed_parameter(self, parameter: Parameter, function: Scope) -> Value:
         """Return a value of a parameter's declared type. A rest parameter holds a collection of such values."""

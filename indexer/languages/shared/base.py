@@ -6,7 +6,7 @@ Invariant: the shared code reads these settings and calls these methods; it neve
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from .project import Project, name_of
@@ -99,6 +99,7 @@ class Language:
     separate_methods = False  # a call never means a variable, and a bare name never a method
     hoists = False  # a function sees variables that are set after it
     labels = words("")  # the types of the nodes whose first child names a field or parameter: `name=value`
+    initializers = words("")  # the types of the nodes whose assignments set the fields of a new object
 
     # Types and calls
     parameter_style: ParameterStyle = "name: type"  # how a parameter is written
@@ -115,8 +116,18 @@ class Language:
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`
     extension_word = ""  # before a first parameter, it makes a function callable as that value's method
+    call_methods = words("")  # calling an object runs its method of one of these names
     # Patterns in expressions and types, each with its replacement in the notation that the shared code reads.
     rewordings: tuple[Rewording, ...] = ()
+
+    # What a compiler or a framework adds to the written code
+    annotation_suffix = ""  # an `@annotation` may leave this out of its class's name
+    own_instance_names = words("")  # `Type.name` is the type's one instance, or holds its static members
+    static_module = ""  # a nested module of this name lends its methods to the type around it
+    forwarding_method = ""  # a type with this method passes on what it lacks to the class that the method returns
+    properties_call_accessors = False  # `a.size` calls `getSize` or `setSize` if another language defines them
+    has_markup = False  # a file is a component, whose markup sees the members of its default export
+    names_in_strings = words("")  # the types of the nodes in which a string can name a function
 
     # The parser calls these methods, which see one file only.
 
@@ -180,6 +191,24 @@ class Language:
 
     def optional(self, project: Project, path: str) -> bool:
         """Return whether a plain build leaves a file out, so that a name more likely means a definition elsewhere."""
+        return False
+
+    # Name binding calls these methods for a definition that is used under another name than it is declared with.
+
+    def written_names(self, project: Project, scope: Scope) -> Collection[str]:
+        """Return the further names by which code uses a definition, such as those of its generated accessors."""
+        return ()
+
+    def declared_names(self, written: str) -> Iterable[str]:
+        """Return the names of the members that may have `written` among their `written_names`."""
+        return ()
+
+    def providers(self, project: Project, path: str) -> Iterable[str]:
+        """Return the other files that supply the `@injected` parameters of a file, the nearest first."""
+        return ()
+
+    def provides(self, scope: Scope, receiver: Scope) -> bool:
+        """Return whether a function supplies the `@injected` parameter of its name to the function `receiver`."""
         return False
 
     # Name binding calls these methods to follow imports.

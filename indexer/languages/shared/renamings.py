@@ -3,11 +3,12 @@
 Invariant: only the written text is compared, so a renaming is a lead for binding to check, not a proven alias.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...facts import Symbol
-from .rows import Local, PackedRows, ScopeRow
+from .rows import CALL_SIGN, Local, PackedRows, ScopeRow
 from .tokens import Notation, bindings, tokenize
 
 
@@ -37,6 +38,24 @@ def renaming_locals(locals_: PackedRows[Local], notation: Notation) -> Iterator[
                     yield name, Renaming(alias, f"{value}.{name}", start, is_shared=False)
         elif value and value[-1] not in ")]}" and pattern.isidentifier():
             yield _last_name(value), Renaming(pattern, value, start, is_shared=role == "attribute")
+
+
+def wrappings(
+    name: str, symbols: list[Symbol], scopes: PackedRows[ScopeRow], locals_: PackedRows[Local], default_export: str
+) -> list[Renaming]:
+    """Return the variables whose value is a call with an argument that ends in a name, or that loads a module."""
+    is_default = name == default_export
+    word = "import(" if is_default else name
+    argument = re.compile(r"\bimport\(" if is_default else rf"[(.]\s*{re.escape(name)}\s*[,)}}]")
+    found: list[Renaming] = []
+    for symbol, (start, value) in zip(symbols, scopes.select("start", "value"), strict=False):
+        hides_its_arguments = bool(default_export) and value.startswith(CALL_SIGN)
+        if symbol.kind != "field" and (hides_its_arguments or (word in value and argument.search(value))):
+            found.append(Renaming(symbol.name, value, start, is_shared=True))
+    for start, pattern, value in locals_.select("start", "pattern", "value"):
+        if word in value and pattern.isidentifier() and argument.search(value):
+            found.append(Renaming(pattern, value, start, is_shared=False))
+    return found
 
 
 def _last_name(expression: str) -> str:

@@ -49,7 +49,7 @@ class ScopeRow(NamedTuple):
     value: str = ""  # its value; for a function passed to a call, that call's offset and the argument's position
     owner: str = ""  # the type that it is a member of, if that is defined elsewhere
     receiver: str = ""  # the name that a method gives to its receiver
-    marks: tuple[str, ...] = ()  # its decorators as written, and the flags "accessor" and "underlying"
+    marks: tuple[str, ...] = ()  # its decorators as written, and the flags "accessor", "underlying", "wrapped"
 
 
 class Block(NamedTuple):
@@ -85,7 +85,7 @@ class CallSite(NamedTuple):
     name: str
     line: int
     receiver: str  # the expression before the name; "" for a bare call
-    role: str  # "call", "new", "macro", or "loose" for what only looks like a call
+    role: str  # the capture that found it, such as "call", "new" or "macro"
     opens: int  # where its arguments start; 0 if it has no list of them
     length: int  # the length of that list
     arguments: tuple[str, ...] | None  # kept only in languages where they choose among overloads

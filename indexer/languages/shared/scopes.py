@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 from ... import languages
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, Facts, Symbol, file_symbol
-from .renamings import Renaming, renaming_locals, renaming_symbols
+from .renamings import Renaming, renaming_locals, renaming_symbols, wrappings
 from .rows import LITERAL_SIGN, Block, Branch, CallSite, Imported, Local, Package, PackedRows, ScopeRow
 from .tokens import Parameter, Step, Tokens, bindings, cut, is_group, is_name, parameters, split, tokenize
 
@@ -204,6 +204,7 @@ class ScopedFile:
         self.package = next((package.name for package in PackedRows(Package, facts.binding)), None)
         self.imports = list(PackedRows(Imported, facts.binding))
         self._facts = facts
+        self._calls_by_role: dict[str, list[CallSite]] = {}
 
     def tokens(self, text: str) -> Tokens:
         """Return the tokens of a text from one of this file's rows."""
@@ -322,6 +323,12 @@ class ScopedFile:
         """Return the calls of any of these names."""
         return self._call_rows.where("name", set(names))
 
+    def calls_with_role(self, role: str) -> list[CallSite]:
+        """Return the calls that one capture found."""
+        if role not in self._calls_by_role:
+            self._calls_by_role[role] = self._call_rows.where("role", (role,))
+        return self._calls_by_role[role]
+
     # Names
 
     @cached_property
@@ -329,7 +336,11 @@ class ScopedFile:
         """The offsets of the names that are defined, called or imported."""
         defined = {named for named, kind in self._scope_rows.select("named", "kind") if kind != "impl"}
         imported = {item.start for item in self.imports if item.name}
-        return defined.union(self._call_rows.column("start"), imported)
+        # The name in `name.call()` may as well be an object, and the name in `: member(1)` is also a field's use.
+        called = (
+            start for start, role in self._call_rows.select("start", "role") if role not in ("indirect", "implied")
+        )
+        return defined.union(called, imported)
 
     @cached_property
     def _renamings(self) -> dict[str, list[Renaming]]:
@@ -339,6 +350,10 @@ class ScopedFile:
     def renamings(self, name: str) -> list[Renaming]:
         """Return the variables whose value is written as this name."""
         return self._renamings.get(name, [])
+
+    def wrappings(self, name: str) -> list[Renaming]:
+        """Return the variables whose value is a call that may be given this name, as in `Row = memo(name)`."""
+        return wrappings(name, self._facts.symbols, self._scope_rows, self._local_rows, self.rules.default_export)
 
 
 class _ScopeTree:
