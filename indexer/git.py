@@ -113,12 +113,23 @@ def is_top(folder: Path) -> bool:
     return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git" / "HEAD")
 
 
+def project_top(folder: Path) -> Path:
+    """Return the top of the work tree that holds a folder, or the folder itself if none does or that one ignores it."""
+    work_tree = locate(folder)
+    if work_tree is None:
+        return folder
+    try:
+        is_ignored = folder != work_tree.top and git(folder, "check-ignore", ".", ok=(0, 1))
+    except GitError:
+        return work_tree.top
+    return folder if is_ignored else work_tree.top
+
+
 def find_root(given: str | None) -> Path:
     """Return the folder to index: the one given, else the enclosing work tree, else the current folder."""
     if given is None:
         here = Path.cwd().resolve()
-        work_tree = locate(here)
-        return work_tree.top if work_tree else here
+        return project_top(here)
     if not os.path.isdir(given):
         raise DaypackError(f"The root {given!r} is not a folder. Pass --root the top folder of a project.")
     return Path(given).resolve()

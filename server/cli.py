@@ -63,7 +63,15 @@ def daypack() -> None:
     """
 
 
+def _restart_in_utf8_mode() -> None:
+    """Replace this process if the locale has another encoding for file names, which git and the index keep as UTF-8."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.environ["PYTHONUTF8"] = "1"  # for the parser processes
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
 def main() -> None:
+    _restart_in_utf8_mode()
     gc.set_threshold(700_000, 2, 2)  # facts are many small, long-lived objects, and little else is left in cycles
     os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # or Windows would run a `git.exe` that the repository holds
     for stream in sys.stdout, sys.stderr:

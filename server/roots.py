@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..indexer.errors import DaypackError
-from ..indexer.git import find_root, is_top, locate
+from ..indexer.git import find_root, is_top, locate, project_top
 
 # These folders hold many unrelated things, but a folder inside them can be a project.
 _CONTAINER = re.compile(
@@ -48,7 +48,7 @@ def is_too_broad(folder: Path) -> bool:
 def project_at(folder: Path) -> Path | None:
     """Return the work tree that holds a folder, or else the folder itself, unless that is too broad."""
     folder = as_on_disk(folder)
-    top, _ = locate(folder) or (folder, None)
+    top = project_top(folder)
     # A home folder can be a work tree for dotfiles, with projects inside it.
     return next((each for each in (top, folder) if each.is_dir() and not is_too_broad(each)), None)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .. import languages
 from ..facts import NO_FACTS, Facts, Symbol
 from ..text.read import DOUBTFUL, Skipped, digest_of, read_bytes, settled_stamp, unmasked_text
-from ..text.roles import role_of, says_generated
+from ..text.roles import is_template, role_of, says_generated
 from ..text.secrets import MASK, mask
 from ..text.words import blank_punctuation, index_words
 from .chunks import NO_OWNER, cut_into_chunks
@@ -23,6 +23,7 @@ CHUNK_BITS = 14  # a search row's id is its file's id, then this many bits for t
 CHUNK_FIELDS = 4  # the numbers stored for each chunk: first line, last line, owner and count of words
 MAX_DATA_BYTES = 2**20
 _MINIFIED_LINE = 2000
+_MINIFIED_STATEMENT = 200  # minified code has a `;` or a `(` at least once in this many characters
 _PATH_ONLY = ": only its path is indexed"
 _RECORDS = (".csv", ".tsv", ".jsonl", ".ndjson", ".log")
 _MAX_RECORDS_LENGTH = 100_000  # characters
@@ -142,7 +143,7 @@ def names_of(facts: Facts) -> set[str]:
 
 def _why_bulk(path: str, text: str, language: str) -> str:
     """Return the kind of machine-made bulk that a file is, or "". Bulk would slow the index and crowd out results."""
-    if _is_minified(path, text):
+    if _is_minified(path, text, language):
         return "minified"
     if language and languages.is_code(language):
         return ""
@@ -153,13 +154,20 @@ def _why_bulk(path: str, text: str, language: str) -> str:
     return "records over 100 KB" if path.lower().endswith(_RECORDS) and len(text) > _MAX_RECORDS_LENGTH else ""
 
 
-def _is_minified(path: str, text: str) -> bool:
+def _is_minified(path: str, text: str, language: str) -> bool:
+    """Tell whether a program has squeezed a file into very long lines."""
     if len(text) <= 10 * _MINIFIED_LINE:
         return False
     if ".min." in path:
         return True
     line_count = text.count("\n") + 1
-    return len(text) > _MINIFIED_LINE * line_count and role_of(path) != "docs"
+    if len(text) <= _MINIFIED_LINE * line_count or role_of(path) == "docs":
+        return False
+    if not (is_template(path) or (language and languages.is_code(language))):
+        return True
+    # Source may hold a font, an image or a table on one line. Unlike such data, minified code is full of statements.
+    statements = text.count(";") + text.count("(")
+    return len(text) < _MINIFIED_STATEMENT * statements
 
 
 def _search_data(path: str, text: str, symbols: Sequence[Symbol]) -> _SearchData:

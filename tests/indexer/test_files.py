@@ -40,7 +40,7 @@ def test_only_a_line_end_ends_a_line(make_project):
         {"a.py": "# 日本語 \u2028 \x85 \x1c 😀\n\x0c\nx = '\x0b'\ndef after():\n    return 1\n".encode()}
     )
     assert project.explore("after") == "a.py:4-5 after\ndef after():\n    return 1"
-    assert "a.py:5" in project.explore("text:return 1")
+    assert "a.py:4-5" in project.explore("text:return 1")
     assert "a.py:4-5 after" in project.context("after")
 
 

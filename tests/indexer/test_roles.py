@@ -10,6 +10,10 @@ PATHS = {
         "src/app/admin/docs/docs.ts",
         "src/contest/latest.py",
         "CMakeLists.txt",
+        "api/schema_spec.py",
+        "pkg/apis/pod_spec.go",
+        "pkg/spec/load.go",
+        "api/openapi.spec.yaml",
     ],
     "test": [
         "app/src/androidTest/kotlin/com/google/samples/Rules.kt",
@@ -22,9 +26,13 @@ PATHS = {
         "regress/input.sh",
         "src/languages/java/tests/parser.py",
         "src/cart.spec.ts",
+        "lib/cart_spec.rb",
+        "lua/cart_spec.lua",
+        "spec/rails_helper.rb",
+        "spec/fixtures/page.md",
     ],
     "example": ["watchOS Example/App.swift", "samples/src/main/java/com/shop/App.java"],
-    "docs": ["docs/src/theme.js", "src/docs/guide.md", "manual.asciidoc", "notes.txt"],
+    "docs": ["docs/src/theme.js", "src/docs/guide.md", "manual.asciidoc", "notes.txt", "specs/001/plan.md"],
 }
 
 
