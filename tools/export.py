@@ -54,7 +54,7 @@ def json_lines(request: Request) -> Iterator[str]:
                     "line": edge.line,
                     "to_path": edge.target.path,
                     "to_name": edge.target.name,
-                    "to_line": edge.target.line,
+                    "to_line": edge.link.line if edge.link and edge.link.line else edge.target.line,
                     "certain": edge.certain,
                     **({"link": edge.link.kind, "key": edge.link.key} if edge.link else {}),
                 }

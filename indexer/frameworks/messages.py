@@ -59,6 +59,7 @@ _NOT_A_SIGNAL = re.compile(
 )
 _STREAM_OPERATOR = re.compile(r"pipe|as[A-Z]\w+|debounce|filter\w*|distinct\w*|map\w*|flowOn|drop|receiveAsFlow")
 _WORK_REQUEST = re.compile(rb"WorkRequest(?:Builder<|\.Builder\(\s*|\.from\()(\w+)")
+_BUS = re.compile(r"(?i)mediator|sender|bus|publisher|dispatcher")
 _TYPE_ARGUMENT = re.compile(rb"\w*<(\w+)>")
 _TAG = re.compile(
     rb"""\btype:\s*((?:\w+\.)?[A-Z][A-Z_\d]{3,}\b(?!\.)|[A-Z]\w+\.\w+|["'](?:\w+[/:_-][\w/:-]+|[A-Z]{4,})["'])\s*[,}\n]"""
@@ -77,6 +78,8 @@ def find(source: Source) -> Iterator[Row]:
             yield Use("signal", signal, call.line, "event")
     yield from _jobs(source)
     yield from _platform_jobs(source)
+    if source.holds(b"Queue"):
+        yield from _queue_objects(source)
     if source.language in ("javascript", "typescript", "tsx", "vue", "svelte"):
         yield from _tags(source)
     if not source.is_test:  # what a test listens to is no part of the application
@@ -99,6 +102,11 @@ def _verb(name: str) -> str:
     return "perhaps" if word in _PERHAPS_SENDING else ""
 
 
+def may_be_job(owner: Symbol, runner: Symbol) -> bool:
+    """Tell whether a class or object is a job. Many other things have a method called `execute` or `process`."""
+    return runner.name.lower() not in ("execute", "process") or _MESSAGE_TYPE.search(owner.name) is not None
+
+
 def _kind(call: Call, key: Term) -> str:
     described = f"{call.site.receiver[-40:]}.{call.name} {key.text}"
     if re.search(r"(?i)socket|\bio\b|ipc|rpc|hub|\binvoke |webContents", described):
@@ -111,16 +119,22 @@ def _kind(call: Call, key: Term) -> str:
 
 def _sent(source: Source, call: Call) -> Iterator[Use]:
     is_sure = _verb(call.name) == "sends" or "queue" in call.site.receiver.lower()
+    has_key = (_MAY_HOLD_KEY if is_sure else _MAY_HOLD_RARE_KEY).search(call.written_arguments)
     is_expectation = source.is_test and re.match(r"verify|when|expect|mock", call.site.receiver)
-    if is_expectation or not (_MAY_HOLD_KEY if is_sure else _MAY_HOLD_RARE_KEY).search(call.written_arguments):
+    if is_expectation or not (has_key or (is_sure and _BUS.search(call.site.receiver))):
         return
     labelled = call.term.option("topic", "queue", "routing_key", "channel", "subject", "event", "pattern")
-    for position, argument in enumerate([*call.term.positional[:4], *([labelled] if labelled else [])]):
+    arguments = call.term.positional[:4]
+    if labelled:
+        arguments.append(labelled)
+    for position, argument in enumerate(arguments):
         key = _key(source, argument)
         is_rare = bool(
             _MESSAGE_TYPE.search(key.last_name) or _KEY_NAME.match(key.text) or re.search(r"\w[.:]\w", key.literal)
         )
         is_payload = position > 0 and key.kind == "text" and not is_rare and call.term.at(0).kind == "text"
+        is_tool = position > 1 or (position == 1 and len(call.term.items) > 2)  # as in `publish(bus, session, event)`
+        is_payload = is_payload or (is_tool and key.kind == "name" and not is_rare and not key.last_name.isupper())
         if key != NOTHING and (is_sure or is_rare) and not is_payload:
             yield Use("message", key, call.line, _kind(call, key), f"{call.site.receiver[-40:]}.{call.name}")
             if key.kind == "text" and not _KEY_NAME.search(call.name):
@@ -196,6 +210,25 @@ def _platform_jobs(source: Source) -> Iterator[Use]:
     for call in source.calls(("deliver_later", "deliver_now")):
         if call.previous and (mailer := [*call.earlier()][-1].receiver).kind == "name":
             yield Use("message", member(mailer, call.previous.name), call.previous.line, "job", "runs")
+
+
+def _queue_objects(source: Source) -> Iterator[Row]:
+    """Yield what is added to an object that was made as `new Queue("name")`, and what processes such an object."""
+    for call in source.calls(("add", "addBulk", "process")):
+        queue = source.followed(call.receiver)
+        field = re.escape(call.receiver.last_name.encode())
+        if queue.kind == "call" and queue.text.endswith("Queue"):
+            key = _key(source, queue.at(0))
+        elif source.holds(b"@InjectQueue") and (
+            found := re.search(rb"@(InjectQueue\([^()]*\))[\w\s]*\b%b:" % field, source.data)
+        ):
+            key = _key(source, source.reader.expression(found.start(1)).at(0))
+        else:
+            key = queue if queue.kind == "name" and queue.last_name.endswith("Queue") else NOTHING
+        if key != NOTHING and call.name != "process":
+            yield Use("message", key, call.line, "job")
+        elif key != NOTHING and not source.is_test:
+            yield Offer("message", key, call.line, call.term.at(-1))
 
 
 def _tags(source: Source) -> Iterator[Row]:

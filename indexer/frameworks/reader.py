@@ -98,9 +98,8 @@ class Reader:
         if self._peek() == b"(":
             self._at += 1
         items = () if self._at in self._functions and self._peek() == b"{" else self._items()
-        self._end = len(self._source)
-        is_on_same_line = b"\n" not in self._source[self._at : self._at + 2]
-        if is_on_same_line and self._peek() and self._at in self._functions:
+        after_arguments, self._end = self._at, len(self._source)
+        if self._peek() and self._at in self._functions and b"\n" not in self._source[after_arguments : self._at]:
             return (*items, Term("function", start=self._at))
         return items
 

@@ -87,7 +87,9 @@ def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
     for request in requests_in(source, term, method, is_client=_is_client(call)):
         is_written_here = call.start <= source.offset_of(request.line + 1) and request.line <= source.line_at(call.end)
         is_page = call.name in _PAGE_CALLS and not call.previous
-        yield request._replace(line=request.line if is_written_here else call.line, is_page=is_page)
+        may_have_base = source.language in _SCRIPTS and not source.is_test and not is_page and call.name != "fetch"
+        line = request.line if is_written_here else call.line
+        yield request._replace(line=line, is_page=is_page, may_have_base=may_have_base)
 
 
 def _method_of_builder(call: Call) -> str:

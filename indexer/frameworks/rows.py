@@ -6,7 +6,7 @@ Invariant: rows are unbound. A name in them is written as in the file, and means
 import marshal
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from .terms import NOTHING, THIS_FILE, Term, text, written
 
@@ -31,6 +31,7 @@ class RouteRow(NamedTuple):
     router: Term = THIS_FILE
     name: str = ""  # by which code and templates ask for its URL
     needs: str = ""  # "evidence" that the call is made on a router, a "mount", or a "handler" that exists
+    is_page: bool = False  # only a browser goes there
 
 
 class Group(NamedTuple):
@@ -61,6 +62,7 @@ class Request(NamedTuple):
     name: str = ""
     sure: bool = True  # False if it may be no request at all
     is_page: bool = False  # a browser goes there, so no client puts a base before the URL
+    may_have_base: bool = False  # it goes through a client that may have been given a base URL
 
 
 class Offer(NamedTuple):
@@ -125,10 +127,12 @@ def _packed_field(value: object, depth: int = 0) -> object:
 
 
 def _unpacked_field(value: Any) -> Any:
-    if type(value) is not list:
-        return value
-    kind, content, start, parts = value
-    return Term(kind, content, start, tuple(map(_unpacked_field, parts)))
+    return _unpacked_term(cast(Any, value)) if type(value) is list else value
+
+
+def _unpacked_term(packed: Any) -> Term:
+    kind, content, start, parts = packed
+    return Term(kind, content, start, tuple(map(_unpacked_term, parts)))
 
 
 def spelling(key: Term) -> str:
@@ -153,7 +157,7 @@ def target_key(name: str) -> str:
 
 def url_words(url: str) -> list[str]:
     """Return the words of a URL's path."""
-    path, _, _ = url.partition("?")
+    path, _, _ = url.replace("?/", "/").partition("?")
     return re.findall(r"[^\W\d]\w*", path.lower())
 
 

@@ -64,8 +64,9 @@ def find_in_data(source: Source) -> Iterator[Offer]:
     if source.is_code:
         return
     if _ENVIRONMENT_FILE.search(source.path) and not source.is_test:
+        detail = "container" if source.language == "yaml" else ""
         for found in _ENVIRONMENT_LINE.finditer(source.data):
-            yield Offer("environment", text(found[1].decode()), source.line_at(found.start(1)), NOTHING)
+            yield Offer("environment", text(found[1].decode()), source.line_at(found.start(1)), NOTHING, detail)
     elif _CONFIGURATION_FILE.search(source.path) and not source.is_test:
         for symbol in source.symbols:
             yield Offer("setting", text(symbol.qualified), symbol.line, NOTHING)

@@ -53,7 +53,8 @@ class Call:
         """The expression before its name."""
         if self.previous:
             return Term("call", self.previous.name, self.previous.start)
-        return Term("name", self.site.receiver, self.start) if self.site.receiver else NOTHING
+        # It stands just before the called name, so the two are never taken for the same place.
+        return Term("name", self.site.receiver, self.start - 1) if self.site.receiver else NOTHING
 
     @cached_property
     def previous(self) -> Call | None:

@@ -21,6 +21,7 @@ Kind = Literal[
     "member",  # the member called `text` of the one term in `parts`
     "place",  # the definition whose name stands at `start`, or with -1 the whole file
     "module",  # the module or file that `text` names
+    "global",  # the one router of the framework that `text` names
     "other",  # anything that cannot be read
 ]
 HOLE = "\0"  # stands in a string for a part that cannot be read

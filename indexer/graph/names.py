@@ -38,6 +38,7 @@ class Found(NamedTuple):
 
     symbol: Symbol
     certain: bool = True
+    line: int = 0  # where a key is declared inside it, if the key has no definition of its own
 
 
 class Names:

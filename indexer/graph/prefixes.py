@@ -26,7 +26,7 @@ _MOST_STEPS = 500  # from an expression to its router; each call of a chain is o
 class Router(NamedTuple):
     """This is the call, variable, parameter, function or file that a router comes from."""
 
-    path: str
+    path: str  # or the name of a framework that has only one router
     start: int = -1  # -1 for a whole file
     parameter: str = ""  # of the function at `start`
 
@@ -89,7 +89,7 @@ class Prefixes:
             return self._from_definition(path, term) or Router(path, term.start)
         if term.kind == "module":
             return self._from_module(path, term) or Router(path, term.start)
-        return Router(path, term.start)
+        return Router(term.text) if term.kind == "global" else Router(path, term.start)
 
     def _from_call(self, path: str, call: Term) -> Written | Router:
         """Follow a function of the project to itself. A library's method is taken to return its receiver."""

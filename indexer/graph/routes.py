@@ -111,7 +111,8 @@ class Routes:
         else:
             return
         for prefix in prefixes:
-            yield Served(path, row, joined(prefix.url, own) or "/", prefix.name + row.name if row.name else "")
+            url = "/" + joined(prefix.url, own).lstrip("/")
+            yield Served(path, row, url, prefix.name + row.name if row.name else "")
 
     def _is_route(self, prefixes: Prefixes, path: str, row: RouteRow, own_path: str) -> bool:
         """Tell whether a row has what it `needs` to count as a route."""

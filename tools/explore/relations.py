@@ -217,6 +217,8 @@ def _chain_item(request: Request, edge: Edge) -> Item:
 
 def _definition_item(request: Request, symbol: Symbol, edge: Edge) -> Item:
     place, mark = locate(symbol), _link_mark(edge)
+    if edge.link and edge.link.line and symbol.kind == "file":
+        place = f"{symbol.path}:{edge.link.line}"
     forms = [Form(place + mark)]
     if symbol.kind != "file":
         forms.append(Form(f"{place}: {signature(request.view, symbol, 120)}{mark}"))

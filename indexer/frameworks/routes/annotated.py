@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from ...facts import CALLABLE_KINDS, Symbol
 from ..rows import METHODS, Mount, Request, Row
 from ..source import Source
-from ..terms import THIS_FILE, Term, path_join, text
+from ..terms import NOTHING, THIS_FILE, Term, path_join, text
 from .common import decorated, method_of, methods_in
 
 WORDS = (
@@ -27,6 +27,8 @@ WORDS = (
 _VERB = "|".join((*METHODS, *(method.title() for method in METHODS)))
 _MAPPINGS = re.compile(rf"({_VERB}|Request)(Mapping|Exchange)?|Route|All")
 _PREFIXES = ("RequestMapping", "Controller", "JsonController", "Path", "Route", "HttpExchange", "FeignClient")
+_NEST_APPLICATION = Term("global", "nestjs")
+_LEADING_AT = re.compile(rb"(?:^|[ \t])@(?=[A-Z])", re.MULTILINE)
 _CLIENTS = ("FeignClient", "RegisterRestClient", "Client", "HttpExchange", "RestApi")
 
 
@@ -37,6 +39,8 @@ def find(source: Source) -> Iterator[Row]:
         is_of_asp_net = source.language == "csharp" and term.text == "Route"
         if (symbol.kind in CALLABLE_KINDS or is_invokable) and term.text != "Request" and not is_of_asp_net:
             yield from _mapping(source, term, symbol)
+    for call in source.calls(("setGlobalPrefix",)):
+        yield Mount(NOTHING, _NEST_APPLICATION, call.term.at(0))
     for owner in source.symbols if source.holds(b"Controller") else ():
         if owner.kind == "class" and "implements" in source.head(owner):
             yield from _implemented(source, owner)
@@ -57,9 +61,19 @@ def _named(annotations: Sequence[Term], *names: str) -> Term | None:
     return next((term for term in found if term.items), found[0] if found else None)
 
 
+def _class_annotations(source: Source, owner: Symbol | None) -> list[Term]:
+    """Return a class's annotations. Kotlin's grammar takes some of them for a statement before the class."""
+    if owner is None or source.language != "kotlin":
+        return source.annotations(owner)
+    before = [symbol.end for symbol in source.symbols if symbol.end < owner.start]
+    start, end = source.offset_of(max(before, default=0) + 1), source.place(owner).start
+    terms = [source.reader.expression(found.end()) for found in _LEADING_AT.finditer(source.data, start, end)]
+    return [term._replace(kind="call") for term in terms]
+
+
 def _mapping(source: Source, term: Term, symbol: Symbol) -> Iterator[Row]:
     owner = source.owner(symbol)
-    around = source.annotations(owner)
+    around = _class_annotations(source, owner)
     prefix = _named(around, *_PREFIXES)
     verb = re.sub("Mapping|Exchange", "", term.text)
     methods = method_of(verb) or methods_in(term.option("method", "methods"))
@@ -73,14 +87,15 @@ def _mapping(source: Source, term: Term, symbol: Symbol) -> Iterator[Row]:
                 yield Request(source.line_at(term.start), methods[0] if methods else "", source.inlined(url))
             else:
                 row = decorated(source, term, symbol, methods, url)
-                yield row._replace(router=source.place(owner), name=name)
+                router = _NEST_APPLICATION if source.holds(b"@nestjs/") else source.place(owner)
+                yield row._replace(router=router, name=name)
 
 
 def _implemented(source: Source, controller: Symbol) -> Iterator[Mount]:
     """Mount the interfaces of a controller, whose mappings it serves, under the controller's own prefix."""
     annotations = source.annotations(controller)
     if _named(annotations, "RestController", "Controller") and source.language == "java":
-        _, _, interfaces = source.head(controller).partition("implements")
-        for name in re.findall(r"\w+", interfaces.partition("{")[0]):
+        start = source.data.find(b"implements", source.place(controller).start) + len(b"implements")
+        for interface in source.reader.arguments(start, source.data.find(b"{", start) - start):
             for prefix in _paths(_named(annotations, "RequestMapping")):
-                yield Mount(THIS_FILE, Term("name", name, source.place(controller).start), prefix)
+                yield Mount(THIS_FILE, interface, prefix)

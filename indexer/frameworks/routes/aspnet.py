@@ -30,17 +30,18 @@ def find(source: Source) -> Iterator[Row]:
 
 
 def _action(source: Source, controller: Symbol, action: Symbol) -> Iterator[RouteRow]:
-    attributes = source.annotations(action)
+    attributes, own_class = source.annotations(action), source.annotations(controller)
     verbs = [term for term in attributes if method_of(term.text.removeprefix("Http"))]
     own_paths = _templates([term for term in attributes if term.text == "Route"])
-    prefixes = _templates([term for term in source.annotations(controller) if term.text in ("Route", "RoutePrefix")])
+    prefixes = _templates([term for term in own_class if term.text in ("Route", "RoutePrefix")])
     if not verbs and not own_paths and not re.search(r"Result\b", source.head(action)):
         return
     short_name, action_name = controller.name.removesuffix("Controller"), action.name.removesuffix("Async")
+    is_api = "ApiController" in source.head(controller) or any(term.text == "ApiController" for term in own_class)
     for verb in verbs or [None]:
         methods = method_of(verb.text.removeprefix("Http")) if verb else ()
         for path in _templates([verb] if verb else []) or own_paths or [""]:
-            for url in _urls(prefixes, path, is_api=source.holds(b"ApiController")):
+            for url in _urls(prefixes, path, is_api):
                 url = url.replace("[controller]", short_name).replace("[action]", action_name)
                 row = RouteRow(action.start, action.line, methods, text(url), source.place(action))
                 yield row._replace(name=f"{short_name}.{action_name}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...facts import Symbol
 from ..rows import METHODS, RouteRow
 from ..source import Source
-from ..terms import Term, text
+from ..terms import THIS_FILE, Term, text
 from .common import method_of
 
 # Each captures the part of the path that becomes the URL.
@@ -17,21 +17,28 @@ _EXPORTS_DEFAULT = re.compile(
     r"(?:^|.*/)pages/(api/.*)\.[jt]sx?|(?:^|.*/)server/(api/.*)\.[jt]s|(?:^|.*/)server/routes/(.*)\.[jt]s"
 )
 _PAGE_SERVER = re.compile(r"(?:^|.*/)routes/(.*?)/?\+page\.server\.[jt]s")
+# A folder `pages` is common in other frameworks too, whose components start with a capital letter.
+_PAGE = re.compile(
+    r"(?:^|.*/)app/(.*?)/?page\.[jt]sx|(?:^|.*/)routes/(.*?)/?\+page\.svelte"
+    r"|(?:^|.*/)pages/((?!_)[^A-Z]*(?:\[\w+\][^A-Z]*)*)\.(?:vue|[jt]sx)"
+)
 _REMIX = re.compile(r"(?:^|.*/)app/routes/([^/]*?)(?:/route)?\.[jt]sx?")
 _DEFAULT_EXPORT = re.compile(rb"^export default\s+(?:async\s+)?", re.MULTILINE)
 
 
 def find(source: Source) -> Iterator[RouteRow]:
     """Yield the routes of a file that lies where a framework looks for them."""
-    if source.is_test or not re.search("route|pages/|server/", source.path):
+    if source.is_test or not re.search("route|page|server/", source.path):
         return
     if found := _EXPORTS_METHODS.fullmatch(source.path):
         yield from _exported(source, _url(found), {method: (method,) for method in METHODS})
     if found := _EXPORTS_DEFAULT.fullmatch(source.path):
         yield from _default_export(source, found)
     elif found := _PAGE_SERVER.fullmatch(source.path):
-        yield from _exported(source, _url(found), {"load": ("GET",)})
+        yield from (row._replace(is_page=True) for row in _exported(source, _url(found), {"load": ("GET",)}))
         yield from _form_actions(source, _url(found))
+    elif found := _PAGE.fullmatch(source.path):
+        yield from _page(source, _url(found))
     elif found := _REMIX.fullmatch(source.path):
         segments = [part.replace("$", ":").rstrip("_") for part in found[1].split(".") if not part.startswith("_")]
         yield from _exported(source, "/" + "/".join(segments), {"loader": ("GET",), "action": ()})
@@ -69,11 +76,24 @@ def _default_export(source: Source, found: re.Match[str]) -> Iterator[RouteRow]:
     url = _url(found)
     stem, _, suffix = url.rpartition(".")
     methods = method_of(suffix) if stem else ()
-    url = stem if methods else url
+    yield _exported_by_default(source, export, methods, stem if methods else url)
+
+
+def _exported_by_default(source: Source, export: re.Match[bytes], methods: tuple[str, ...], url: str) -> RouteRow:
     line = source.line_at(export.start())
     symbol = next((symbol for symbol in source.symbols if symbol.line == line), None)
     handler = source.place(symbol) if symbol else source.reader.expression(export.end())
-    yield RouteRow(line, line, methods, text(url), handler)
+    return RouteRow(line, line, methods, text(url), handler)
+
+
+def _page(source: Source, url: str) -> Iterator[RouteRow]:
+    """Yield the route of a page. Its handler is its default export, or the whole file if that is a component."""
+    if source.path.endswith((".vue", ".svelte")):
+        yield RouteRow(1, 1, ("GET",), text(url), THIS_FILE, is_page=True)
+        return
+    is_of_next = "/pages/" not in f"/{source.path}" or source.holds(b"next/", b"getServerSideProps", b"getStaticProps")
+    if is_of_next and (export := _DEFAULT_EXPORT.search(source.data)):
+        yield _exported_by_default(source, export, ("GET",), url)._replace(is_page=True)
 
 
 def _form_actions(source: Source, url: str) -> Iterator[RouteRow]:

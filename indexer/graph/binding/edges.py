@@ -21,6 +21,7 @@ class Link(NamedTuple):
 
     kind: str  # "http", "rpc", "event", "job", "template" or "setting"
     key: str  # such as `GET /users/{id}`
+    line: int = 0  # where the target declares the key, if that is not at its own name
 
     def __str__(self) -> str:
         return f"[{self.kind} {self.key}]"

@@ -62,8 +62,7 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
         is_one = len({candidate.path for candidate in candidates}) == 1
         return [candidate._replace(certain=is_one) for candidate in candidates]
     if use.space in ("setting", "environment"):  # each declaration is one of the same key
-        near = nearest(path, [candidate.path for candidate in candidates])
-        return [candidate for candidate in candidates if candidate.path in near]
+        return _declarations(path, candidates)
     if use.space == "procedure":
         router = use.detail.lower().removesuffix("s")
         named = [found for found in candidates if router in f"{found.path} {found.offer.detail}".lower()]
@@ -75,6 +74,15 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
             [candidate._replace(certain=is_distinctive(key)) for candidate in candidates] if is_declared else []
         )
     return _only(candidates)
+
+
+def _declarations(path: str, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the nearest declarations of a setting. One in a file of containers may be meant for another program."""
+    own = [candidate for candidate in candidates if candidate.offer.detail != "container"]
+    if not own:
+        return _only([candidate._replace(certain=False) for candidate in candidates])
+    near = nearest(path, [candidate.path for candidate in own])
+    return [candidate for candidate in own if candidate.path in near]
 
 
 def _only(candidates: list[Candidate]) -> list[Candidate]:
@@ -132,6 +140,7 @@ def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candida
         lambda other: re.search(rf"(^|/)(templates|views)/{tail}", other),
         lambda other: other.rpartition("/")[0] == own_folder,
         lambda other: other in nearest(path, [candidate.path for candidate in found]),
+        lambda other: other.rpartition("/")[2].count(".") == 1,
         lambda other: ".html" in other,
     ]
     for is_preferred in preferences:

@@ -21,6 +21,7 @@ from ...frameworks.rows import (
     url_words,
     use_key,
 )
+from ...frameworks.terms import THIS_FILE
 from ...text.roles import role_of
 from ..binding.edges import Edge, Link
 from ..names import Found, Names, nearest
@@ -122,32 +123,31 @@ class Http:
         return _Match(accepting, is_likely=bool(request.method) or len(accepting) == len(routes))
 
     def _by_url(self, path: str, request: Request) -> _Match:
-        if not self._by_last_word or self._is_registration(path, request):
+        fits = self._fits(path, request)
+        routes = sorted(fits, key=lambda served: (served.path, served.row.line, served.url))
+        allowed = _with_method(routes, request.method, prefers_get=False)
+        if not allowed:
             return _Match([], is_likely=False)
-        asked = request_pattern(self._names.string(path, request.url))
-        fits: dict[Served, Fit] = {}
-        for word in {"", *(word.removesuffix(".json") for word in asked.words), *asked.words} if asked else ():
-            for served, pattern in self._by_last_word.get(word, ()):
-                found = fit(asked, pattern) if asked and _is_visible(served, path) else None
-                if found and (found.is_whole or pattern.is_open or not request.is_page):
-                    fits[served] = found
-        allowed = _with_method(
-            sorted(fits, key=lambda served: (served.path, served.row.line, served.url)),
-            request.method,
-            prefers_get=False,
-        )
-        best = max((fits[served] for served in allowed), default=None)
-        if best is None:
-            return _Match([], is_likely=False)
+        best = max(fits[served] for served in allowed)
         # If the path is that of a route with another method, a vaguer route is hardly what is meant.
         is_likely = best.is_likely and best.words == max(found.words for found in fits.values())
-        # Without a good fit, it says nothing that one route leaves less over than another.
-        tied = [
-            served
-            for served in allowed
-            if fits[served] == best or (not best.is_likely and fits[served].words == best.words)
-        ]
+        tied = [served for served in allowed if _is_as_good(fits[served], best, request)]
         return _Match(_with_method(tied, request.method), is_likely)
+
+    def _fits(self, path: str, request: Request) -> dict[Served, Fit]:
+        """Return the routes whose path a request's URL matches, each with how well it does."""
+        is_request = self._by_last_word and not self._is_registration(path, request)
+        asked = request_pattern(self._names.string(path, request.url)) if is_request else None
+        if asked is None:
+            return {}
+        fits: dict[Served, Fit] = {}
+        for word in {"", *asked.words, *(word.removesuffix(".json") for word in asked.words)}:
+            for served, pattern in self._by_last_word.get(word, ()):
+                is_reachable = _is_visible(served, path) and (request.is_page or not served.row.is_page)
+                found = fit(asked, pattern) if is_reachable else None
+                if found and (found.is_whole or pattern.is_open or not request.is_page):
+                    fits[served] = found
+        return fits
 
     def _is_registration(self, path: str, request: Request) -> bool:
         piece = last_piece(request.url)
@@ -166,8 +166,10 @@ class Http:
         elif len(in_product) < len(routes):  # examples and tests each have their own application
             near = nearest(path, [served.path for served in routes])
             routes = [served for served in routes if served.path in near]
-        # A table that names queues may only describe routes that are registered with a function elsewhere.
-        routes = [served for served in routes if not served.row.handler.literal] or routes
+        # A queue or a page beside a function is the same route, seen from elsewhere.
+        routes = [
+            served for served in routes if not served.row.handler.literal and served.row.handler != THIS_FILE
+        ] or routes
         handlers = {served: self._handlers(served) for served in routes}
         distinct = {tuple(found) or served.row for served, found in handlers.items()}
         if len(distinct) > _MOST_POSSIBLE:
@@ -200,6 +202,15 @@ class Http:
                 yield own
 
 
+def _is_as_good(found: Fit, best: Fit, request: Request) -> bool:
+    """Tell whether a route may as well be meant as the one that fits best."""
+    if found == best or found.words != best.words:
+        return found == best
+    # Without a good fit, it says nothing that one route leaves less over than another. With a base URL that is not
+    # known, `/users` may as well be `/api/users`.
+    return not best.is_likely or (request.may_have_base and best.is_whole and found.is_likely and not found.is_whole)
+
+
 def _key(served: Served, method: str) -> str:
     url = re.sub(r"^/?\{\*[\w.]*\}(?=/)", "", served.url)
     return f"{method if method in METHODS else '|'.join(served.row.methods) or 'ANY'} {url}"
@@ -208,7 +219,7 @@ def _key(served: Served, method: str) -> str:
 def _may_ask_for(request: Request, words: set[str], names: set[str]) -> bool:
     if request.name:
         return route_word(request.name) in names
-    spelt = url_words("/".join(part.literal for part in request.url.walk()).replace("?/", "/"))
+    spelt = url_words("/".join(part.literal for part in request.url.walk()))
     return not spelt or not words.isdisjoint(spelt)
 
 

@@ -4,14 +4,14 @@ Invariant: the uses of a definition are found by joining each candidate as it is
 directions agree. A key with too many uses or offers is counted, not joined.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol, file_symbol
-from ...frameworks.messages import RUN_METHODS
+from ...frameworks.messages import RUN_METHODS, may_be_job
 from ...frameworks.rows import Offer, Use, offer_key, spelling, target_key, target_names, use_key
 from ...frameworks.terms import NOTHING, Term, text
-from ...languages.shared.rows import PackedRows, ScopeRow
 from ..binding.edges import Edge, Link
 from ..names import UNKNOWN, Found, Names
 from ..routes import spellings_of
@@ -21,6 +21,8 @@ from .choices import Candidate
 MOST_USING_FILES = 200
 MOST_OFFERS = 100
 _MOST_FILES_WITH_CONSTANTS = 40
+# What stands before a value that is given to a name, up to the first character of that value.
+_GIVEN_TO = re.compile(r"""(\w+)(?::\s*[\w&]+)?\s*[:=]\s*(?:["']|(?:new )?\w*Queue(?:<.*>)?\(\s*(?:["']|\w+\.)?)$""")
 _SPACES_WITH_CONSTANTS = ("message", "tag")
 _SPACES_OF_NAMES = ("member", "attribute", "bound")  # their uses name a definition, and nothing is offered
 
@@ -82,7 +84,9 @@ class Keyed:
 
     def _offers_of(self, symbol: Symbol) -> list[Candidate]:
         owner = self._names.owner(symbol)
-        names = spellings_of(symbol) | ({owner.name} if owner and symbol.name in RUN_METHODS else set())
+        names = spellings_of(symbol)
+        if owner and symbol.name in RUN_METHODS:
+            names.add(owner.name)
         paths = {symbol.path, *(path for name in names for path in self._snapshot.defining(target_key(name)))}
         return [
             Candidate(path, offer)
@@ -117,6 +121,9 @@ class Keyed:
 
     def _string(self, path: str, key: Term) -> str:
         """Return the string that a key is or that its constant holds, or ""."""
+        made = self._names.value(path, key) if key.kind == "name" else None
+        if made and made.term.kind == "call" and made.term.text.endswith("Queue"):
+            path, key = made.path, made.term.at(0)
         spelt = self._names.string(path, key)
         return "" if UNKNOWN in spelt else spelt
 
@@ -124,20 +131,23 @@ class Keyed:
         """Return a key's own word, its string, and the names of the constants that hold this string."""
         words = {spelling(key)}
         if space in _SPACES_WITH_CONSTANTS and self._names.binds and (string := self._string(path, key)):
-            words |= {string, *self._constants_holding(string)}
+            constants = self._constants_holding(string)
+            words |= {string, *constants, *(queue for name in constants for queue in self._constants_holding(name))}
         return words
 
-    def _constants_holding(self, string: str) -> set[str]:
-        if string not in self._constants:
-            paths = self._snapshot.mentioning(string)
-            names = self._constants[string] = set()
+    def _constants_holding(self, spelt: str) -> set[str]:
+        """Return the names that are given a string or a constant, alone or as the name of a queue."""
+        if spelt not in self._constants:
+            mentions = [set(self._snapshot.mentioning(word)) for word in re.findall(r"\w+", spelt)]
+            paths = set[str].intersection(*mentions) if mentions else set[str]()
+            value = re.compile(rf"""["'.(]{re.escape(spelt)}["',)]""")
+            names = self._constants[spelt] = set()
             for path in paths if len(paths) <= _MOST_FILES_WITH_CONSTANTS else ():
-                facts = self._snapshot.facts(path)
-                values = PackedRows(ScopeRow, facts.binding).column("value") if facts.binding else ()
-                names |= {
-                    symbol.name for symbol, value in zip(facts.symbols, values, strict=False) if value[1:-1] == string
-                }
-        return self._constants[string]
+                content = self._snapshot.text(path) if self._snapshot.language(path) else ""
+                for found in value.finditer(content):
+                    if given := _GIVEN_TO.search(content, max(0, found.start() - 100), found.start() + 1):
+                        names.add(given[1].strip("_"))
+        return self._constants[spelt]
 
     def _offers_for(self, space: str, word: str) -> list[Candidate]:
         if (space, word) not in self._offers:
@@ -163,8 +173,8 @@ class Keyed:
                 use.kind, use.detail.strip("/") if use.space == "template" else use.key.literal or use.key.last_name
             )
             self._edges[path, use] = [
-                Edge("calls", origin, use.line, symbol, certain, link=link)
-                for symbol, certain in targets
+                Edge("calls", origin, use.line, symbol, certain, link=link._replace(line=line))
+                for symbol, certain, line in targets
                 if symbol != origin
             ]
         return self._edges[path, use]
@@ -186,9 +196,9 @@ class Keyed:
         if use.space == "graphql":  # a resolver is often offered twice: where it is typed, and where it is listed
             candidates = list({tuple(self._offered(candidate)): candidate for candidate in candidates}.values())
         targets = [
-            Found(symbol, certain and candidate.certain)
+            found._replace(certain=found.certain and candidate.certain)
             for candidate in choices.choose(self._names, path, use, candidates)
-            for symbol, certain in self._offered(candidate)
+            for found in self._offered(candidate)
         ]
         # A test that calls a listener such as `publishSaved(event)` itself sends nothing.
         if not any(use.detail.endswith(f".{target.symbol.name}") for target in targets):
@@ -218,7 +228,7 @@ class Keyed:
         found = self._names.definition(path, use.key) if self._snapshot.defining(use.key.last_name) else None
         if found and found.symbol.kind in CALLABLE_KINDS and use.detail == "runs":
             yield found
-        elif found and (runner := self._runner(found.symbol)):
+        elif found and (runner := self._runner(found.symbol)) and may_be_job(found.symbol, runner):
             yield Found(runner, found.certain)
 
     def _runner(self, owner: Symbol) -> Symbol | None:
@@ -231,7 +241,7 @@ class Keyed:
         """Yield the definitions that an offer leads to."""
         path, offer, _ = candidate
         if offer.target == NOTHING:
-            yield Found(self._names.symbol_on(path, offer.line))
+            yield Found(self._names.symbol_on(path, offer.line), line=offer.line)
         elif offer.target.kind == "text":
             yield from self._targets(path, Use(offer.detail, offer.target, offer.line, "rpc"))
         else:

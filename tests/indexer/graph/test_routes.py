@@ -1,21 +1,7 @@
 import pytest
 from daypack.indexer.errors import DaypackError
-from daypack.indexer.frameworks.handlers import is_inline_handler
 from support.inline import InlineProject
-
-
-def name_of(handler):
-    return "-" if handler is None or is_inline_handler(handler) else handler.qualified
-
-
-def check_routes(written, expected):
-    """Each route reads `METHOD URL handler`, with `-` for a handler that has no name."""
-    project = InlineProject(written)
-    routes = project.graph.routes().all()
-    found = [f"{route} {name_of(route.handler)}" for route in routes]
-    assert sorted(found) == sorted(line.strip() for line in expected.strip().split("\n")), found
-    for route in routes:
-        assert not route.handler or route in project.graph.routes().handled_by(route.handler)
+from support.links import check_routes
 
 
 def test_express():

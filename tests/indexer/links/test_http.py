@@ -1,0 +1,206 @@
+"""Requests are linked to the handlers of the routes that serve them."""
+
+from support.links import check_links
+
+SHOP = """
+    # file: api/main.py
+    from fastapi import APIRouter, FastAPI
+    app, router = FastAPI(), None
+    orders = APIRouter(prefix="/orders")
+    @orders.get("/")
+    def index(): ...
+    @orders.post("/")
+    def create(): ...
+    @orders.get("/open")
+    def open_orders(): ...
+    @orders.get("/{id}")
+    def show(id): ...
+    @orders.put("/{id}/pay")
+    def pay(id): ...
+    def make():
+        server = FastAPI()
+        server.include_router(orders, prefix="/api")
+"""
+
+
+def test_clients_of_scripts():
+    check_links(
+        SHOP
+        + """
+    # file: web/paths.ts
+    export const BASE = '/api'
+    export const paths = { open: `${BASE}/orders/open`, pay: (id) => `${BASE}/orders/${id}/pay` }
+    # file: web/orders.ts
+    import { BASE, paths } from './paths'
+    export class Orders {
+      private url = `${BASE}/orders`
+      load(id, query, options) {
+        fetch('/api/orders')  =>> http index
+        fetch(this.url, { method: 'POST' })  =>> http create
+        fetch(`${this.url}/${id}?full=1`)  =>> http show
+        fetch(`/api/orders${query}`)  =>> http index
+        fetch('/api/orders', options)  =>> http index?, http create?
+        this.http.get<Order[]>(paths.open)  =>> http open_orders
+        client.put(paths.pay(id))  =>> http pay
+        api.get('/orders/' + id)  =>> http show
+        ky.post('orders')  =>> http create
+        $api.useMutation('put', '/api/orders/{id}/pay')  =>> http pay
+        send(config, {
+          method: 'POST',
+          url: '/api/orders/',  =>> http create
+        })
+        talk('/api/orders/open')  =>> http open_orders?
+      }
+    }
+    """
+    )
+
+
+def test_clients_of_other_languages_and_test_clients():
+    check_links(
+        SHOP
+        + """
+    # file: tests/test_orders.py
+    def test_pay(client):
+        url = "/api/orders/%s/pay" % 7
+        client.put(url)  =>> http pay
+        client.get(f"/api/orders/{7}")  =>> http show
+    # file: cli/main.go
+    package main
+    func pay(id int) {
+        http.NewRequest(http.MethodPut, fmt.Sprintf("%s/api/orders/%d/pay", host, id), nil)  =>> http api/main.py:pay
+    }
+    # file: app/Orders.kt
+    interface Orders {
+        @GET("api/orders/{id}")  =>> http show
+        fun one(id: Int): Order
+    }
+    # file: Remote.java
+    @FeignClient(name = "shop", path = "/api")
+    interface Remote {
+        @PostMapping("/orders") void add();  =>> http create
+    }
+    """.replace("=>> http pay", "=>> http api/main.py:pay")
+    )
+
+
+def test_what_is_no_request_or_cannot_be_read_gives_no_link():
+    check_links(
+        SHOP
+        + """
+    # file: web/other.ts
+    const GITHUB = 'https://api.github.com'
+    export function other(url, a, b) {
+      fetch(url)
+      fetch(`/api/${a}/${b}`)
+      fetch(`${GITHUB}/api/orders`)
+      fetch('/api/orders', { method: 'DELETE' })
+      cache.get('/api/orders')
+      url.startsWith('/api/orders')
+      // fetch('/api/orders')
+    }
+    # file: lib/report.rb
+    def rows(data) = data.fetch("orders")
+    """
+    )
+
+
+def test_a_client_with_an_unknown_base_may_mean_either_route():
+    check_links(
+        """
+    # file: server.js
+    const app = require('express')()
+    function page() {}
+    function list() {}
+    app.get('/users', page)
+    app.get('/api/users', list)
+    # file: web.js
+    fetch('/users')  =>> http page
+    client.get('/users')  =>> http page?, http list?
+    """
+    )
+
+
+def test_a_handler_that_is_written_in_place_is_a_definition():
+    project = check_links(
+        """
+    # file: server.js
+    const express = require('express')
+    function load() {}
+    function routes() {
+      const router = express.Router()
+      router.get('/books/:id', (request) => { load() })
+      router.post('/books', (request) => {})
+      return router
+    }
+    express().use('/api', (request) => { const books = routes(); books(request) })
+    # file: web.js
+    fetch('/api/books/1')  =>> http GET /books/:id
+    """
+    )
+    (call,) = project.graph.callers(project.symbol("load"))
+    assert call.origin.name == "GET /books/:id"
+    assert {edge.origin.name for edge in project.graph.references(call.origin)} == {"routes", "web.js"}
+
+
+def test_named_routes_and_forms_of_django():
+    check_links(
+        """
+    # file: shop/urls.py
+    from . import views
+    router = DefaultRouter()
+    router.register("tags", views.TagViewSet, basename="tag")
+    urlpatterns = [path("cart/", views.Cart.as_view(), name="cart"), path("api/", include(router.urls))]
+    # file: shop/views.py
+    class Cart(View):
+        def post(self, request): ...
+    class TagViewSet(viewsets.GenericViewSet):
+        def list(self, request): ...
+        @action(detail=True, methods=["post"])
+        def merge(self, request, pk): ...
+    # file: shop/templates/cart.html
+    <form method="post" action="{% url 'shop:cart' %}"></form>  =>> http Cart, http Cart.post
+    <script>fetch(`/api/tags/${id}/merge/`, {method: "POST"}).then(show)</script>  =>> http TagViewSet.merge
+    <!-- <a href="/cart/"></a> -->
+    # file: shop/tests/test_tags.py
+    def test_list(client):
+        client.get(reverse("shop:tag-list"))  =>> http TagViewSet.list
+    """
+    )
+
+
+def test_helpers_of_rails():
+    check_links(
+        """
+    # file: config/routes.rb
+    Rails.application.routes.draw do
+      resources :books do
+        post :lend, on: :member
+      end
+    end
+    # file: app/controllers/books_controller.rb
+    class BooksController < ApplicationController
+      def show; end
+      def destroy; end
+      def lend
+        redirect_to book_path(@book)  =>> http BooksController.show
+      end
+    end
+    # file: app/views/books/_row.html.erb
+    <%= button_to "Lend", lend_book_path(book) %>  =>> http BooksController.lend
+    <%= button_to "Remove", book_path(book), method: :delete %>  =>> http BooksController.destroy
+    """
+    )
+
+
+def test_pages_and_form_actions_of_sveltekit():
+    check_links(
+        """
+    # file: src/routes/(shop)/cart/+page.server.ts
+    export const load = async () => {}
+    export const actions = { empty: async () => {} }
+    # file: src/routes/(shop)/cart/+page.svelte
+    <form method="POST" action="?/empty"></form>  =>> http actions.empty
+    <a href="/cart">Cart</a>  =>> http load
+    """
+    )

@@ -1,0 +1,66 @@
+"""Bad input ends quickly, and gives no link that looks sure."""
+
+import random
+
+from support.inline import InlineProject, facts_of
+from support.links import check_links
+
+
+def test_a_key_with_hundreds_of_users_is_counted_and_not_joined():
+    senders = "".join(f"# file: send{number}.js\nbus.emit('page:viewed')\n" for number in range(201))
+    project = InlineProject(senders + "# file: count.js\nfunction count() {}\nbus.on('page:viewed', count)\n")
+    count = project.symbol("count")
+    assert project.graph.callers(count) == project.graph.edges("send0.js") == []
+    assert project.graph.crowded(count) == [("page:viewed", 201, 1)]
+
+
+def test_cycles_of_mounts_constants_and_events_end():
+    check_links(
+        """
+    # file: a.js
+    import { B, second } from './b'
+    export const A = B + B, first = express.Router()
+    first.use('/a', second)
+    first.get('/deep/end', end)
+    function end() {}
+    fetch(`${A}/${A}`)
+    function ping() { bus.emit('game:pong') }  =>> event pong
+    function pong() { bus.emit('game:ping') }  =>> event ping
+    bus.on('game:ping', ping).on('game:pong', pong)
+    # file: b.js
+    import { A, first } from './a'
+    export const B = A + A, second = express.Router()
+    second.use('/b', first)
+    """
+    )
+
+
+DAMAGED = {
+    "a.ts": "class A { @Get(`/${b}`) c() { app.use('/é', x).get('/a', () => emit('a:b', {type: 'A_B'})) } }",
+    "a.py": "@app.get(f'/{a}')\ndef é(): urlpatterns = [path('a', include([re_path(r'(b', c.as_view())]))]; a.delay(b)",
+    "a.go": 'package a\nfunc a() { r.Route("/a", func(r R) { r.Handle("GET /b", c) }); x := T{Method: "GET"} }',
+    "a.rs": '#[get("/a")] fn a() { r.route("/é", get(b).post(|| c)).mount("/", routes![a]); format!("{}/{b}", c) }',
+    "config/routes.rb": "resources :a do\n get 'b' => 'c#d'\n match :e, via: %i[get]\n root\nend",
+    "routes/api.php": "<?php Route::match(['get'], 'a', [A::class])->name('b'); Route::resource('a.b', 'C');",
+    "A.java": '@Controller class A implements B { @GetMapping({"/a", C}) void b() { return "a"; } }',
+    "A.cs": '[Route("a")] class AController { [HttpGet] public void B() { app.MapGet("/a", C); D += E; } }',
+    "a.html": '<form action="{{ url(\'/é\') }}">{% include "a" %}<script>fetch(`/a/${b}`).then(c)</script>',
+}
+
+
+def test_damaged_code_never_fails_to_give_its_facts():
+    generator = random.Random(16)
+    for path, text in DAMAGED.items():
+        for _ in range(60):
+            start = generator.randrange(len(text))
+            end = start + generator.choice([1, 2, 8, len(text)])
+            damaged = text[:start] + generator.choice(["", ",", "(", "'", "]"]) + text[end:]
+            project = InlineProject(f"# file: {path}\n{damaged}\n")
+            assert all(route.path == path for route in project.graph.routes().all())
+            assert all(edge.origin.path == path for edge in project.graph.edges(path))
+
+
+def test_deep_and_long_expressions_are_read_only_in_part():
+    deep = "fetch('/api/a', " + "[" * 3000 + "]" * 3000 + ")\n"
+    long = "app" + ".get('/api/b', handler)" * 1500 + "\n"
+    assert "uses:url:api" in facts_of("a.js", deep + long).keys

@@ -1,0 +1,108 @@
+"""Templates are linked to the code around them, and settings to their declarations."""
+
+from support.links import check_links
+
+
+def test_django_templates():
+    check_links(
+        """
+    # file: shop/views.py
+    def cart(request):
+        return render(request, "shop/cart.html")  =>> template shop/templates/shop/cart.html
+    # file: shop/templatetags/money.py
+    @register.filter(name="euro")
+    def in_euros(value): ...
+    # file: shop/models.py
+    class Cart:
+        def total_price(self): ...
+    # file: shop/templates/shop/cart.html
+    {% extends "base.html" %}  =>> template templates/base.html
+    {{ cart.total_price|euro }}  =>> template in_euros, template Cart.total_price?
+    {# {{ 1|euro }} #}
+    # file: templates/base.html
+    # file: blog/templates/blog/base.html
+    """
+    )
+
+
+def test_rails_views():
+    check_links(
+        """
+    # file: app/controllers/books_controller.rb
+    class BooksController
+      def show; end  =>> template app/views/books/show.html.erb
+    end
+    # file: app/helpers/covers_helper.rb
+    module CoversHelper
+      def cover(book); end
+    end
+    # file: app/views/books/show.html.erb
+    <%= render "row" %>  =>> template app/views/books/_row.html.erb
+    <%= cover @book %>  =>> template CoversHelper.cover
+    <b data-action="click->book-list#expand"></b>  =>> template default.expand
+    # file: app/views/books/_row.html.erb
+    # file: app/views/users/_row.html.erb
+    # file: app/javascript/controllers/book_list_controller.js
+    export default class extends Controller { expand() {} }
+    """
+    )
+
+
+def test_blade_livewire_and_twig():
+    check_links(
+        """
+    # file: app/Counter.php
+    <?php
+    class Counter {
+        public function render() { return view('livewire.counter'); }  =>> template views/livewire/counter.blade.php
+        public function raise() {}
+    }
+    class Extension {
+        public function getFilters() { return [new TwigFilter('price', [$this, 'formatPrice'])]; }
+        public function formatPrice() {}
+    }
+    # file: views/livewire/counter.blade.php
+    <x-ui.button wire:click="raise" />  =>> template Counter.raise, template views/components/ui/button.blade.php
+    # file: views/components/ui/button.blade.php
+    # file: templates/row.html.twig
+    {{ 1|price }}  =>> template Extension.formatPrice
+    """
+    )
+
+
+def test_angular():
+    check_links(
+        """
+    # file: cart/cart.component.ts
+    @Component({ selector: 'app-cart', templateUrl: './cart.component.html' })  =>> template cart/cart.component.html
+    export class CartComponent { empty() {} }
+    # file: other.component.ts
+    export class Other { empty() {} }
+    # file: cart/cart.component.html
+    <button (click)="empty()"></button>  =>> template CartComponent.empty
+    # file: app.component.html
+    <app-cart></app-cart>  =>> template CartComponent
+    """
+    )
+
+
+def test_settings():
+    project = check_links(
+        """
+    # file: .env.example
+    # The database
+    DATABASE_HOST=localhost
+    # file: site/settings.py
+    PAGE_SIZE = 20
+    HOST = os.environ.get("DATABASE_HOST")  =>> setting .env.example
+    # file: shop/views.py
+    from django.conf import settings
+    size = settings.PAGE_SIZE  =>> setting PAGE_SIZE
+    # file: src/main/resources/application.yml
+    shop:
+      currency: EUR
+    # file: Prices.java
+    class Prices { @Value("${shop.currency}") String unit; }  =>> setting shop.currency
+    """
+    )
+    assert [edge.link.line for edge in project.graph.edges("site/settings.py") if edge.link] == [2]
