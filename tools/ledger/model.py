@@ -18,11 +18,13 @@ class Source(NamedTuple):
     domain: str  # ledger, goal, rules or plan
     defaults: Pairs = ()  # attributes of the headings that have none of their own
     fields: Pairs = ()  # (the file's name for a field, the format's)
-    statuses: Pairs = ()  # likewise
+    statuses: Pairs = ()  # (the file's name for a status, the format's)
 
 
 @dataclass(eq=False)
 class Task:
+    """One item of work. Tasks are compared by identity, because two files may use the same id."""
+
     id: str
     path: str
     line: int
@@ -44,31 +46,34 @@ class Task:
 
     @property
     def has_blocker(self) -> bool:
-        """Templates have the field filled in with `none` or the like."""
+        """Whether a blocker is named. Templates fill the field with `none` or the like, which does not count."""
         return key_of(self.blocker) not in ("", "none", "no", "false", "na", "nothing")
 
     @property
     def place(self) -> str:
+        """The file and line at which the task is written."""
         return f"{self.path}:{self.line}"
 
 
 class Aim(NamedTuple):
     """A goal or a milestone."""
 
-    kind: str
+    kind: str  # goal or milestone
     id: str
     title: str
     details: str
 
 
 class Rule(NamedTuple):
+    """An instruction that holds for the whole project, or for some paths, tasks or agents."""
+
     id: str
     place: str
     title: str
     body: str
     severity: str  # hard, soft or info; "" if undecided
     scope: str  # project, path, tag, work_item or agent; "" if undecided
-    value: str
+    value: str  # the globs, tags, task ids or agent that the scope names
 
 
 @dataclass(eq=False)
@@ -81,14 +86,15 @@ class Plan:
 
 
 def key_of(text: str) -> str:
-    """`Next Action`, `next-action` and `nextAction` are one key."""
+    """Return a text without case or punctuation, so that `Next Action` and `next-action` are one key."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def status_of(text: str) -> str:
-    """A word that the format does not define is never taken as done."""
+    """Return one of `STATUSES`, or "unknown" with the text. A word that the format lacks is never taken as done."""
     return _SPELLINGS.get(key_of(text)) or (f"unknown: {text}" if text else "unknown")
 
 
 def words_of(title: str) -> list[str]:
+    """Return the words of a title in lower case."""
     return re.findall(r"\w+", title.casefold())

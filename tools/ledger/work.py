@@ -9,19 +9,32 @@ import graphlib
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
 from ..packing.pack import echo
 from .model import Aim, Plan, Task, words_of
 
 MISSING = "missing"  # the status of a dependency that no file lists
+_MOST_PLACES = 5  # listed for a name that several tasks have
+_MOST_NEAR = 3  # of each kind: by title and by id
+
+
+class Unresolved(NamedTuple):
+    """The dependencies of one task that are not completed."""
+
+    direct: list[Task]
+    indirect: list[Task]
+    cycle: list[Task]  # one cycle among them, if there is any
 
 
 class Work:
+    """The tasks, rules and aims of all plan files, with the dependencies between the tasks."""
+
     def __init__(self, plans: Sequence[Plan]) -> None:
         self.tasks = [task for plan in plans for task in plan.tasks]
         self.rules = [rule for plan in plans for rule in plan.rules]
-        self._aims = {(aim.kind, _fold(aim.id.rpartition("#")[2])): aim for plan in plans for aim in plan.aims}
+        self._aims = {(aim.kind, _aim_key(aim.id)): aim for plan in plans for aim in plan.aims}
         self._by_id: dict[str, list[Task]] = defaultdict(list)
         self._by_file: dict[tuple[str, str], list[Task]] = defaultdict(list)
         for task in self.tasks:
@@ -29,79 +42,93 @@ class Work:
             self._by_file[task.path, task.id].append(task)
         self.duplicates = [_duplicate(same) for same in self._by_file.values() if len(same) > 1]
         self._labels = self._label_shared_ids()
-        stand_ins: dict[str, Task] = {}
-        self.needs: dict[Task, list[Task]] = {}
-        for task in self.tasks:
-            ids = *task.needs, *(id for id in task.may_need if _fold(id) in self._by_id)
-            self.needs[task] = list(dict.fromkeys(self._dependency(task, id, stand_ins) for id in ids))
+        self._stand_ins: dict[str, Task] = {}  # for the dependencies that mean no task, or more than one
+        self.needs = {task: self._direct_needs(task) for task in self.tasks}
         self.waiting = self._find_waiting()
 
     def label(self, task: Task) -> str:
-        """The shortest name that `find` takes for this task alone."""
+        """Return the shortest name that `find` takes for this task alone."""
         return self._labels.get(task, task.id)
 
     def aim(self, kind: str, key: str) -> Aim | None:
-        """`goal#g1` and `GOALS.md#g1` both mean `g1`."""
-        return self._aims.get((kind, _fold(key.rpartition("#")[2])))
+        """Return the goal or milestone with this key, if there is one."""
+        return self._aims.get((kind, _aim_key(key)))
 
     def find(self, name: str) -> list[Task]:
-        """By id, by `folder#id` or `file#id`, by `path:line`, or by whole title."""
+        """Return the tasks that a name means: an id, `folder#id`, `file#id`, `path:line` or a whole title."""
         name = name.strip()
-        if same := self._by_id.get(_fold(name)):
-            return [task for task in same if task.id == name] or same
+        if same_id := self._by_id.get(_fold(name)):
+            same_case = [task for task in same_id if task.id == name]
+            return same_case or same_id
         where, _, id = name.replace("\\", "/").rpartition("#")
-        same = [task for task in self._by_id.get(_fold(id), ()) if f"/{where}/" in f"/{task.path}/"]
+        if in_place := [task for task in self._by_id.get(_fold(id), ()) if f"/{where}/" in f"/{task.path}/"]:
+            return in_place
         words = words_of(name)
-        return same or [task for task in self.tasks if task.place == name or (words and words_of(task.title) == words)]
+        return [task for task in self.tasks if task.place == name or (words and words_of(task.title) == words)]
 
     def choose(self, name: str, found: list[Task]) -> Task:
+        """Return the only task that was found, or raise a `DaypackError` that offers names to ask for."""
         if len(found) > 1:
-            places = " and ".join(task.place for task in found[:5])
-            if len(found) > 5:
-                places += f" and {len(found) - 5} more"
+            places = " and ".join(task.place for task in found[:_MOST_PLACES])
+            if len(found) > _MOST_PLACES:
+                places += f" and {len(found) - _MOST_PLACES} more"
             raise DaypackError(f"Task {echo(name)!r} is at {places}. Ask for one, such as {self.label(found[0])}.")
         if not found:
-            labels = {_fold(self.label(task)): self.label(task) for task in self.tasks}
-            words = set(words_of(name[:200]))
-            near = [self.label(task) for task in self.tasks if words and words <= set(words_of(task.title))][:3]
-            near += (
-                labels[key] for key in difflib.get_close_matches(_fold(name[:200]), labels, 3, 0 if not near else 0.6)
-            )
-            offer = ", ".join(map(echo, dict.fromkeys(near)))
+            offer = ", ".join(map(echo, self._near_labels(name[:200])))
             raise DaypackError(f"There is no task {echo(name)!r}. The nearest: {offer}. Mode handover lists open ones.")
         return found[0]
 
-    def unresolved(self, task: Task) -> tuple[list[Task], list[Task], list[Task]]:
-        """The direct dependencies that are not completed, the indirect ones, and a cycle among them if there is one."""
+    def unresolved(self, task: Task) -> Unresolved:
+        """Return all that a task still waits on, the nearest first."""
         reached, seen = [task], {task}
-        for current in reached:
+        for current in reached:  # the list grows as it is walked
             fresh = [need for need in self.live_needs(current) if need not in seen]
             seen.update(fresh)
             reached += fresh
         direct = set(self.needs[task])
-        left = [need for need in reached[1:] if need.status != "completed"]
-        return [t for t in left if t in direct], [t for t in left if t not in direct], self.cycle_among(reached)
+        open_needs = [need for need in reached[1:] if need.status != "completed"]
+        return Unresolved(
+            direct=[need for need in open_needs if need in direct],
+            indirect=[need for need in open_needs if need not in direct],
+            cycle=self.cycle_among(reached),
+        )
 
     def cycle_among(self, tasks: Iterable[Task]) -> list[Task]:
+        """Return one cycle of unresolved dependencies, with its first task again at its end, or an empty list."""
         try:
             graphlib.TopologicalSorter({task: self.live_needs(task) for task in tasks}).prepare()
         except graphlib.CycleError as error:
-            return error.args[1][::-1]
+            _, cycle = error.args
+            return list(reversed(cycle))
         return []
 
     def live_needs(self, task: Task) -> list[Task]:
-        """The direct dependencies that are unresolved or lead to one that is."""
+        """Return the direct dependencies that are unresolved or lead to one that is."""
         return [need for need in self.needs.get(task, ()) if need.status != "completed" or need in self.waiting]
 
-    def _dependency(self, task: Task, id: str, stand_ins: dict[str, Task]) -> Task:
-        """Each feature's checklist may count from T001 again, so an id means its own file's task first."""
+    def _near_labels(self, name: str) -> list[str]:
+        """Return the labels of the tasks whose titles have all the words of a name, then those spelled like it."""
+        words = set(words_of(name))
+        by_title = [self.label(task) for task in self.tasks if words and words <= set(words_of(task.title))]
+        labels = {_fold(self.label(task)): self.label(task) for task in self.tasks}
+        # With no match by title, the nearest ids are offered however far they are.
+        by_id = difflib.get_close_matches(_fold(name), labels, n=_MOST_NEAR, cutoff=0.6 if by_title else 0)
+        return list(dict.fromkeys([*by_title[:_MOST_NEAR], *(labels[key] for key in by_id)]))
+
+    def _direct_needs(self, task: Task) -> list[Task]:
+        ids = [*task.needs, *(id for id in task.may_need if _fold(id) in self._by_id)]
+        return list(dict.fromkeys(self._dependency(task, id) for id in ids))
+
+    def _dependency(self, task: Task, id: str) -> Task:
+        """Return the task that an id means. Each checklist may count from T001 again, so its own file comes first."""
         same = self._by_file.get((task.path, id)) or self._by_id.get(_fold(id), [])
         if len(same) == 1:
             return same[0]
-        return stand_ins.setdefault(id, Task(id, task.path, task.line, "", "ambiguous id" if same else MISSING))
+        stand_in = Task(id, task.path, task.line, title="", status="ambiguous id" if same else MISSING)
+        return self._stand_ins.setdefault(id, stand_in)
 
     def _find_waiting(self) -> set[Task]:
-        """The tasks with an unresolved dependency, however indirect."""
+        """Return the tasks with an unresolved dependency, however indirect."""
         dependants: dict[Task, list[Task]] = defaultdict(list)
         for task, needs in self.needs.items():
             for need in needs:
@@ -115,6 +142,7 @@ class Work:
         return waiting
 
     def _label_shared_ids(self) -> dict[Task, str]:
+        """Return a label for each task that shares its id: by its folder, else by its file, else its place."""
         labels: dict[Task, str] = {}
         for same in self._by_id.values():
             if len(same) > 1:
@@ -128,7 +156,14 @@ class Work:
 
 @functools.lru_cache(maxsize=4)
 def work_of(plans: tuple[Plan, ...]) -> Work:
+    """Return the graph of some plans. It is built again only when one of their files has changed."""
     return Work(plans)
+
+
+def _aim_key(reference: str) -> str:
+    """Return the id that a reference to an aim ends with: `g1` for both `goal#g1` and `GOALS.md#g1`."""
+    _, _, id = reference.rpartition("#")
+    return _fold(id)
 
 
 def _fold(id: str) -> str:

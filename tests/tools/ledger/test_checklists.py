@@ -1,6 +1,8 @@
 """Markdown checklists."""
 
 import pytest
+from daypack.tools.ledger.model import Plan
+from daypack.tools.ledger.work import Work
 from support.plans import CHECKLIST, CODE, RULES, refusal, tasks_of
 
 
@@ -67,3 +69,34 @@ def test_a_checklist_past_the_limit_is_refused(make_project):
 def test_long_runs_of_markup_are_read():
     text = "`" * 10**6 + "x`\n" + ("# " + "{#" * 990 + "\n# {#a " + "b" * 1900 + "}\n") * 500 + "- [ ] T1 Go"
     assert [task.id for task in tasks_of(text)] == ["T1"]
+
+
+@pytest.mark.parametrize(
+    ("remark", "expected"),
+    [
+        ("(depends on `T01` and **T03**)", "T01 T03"),
+        ("**Depends on:** [T01](#t01), [T02]", "T01 T02"),
+        ("depends_on: [T01, T02]", "T01 T02"),
+        ("(depends on task T01 (the schema) + T02)", "T01 T02"),
+        ("(depends on T01-T03)", "T01 T02 T03"),
+        ("(blocked by T01–03)", "T01 T02 T03"),
+        ("(depends on `T02` through `T09`)", "T02 T03 T09"),
+        ("(after T02; requires T03, ISO-9001 and T77)", "T02 T03"),
+        ("does not depend on T01, and needs 2 reviewers", ""),
+    ],
+)
+def test_dependencies_as_people_write_them(remark, expected):
+    tasks = tasks_of(f"- [ ] T01 a\n- [ ] T02 b\n- [ ] T03 c\n- [ ] #2 d\n- [ ] T10 Ship {remark}")
+    work = Work([Plan(tasks)])
+    assert sorted(need.id for need in work.needs[tasks[-1]]) == expected.split()
+
+
+def test_a_heading_may_say_why_its_tasks_are_held():
+    expected = {
+        "Blocked (waiting for legal)": "blocked",
+        "⛔ Blocked: no keys yet": "blocked",
+        "Blocked on the vendor": "blocked",
+        "In progress — this week": "in_progress",
+        "Blocked users page": "planned",
+    }
+    assert {heading: tasks_of(f"## {heading}\n- [ ] T1 a")[0].status for heading in expected} == expected
