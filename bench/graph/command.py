@@ -39,7 +39,7 @@ def graph(
     """Score cross-file call edges against a compiler.
 
     CHECKOUT is a git work tree of Python (needs jedi), TypeScript (Node, and typescript@5 in the checkout or on
-    NODE_PATH), Go (Go 1.24) or Java (JDK 17).
+    NODE_PATH), Go (Go 1.24), Java (JDK 17) or Rust (cargo and rust-analyzer).
     """
     if listing and as_json:
         raise click.UsageError("--list prints text, so it cannot go with --json.")

@@ -38,9 +38,21 @@ ORACLES = (
     ),
     Oracle((".go",), ("go", "run"), "golang.go", "Put Go 1.24 or later on PATH"),
     Oracle((".java",), ("java",), "Calls.java", "Put a JDK, 17 or later, on PATH"),
+    Oracle(
+        (".rs",),
+        (sys.executable, "-P"),
+        "rust.py",
+        "Put cargo and rust-analyzer on PATH, and add the component rust-src or set RUST_SRC_PATH",
+    ),
 )
-# Without these, `go run` would fetch the checkout's modules and toolchain.
-_OFFLINE = {"GO111MODULE": "off", "GOTOOLCHAIN": "local", "PYTHONUTF8": "1"}
+# Without these, `go run` and cargo would fetch the checkout's dependencies and toolchain.
+_OFFLINE = {
+    "GO111MODULE": "off",
+    "GOTOOLCHAIN": "local",
+    "CARGO_NET_OFFLINE": "true",
+    "RUSTUP_AUTO_INSTALL": "0",
+    "PYTHONUTF8": "1",
+}
 
 
 class CompilerCall(NamedTuple):
@@ -68,7 +80,9 @@ def find_truth(checkout: Path, under: str = ".", file: Path | None = None) -> Tr
     listed = split_paths(git(checkout, "ls-files", "-z", "--", under))
     counts = Counter(oracle for path in listed for oracle in ORACLES if path.endswith(oracle.suffixes))
     if not counts:
-        raise DaypackError(f"git tracks no Python, TypeScript, Go or Java file in {checkout / under}. Check the path.")
+        raise DaypackError(
+            f"git tracks no Python, TypeScript, Go, Java or Rust file in {checkout / under}. Check the path."
+        )
     [(oracle, _)] = counts.most_common(1)
     files = [path for path in listed if path.endswith(oracle.suffixes) and (checkout / path).is_file()]
     digest = hashlib.sha256()

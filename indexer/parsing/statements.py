@@ -3,13 +3,19 @@
 Invariant: names are recorded as they are written. Nothing is bound here.
 """
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_left
+from typing import TYPE_CHECKING
 
 from ..languages.shared.base import Captures
 from ..languages.shared.rows import Block, Branch, CallSite, Imported, Local
 from .captures import LOCAL_ROLES, LONGEST_EXPRESSION, MatchedFile, call_role, start_of
 from .lines import first_line
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # The captures that can give a local its value, in the order in which they are tried.
 _VALUE_CAPTURES = ("value", "each", "pairs", "entered", "guard")
@@ -80,7 +86,7 @@ def read_calls(file: MatchedFile) -> list[CallSite]:
     return [
         _call_site(file, captures)
         for captures in file.matches["call"]
-        if not ("loose" in captures and _is_in_decorator(file, captures["loose"][0].start_byte))
+        if "loose" not in captures or _looks_called(file, captures["loose"][0])
     ]
 
 
@@ -95,6 +101,12 @@ def _call_site(file: MatchedFile, captures: Captures) -> CallSite:
     receiver = file.expression(captures["receiver"][0]) if "receiver" in captures else ""
     if role == "loose":
         receiver = _receiver_before(file.source, start) or receiver
+    if (
+        receiver
+        and file.rules.static_separator
+        and file.source.endswith(file.rules.static_separator.encode(), 0, start)
+    ):
+        receiver += file.rules.static_separator  # it tells that the receiver is a module or a type
     opens = length = 0
     arguments = None
     if "args" in captures:
@@ -112,6 +124,12 @@ def _receiver_before(source: bytes, offset: int) -> str:
     if not found:
         return ""
     return (found[1] or b"?").decode()
+
+
+def _looks_called(file: MatchedFile, name: Node) -> bool:
+    """Return whether a name in unparsed tokens stands right before a parenthesis, and outside any decorator."""
+    following = file.source[name.end_byte : name.end_byte + 2].lstrip()
+    return following.startswith(b"(") and not _is_in_decorator(file, name.start_byte)
 
 
 def _is_in_decorator(file: MatchedFile, offset: int) -> bool:

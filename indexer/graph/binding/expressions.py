@@ -56,6 +56,8 @@ class Expressions(ImplicitCalls):
                 found = self.member(receiver, call.name, want)
                 if file.rules.extension_word and not isinstance(found, Named):
                     return self._extension_methods(self.contents(receiver), file, call) or found
+                if file.rules.static_separator and not isinstance(found, Named):
+                    return self.blanket_method(self.contents(receiver), file, call) or found
                 return found
         found = self.lookup(call.name, file.scope_at(call.start), call.start, want)
         if isinstance(found, Instance) and call.role == "new":

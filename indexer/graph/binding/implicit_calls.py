@@ -6,10 +6,11 @@ Invariant: each kind of call here is one role of a language's query, and gives N
 from abc import abstractmethod
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.shared.scopes import TYPES, CallSite, Scope, ScopedFile
+from ...languages.shared.scopes import FUNCTIONS, TYPES, CallSite, Scope, ScopedFile
 from . import library
 from .library_calls import LibraryCalls
-from .meanings import Foreign, Instance, Named, Value, options
+from .meanings import Foreign, Instance, Named, Unbound, Value, options, type_scope
+from .memo import memoized
 
 
 class ImplicitCalls(LibraryCalls):
@@ -90,6 +91,38 @@ class ImplicitCalls(LibraryCalls):
             if isinstance(found, Named) and (name != call.name or found.scopes[0].having("extends")):
                 return found
         return None
+
+    def blanket_method(self, receiver: Value, file: ScopedFile, call: CallSite) -> Value:
+        """Return the method that `impl<T> Trait for T` gives to a receiver, if that trait is in scope at the call."""
+        if call.receiver.endswith(file.rules.static_separator):
+            return None
+        scope = file.scope_at(call.start)
+        methods = [
+            method
+            for trait, method in self._blanket_methods(call.name) or ()
+            if self.lookup(trait.name, scope, call.start, "type") == Named((trait,))
+        ]
+        if not methods:
+            return None
+        is_function = isinstance(receiver, Named) and receiver.scopes[0].kind in FUNCTIONS
+        # A library's type may have a method of that name itself, which would come first.
+        return Named(tuple(methods), receiver) if is_function else Unbound(call.name, is_member=True)
+
+    @memoized
+    def _blanket_methods(self, name: str) -> list[tuple[Scope, Scope]]:
+        """Return each trait that every type has and that declares a method, with the definition that runs."""
+        found: list[tuple[Scope, Scope]] = []
+        for declared in self.definitions_named(name):
+            trait = declared.parent
+            if trait is None or trait.kind != "trait":
+                continue
+            for block in trait.file.definitions:
+                is_blanket = block.kind == "impl" and block.name in block.generics
+                if is_blanket and any(
+                    type_scope(self.written_base(block, base)) is trait for base in block.having("implements")
+                ):
+                    found.append((trait, block.definitions.get(name, [declared])[0]))
+        return list(dict.fromkeys(found))
 
     def function_or_nothing(self, value: Value) -> Value:
         """Return the `name` of `name.call(…)` if it may be a function. An object's own `call` is another call."""

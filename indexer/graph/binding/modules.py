@@ -3,7 +3,7 @@
 Invariant: a definition is returned only if declarations and imports lead to it.
 """
 
-from ...facts import VALUE_KINDS
+from ...facts import CALLABLE_KINDS, VALUE_KINDS
 from ...languages.shared.base import LIBRARY
 from ...languages.shared.scopes import TYPES, Imported, Scope, ScopedFile
 from .base import BinderBase
@@ -94,7 +94,9 @@ class Modules(BinderBase):
     def defined_or_imported(self, scope: Scope, name: str, want: Want, imports: list[Imported]) -> Value:
         """Return what a name means among one scope's own definitions and the given imports of that name."""
         defined = _bare_definitions(scope, name, want, imports)
-        if defined and not (imports and defined[0].kind in VALUE_KINDS):
+        # An import comes before a variable, and where a module or type is wanted, also before a function.
+        yielding_kinds = VALUE_KINDS | CALLABLE_KINDS if want == "type" else VALUE_KINDS
+        if defined and not (imports and defined[0].kind in yielding_kinds):
             return Named(defined)
         if not imports:
             return None

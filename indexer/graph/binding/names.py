@@ -129,6 +129,8 @@ class Names(Modules):
         place = file.rules.undeclared(self.project, file.path, name)
         if place is None:
             return Unbound(name, is_member=False)
+        if want == "value" and file.rules.static_separator and name[:1].islower() and place == LIBRARY:
+            return None  # a library's module would stand before the separator, so a macro declares this variable
         return Foreign(name) if place == LIBRARY else Module(place, file)
 
     def _nearest_macro(self, name: str, file: ScopedFile) -> Value:

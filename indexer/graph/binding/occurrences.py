@@ -119,7 +119,9 @@ def _receiver_of(node: Node, rules: Language) -> tuple[str, bool]:
     separator = _previous_sibling(node)
     if separator and _separates_member(separator, rules):
         is_suffix = parent is not None and parent.type.endswith("_suffix")  # a node for the sign and the name together
-        return _receiver_text(_previous_sibling(parent if parent and is_suffix else separator)), False
+        receiver = _receiver_text(_previous_sibling(parent if parent and is_suffix else separator))
+        is_path = text_of(separator) == rules.static_separator
+        return receiver + rules.static_separator if is_path else receiver, False
     return "", False
 
 

@@ -24,11 +24,21 @@ class TargetFinder(Hierarchy):
         """Return the definitions that a call runs, also through a variable, a wrapper or a callable object."""
         callee = self.callee(file, call)
         targets = self._named_targets(file, call)
+        if isinstance(callee, Named) and self._is_one_of_many_impls(callee):
+            return dict.fromkeys(targets, False)
         if file.rules.call_methods and call.role == "call":
             targets |= self._targets_among(self.object_call_methods(callee))
         if isinstance(callee, Named) and file.rules.hoists:
             targets = dict.fromkeys(self.wrapped_in(callee.scopes[0]), False) | targets
         return targets
+
+    def _is_one_of_many_impls(self, method: Named) -> bool:
+        """Tell whether a method is of `impl From<A> for Vec<u8>` or the like, which the library has more of."""
+        block = method.scopes[0].parent
+        if not isinstance(method.receiver, Foreign) or block is None or block.kind != "impl":
+            return False
+        traits = [self.written_base(block, base) for base in block.having("implements")]
+        return any(isinstance(trait, Foreign) for trait in traits)
 
     def wrapped_in(self, variable: Scope) -> tuple[Scope, ...]:
         """Return the function that a variable's value may wrap, as in `Page = withUser(Form)`."""

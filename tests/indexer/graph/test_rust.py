@@ -120,3 +120,42 @@ def test_property_tests_are_definitions():
 def test_an_inner_module_s_import_from_its_file_is_a_reference():
     written = "# file: src/lib.rs\nstruct Cell;\nmod tests {\n    use super::Cell;\n}"
     check_edges(written, "references", "Cell", ["imports tests"])
+
+
+def test_a_path_means_a_module_and_a_macro_may_declare_a_variable():
+    check_calls("""
+        # file: src/lib.rs
+        mod render;
+        pub struct Page;
+        impl Page { fn flush(&self) {} }
+        pub fn render() {
+            render::start(); // => start
+            with_page!(page => { page.flush() }); // => Page.flush?
+            stdout::flush(); // => nothing
+            pair!(render, (1)); // => nothing
+        }
+        # file: src/render.rs
+        pub fn start() {}
+    """)
+
+
+def test_traits_that_are_implemented_for_every_type_or_for_a_library_s():
+    project = """
+        # file: src/lib.rs
+        mod other;
+        pub trait Handler { fn boxed(self) {} fn run(self); }
+        impl<F> Handler for F { fn run(self) {} }
+        pub struct Frame;
+        impl From<Frame> for Vec<u8> { fn from(frame: Frame) -> Self { todo!() } }
+        fn index() {}
+        fn serve(text: String) {
+            index.boxed(); // => Handler.boxed
+            index.run(); // => F.run
+            text.boxed(); // => Handler.boxed?
+            Vec::from(text); // => Vec.from?
+        }
+        fn any() { Handler::run(index) }
+        # file: src/other.rs
+        fn without_the_trait(text: String) { text.boxed() } // => nothing
+    """
+    check_calls(project)
