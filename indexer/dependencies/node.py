@@ -1,6 +1,7 @@
 """Packages in the `node_modules` folders of a project, also in pnpm's layout, with their type declarations."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,18 +22,20 @@ class Node(Ecosystem):
             for name in _package_names(modules) if real_folder_in(self.root, modules) else ():
                 folder = real_folder_in(self.root, modules / name)
                 # A link that leaves `node_modules` leads to a package of the project's own, or to something private.
-                if (
-                    folder
-                    and "node_modules" in folder.relative_to(self.root).parts
-                    and (version := self._version(folder))
-                ):
-                    yield Package(self.name, name, version, folder, modules=(_declared_by(name),))
+                if folder and "node_modules" in folder.relative_to(self.root).parts:
+                    yield from self._described(name, folder)
 
-    def _version(self, folder: Path) -> str:
+    def _described(self, name: str, folder: Path) -> Iterator[Package]:
+        """Yield the package as its `package.json` describes it, if that can be read."""
         try:
-            return str(json.loads(self.read(folder / "package.json")).get("version") or "0")
+            manifest = json.loads(self.read(folder / "package.json"))
+            version = str(manifest.get("version") or "0")
+            starts = [manifest.get(key) for key in ("module", "main", "types", "typings")]
         except (ValueError, AttributeError, RecursionError):
-            return ""
+            return
+        stems = [posixpath.normpath(start) for start in starts if isinstance(start, str)] + ["index"]
+        entries = tuple(("", stem + ending) for stem in stems for ending in ("", ".js", "/index.js", ".d.ts"))
+        yield Package(self.name, name, version, folder, modules=(_declared_by(name),), entries=entries)
 
 
 def _package_names(modules: Path) -> Iterator[str]:

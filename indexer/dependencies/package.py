@@ -23,6 +23,8 @@ class Package(NamedTuple):
     folder: Path
     parts: tuple[str, ...] = ()  # the files and subfolders that are its own, if it shares the folder with others
     modules: tuple[str, ...] = ()  # the names that code imports it by, if they differ from its own
+    # The files where an import begins, each after the module's name that stands for it in a dotted name, if any.
+    entries: tuple[tuple[str, str], ...] = ()
 
 
 class Ecosystem(ABC):

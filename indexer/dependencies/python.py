@@ -24,7 +24,15 @@ class Python(Ecosystem):
             for entry in names_in(site):
                 if (found := _DISTRIBUTION.fullmatch(entry)) and (parts := self._parts(site, entry)):
                     modules = tuple(re.sub(r"\.pyi?$", "", part).replace("/", ".") for part in parts)
-                    yield Package(self.name, self.normal_name(found[1]), found[2], site, parts, modules)
+                    yield Package(
+                        self.name,
+                        self.normal_name(found[1]),
+                        found[2],
+                        site,
+                        parts,
+                        modules,
+                        tuple(_entries(parts, modules)),
+                    )
 
     def _site_folders(self) -> Iterator[Path]:
         for folder in self.folders:
@@ -46,6 +54,11 @@ class Python(Ecosystem):
         for name in () if parts else self.read(site / distribution / "top_level.txt").split():
             parts.update(part for part in (name, name + ".py") if (site / part).exists())
         return tuple(sorted(part for part in parts if is_plain_path(part) and not part.startswith("__editable__")))
+
+
+def _entries(parts: tuple[str, ...], modules: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    for part, module in zip(parts, modules, strict=True):
+        yield from ((module, path) for path in (part, f"{part}/__init__.py", f"{part}/__init__.pyi"))
 
 
 def _top_module(path: str, files: set[str]) -> str:

@@ -33,4 +33,11 @@ class Rust(Ecosystem):
                     real_folder_in(registries, registries / each / f"{name}-{version}") for each in names_in(registries)
                 )
                 if found := next(filter(None, places), None):
-                    yield Package(self.name, name, version, found, modules=(name.replace("-", "_"),))
+                    yield Package(
+                        self.name,
+                        name,
+                        version,
+                        found,
+                        modules=(name.replace("-", "_"),),
+                        entries=(("", "src/lib.rs"),),
+                    )

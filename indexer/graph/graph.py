@@ -15,7 +15,7 @@ from .binding import arguments
 from .binding.edges import Edge, Link
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
-from .library_names import LibraryName, library_calls, library_meanings
+from .library_names import LibraryName, exported, library_calls, library_meanings
 from .links.keyed import Crowded
 from .links.links import Links
 from .names import BoundNames, Names
@@ -61,6 +61,11 @@ class Graph:
         """Return the calls inside a definition that lead to a library."""
         scope = self._scope(symbol)
         return sorted(set(library_calls(self._binder, scope))) if scope else []
+
+    def exported(self, path: str, names: Sequence[str]) -> list[Symbol]:
+        """Return the definitions that a file's importers mean by a dotted name."""
+        file = self._binder.file(path)
+        return exported(self._binder, file, names) if file else []
 
     def library_meanings(self, path: str, name: str) -> list[LibraryName]:
         """Return the places where a file takes a name from a library."""

@@ -66,7 +66,7 @@ def _answer(question: _Question, package: Package, state: IndexState) -> tuple[D
     installed, target = question.packages.installed, question.target
     inside = Request(state.view, state.graph, state.config, question.budget - _RESERVE, packages=question.packages)
     if _DOTTED_NAME.fullmatch(target) and target not in state.view.paths:
-        found = find_export(inside, target)
+        found = find_export(inside, package, target)
     else:
         found = target or (package.parts[0] if len(package.parts) == 1 else ".")
     reply = _fitted(

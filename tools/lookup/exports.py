@@ -1,35 +1,56 @@
 """Find the definition behind a name as a library's users write it, such as `requests.get` or `Flask.route`.
 
-A library offers its names from the top, wherever they are defined, so the modules in such a name are only a hint.
+The name is first followed from the package's entry files, as an import would. If that leads nowhere, as in bundled
+or generated code, the likeliest definition of that name is taken.
 """
 
 import re
 from collections.abc import Sequence
 
+from ...indexer.dependencies.package import Package
 from ...indexer.facts import TYPE_KINDS, Symbol
-from ..packing.quote import header
+from ..packing.quote import LINE_WIDTH, header, lines_of
 from ..request import Request
 from .names import find_symbols, is_product
 from .paths import existing_path, find_module
 
-_MOST_SHOWN = 3  # overloads, or a body beside its declaration
+_MOST_SHOWN = 3  # overloads
+_DEFAULT_EXPORT = "default"
 
 
-def find_export(request: Request, dotted: str) -> str:
+def find_export(request: Request, package: Package, dotted: str) -> str:
     """Return a target for the likeliest meaning of a name, or "" if the package does not define it."""
     steps = re.split(r"\.|::", dotted)
-    if existing_path(request, dotted) and not find_symbols(request, dotted):
-        return dotted
     *qualifiers, bare = steps
+    entries = [(module, path) for module, path in package.entries if path in request.view.paths]
+    if symbols := _from_entries(request, entries, steps):
+        return _as_target(symbols)
+    if dotted == _DEFAULT_EXPORT and entries:
+        return entries[0][1]
     owners = [s for s in find_symbols(request, qualifiers[-1]) if s.kind in TYPE_KINDS] if qualifiers else []
-    # A file's own exports come first: they also know the names that a definition is offered under.
-    symbols = _members(request, _best(owners, qualifiers[:-1]), bare) or _exported(request, qualifiers, bare)
+    symbols = _members(request, _likeliest(request, owners, qualifiers[:-1])[:1], bare)
     symbols = symbols or [s for s in find_symbols(request, bare) if s.kind not in ("key", "section", "test")]
     if not symbols:
-        return dotted if find_module(request, steps) else ""
-    if len({symbol.qualified for symbol in _best(symbols, qualifiers, keep_ties=True)}) > 1:
+        return dotted if existing_path(request, dotted) or find_module(request, steps) else ""
+    best = _likeliest(request, symbols, qualifiers, package.name)
+    if len({_owner_name(symbol) for symbol in best}) > 1:
         return bare  # a member of several types, of which the caller has to choose
-    return ", ".join(header(s.path, s.start, s.end, s.qualified) for s in _best(symbols, qualifiers)[-_MOST_SHOWN:])
+    return _as_target([symbol for symbol in best if symbol.path == best[0].path])
+
+
+def _as_target(symbols: Sequence[Symbol]) -> str:
+    bodies = [symbol for symbol in symbols if not symbol.abstract] or symbols
+    return ", ".join(header(s.path, s.start, s.end, s.qualified) for s in bodies[:_MOST_SHOWN])
+
+
+def _from_entries(request: Request, entries: Sequence[tuple[str, str]], steps: Sequence[str]) -> list[Symbol]:
+    for module, path in entries:
+        prefix = module.split(".") if module else []
+        names = steps[len(prefix) :] if steps[: len(prefix)] == prefix else steps
+        symbols = [symbol for symbol in request.graph.exported(path, names) if _is_readable(request, symbol)]
+        if symbols:
+            return symbols
+    return []
 
 
 def _members(request: Request, owners: Sequence[Symbol], name: str) -> list[Symbol]:
@@ -43,33 +64,33 @@ def _members(request: Request, owners: Sequence[Symbol], name: str) -> list[Symb
     return []
 
 
-def _exported(request: Request, modules: Sequence[str], name: str) -> list[Symbol]:
-    """Return what the module's entry file imports under this name."""
-    folder = "/".join(modules)
-    entries = (
-        [f"{folder}/__init__.py", f"{folder}.py", f"src/{folder}/mod.rs", f"src/{folder}.rs"]
-        if folder
-        else ["src/lib.rs"]
-    )
-    edges = (edge for path in entries if path in request.view.paths for edge in request.graph.imports(path))
-    return [edge.target for edge in edges if edge.certain and edge.target.name == name and edge.target.kind != "file"]
+def _likeliest(
+    request: Request, symbols: Sequence[Symbol], qualifiers: Sequence[str], package: str = ""
+) -> list[Symbol]:
+    """Return the definitions that fit the qualifiers best, those with a body and a short path first."""
 
-
-def _best(symbols: Sequence[Symbol], qualifiers: Sequence[str], *, keep_ties: bool = False) -> list[Symbol]:
-    """Return the likeliest definition with its overloads, or with `keep_ties` all that are as likely as it."""
-
-    def likelihood(symbol: Symbol) -> tuple[bool, bool, int, bool]:
+    def fit(symbol: Symbol) -> tuple[bool, bool, bool, int, bool, bool]:
+        *owners, _ = symbol.qualified.split(".")
         folders = re.split(r"[/.]", symbol.path.replace("-", "_"))
-        hinted = sum(qualifier in folders or qualifier in symbol.qualified.split(".") for qualifier in qualifiers)
-        is_member = symbol.kind in ("method", "field") or symbol.qualified != symbol.name
-        return is_product(symbol), not is_member, hinted, symbol.kind != "variable"
+        return (
+            is_product(symbol),
+            _is_readable(request, symbol),
+            not owners,
+            sum(qualifier in folders or qualifier in owners for qualifier in qualifiers),
+            _owner_name(symbol) == package.lower(),
+            symbol.kind != "variable",
+        )
 
-    def tie_break(symbol: Symbol) -> tuple[int, bool, int]:
-        return -symbol.path.count("/"), not symbol.abstract, -len(symbol.path)
+    best = max(map(fit, symbols), default=None)
+    fitting = [symbol for symbol in symbols if fit(symbol) == best]
+    return sorted(fitting, key=lambda symbol: (symbol.abstract, symbol.path.count("/"), len(symbol.path)))
 
-    if not symbols:
-        return []
-    best = max(symbols, key=lambda symbol: (likelihood(symbol), tie_break(symbol)))
-    if keep_ties:
-        return [symbol for symbol in symbols if likelihood(symbol) == likelihood(best)]
-    return [symbol for symbol in symbols if (symbol.path, symbol.qualified) == (best.path, best.qualified)]
+
+def _owner_name(symbol: Symbol) -> str:
+    """Return the name of what a definition is a member of. A declared module such as `dayjs/esm` counts as `dayjs`."""
+    return symbol.qualified.rpartition(".")[0].rpartition(".")[2].partition("/")[0].lower()
+
+
+def _is_readable(request: Request, symbol: Symbol) -> bool:
+    """Tell a definition as people wrote it from one in minified code."""
+    return len("".join(lines_of(request.view, symbol.path)[symbol.line - 1 : symbol.line])) <= LINE_WIDTH

@@ -120,16 +120,18 @@ def test_node_with_pnpm_s_links_and_type_declarations(make_project):
         {
             ".gitignore": "node_modules\n",
             "web/package.json": "{}",
-            "web/app.ts": "import { clamp } from 'tiny'\nexport function go() { return clamp(1) }\n",
-            store + "/package.json": json.dumps({"name": "tiny", "version": "1.4.0"}),
+            "web/app.ts": "import make, { clamp } from 'tiny'\nexport function go() { return clamp(make()) }\n",
+            store + "/package.json": json.dumps({"name": "tiny", "version": "1.4.0", "main": "./dist"}),
             store + "/.gitignore": "dist\n",
-            store + "/dist/index.js": "export function clamp(n) { return Math.min(n, 9) }\n",
+            store + "/dist/index.js": "export function clamp(n) { return Math.min(n, 9) }\n"
+            "export default function create() { return 42 }\n",
             "web/node_modules/@types/tiny/package.json": '{"version": "1.0.0"}',
             "web/node_modules/@types/tiny/index.d.ts": "export interface Limits { most: number }\n",
         }
     )
     (project.root / "web/node_modules/tiny").symlink_to(".pnpm/tiny@1.4.0/node_modules/tiny")
-    assert "Math.min(n, 9)" in followed(project, "go")
+    replies = followed(project, "go")
+    assert "Math.min(n, 9)" in replies and "return 42" in replies
     assert "dep:@types/tiny:index.d.ts:1 Limits" in project.explore("dep:tiny:Limits")
 
 
