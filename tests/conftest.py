@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.posix import feature_needed_by
 from support.projects import Project
 
 # `--hypothesis-profile fuzz` turns the seeded property tests into fuzzers that run until they are stopped.
@@ -10,6 +11,11 @@ _patient = {"deadline": None, "database": None, "suppress_health_check": list(He
 settings.register_profile("seeded", derandomize=True, max_examples=60, **_patient)
 settings.register_profile("fuzz", max_examples=10**8, **_patient)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if os.name == "nt" and (feature := feature_needed_by(item)):
+        pytest.skip(f"needs {feature}")
 
 
 @pytest.fixture(autouse=True)

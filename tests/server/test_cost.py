@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -283,7 +284,8 @@ def test_the_log_is_private_and_loses_no_row_to_other_writers(save):
     first = log.log_path().read_text().partition("\n")[0]
     assert "cret" not in first and json.loads(first)["bytes"] == 7
     if sys.platform != "win32":
-        assert [path.stat().st_mode & 0o777 for path in (log.log_path(), log.log_path().parent)] == [0o600, 0o700]
+        modes = [path.stat().st_mode & 0o777 for path in (log.log_path(), log.log_path().parent)]
+        assert modes == [0o600, 0o700] or os.name == "nt"  # which has no permission bits
 
 
 ANYTHING = st.recursive(
