@@ -18,6 +18,7 @@ from ..indexer.sync.update import Progress
 from ..tools.answer import answer, default_budget
 from ..tools.packing.pack import Reply
 from ..tools.packing.tokens import count_tokens
+from ..tools.scope import Scope, scope_of, split_parts
 from . import log
 from .roots import as_on_disk
 from .schema import check_arguments
@@ -134,19 +135,15 @@ class Session:
         except OSError as cause:
             print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
 
-    def place(self, path: str, folder: Path | None = None) -> tuple[Index, str]:
-        """Return the index that a call's `path` and folder select, and that path relative to the index's root."""
+    def place(self, path: str, folder: Path | None = None) -> tuple[Index, Scope]:
+        """Return the index that a call's `path` and folder select, and that path's parts from the index's root."""
         if "\0" in path or len(path) > 4096:
-            raise DaypackError("`path` is not a path. Give a file or folder of the project.")
+            raise DaypackError("`path` is not a path. Give files, folders or globs of the project, joined by commas.")
         index = self._index_at(folder) if folder else self.open()
-        exists_as_written = os.path.lexists(index.root / path)  # a backslash can be part of a real file's name
-        normalized = path if exists_as_written else path.replace("\\", "/")
-        full = as_on_disk(index.root / normalized) if path else index.root
-        if os.path.isabs(path):
-            index = self._index_at(full)
-        if not full.is_relative_to(index.root):
-            raise DaypackError(f"The path {path[:80]!r} is outside the root {index.root}. Give one inside it.")
-        return index, "/".join(full.relative_to(index.root).parts)
+        parts = split_parts(index.root, path) if path else []
+        if absolute := next((part.text for part in parts if os.path.isabs(part.text)), None):
+            index = self._index_at(_full_path(index.root, absolute))
+        return index, scope_of(part._replace(text=_from_root(index.root, part.text)) for part in parts)
 
     def _index_at(self, path: Path) -> Index:
         """Return the index of the repository's work tree that holds `path`, or else the session's own."""
@@ -163,6 +160,19 @@ class Session:
             return None
         root = other_top / self.root.relative_to(own_top)
         return root if root.resolve() == root else None  # a link could lead out of that work tree
+
+
+def _full_path(root: Path, path: str) -> Path:
+    exists_as_written = os.path.lexists(root / path)  # a backslash can be part of a real file's name
+    return as_on_disk(root / (path if exists_as_written else path.replace("\\", "/")))
+
+
+def _from_root(root: Path, path: str) -> str:
+    """Return a path or glob as the index would write it. Raise `DaypackError` if it leads out of the root."""
+    full = _full_path(root, path)
+    if not full.is_relative_to(root):
+        raise DaypackError(f"The path {path[:80]!r} is outside the root {root}. Give one inside it.")
+    return "/".join(full.relative_to(root).parts)
 
 
 def _enclosing_work_tree(path: Path, repository: Path) -> Path | None:

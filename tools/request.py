@@ -1,35 +1,37 @@
 """What every tool is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..indexer.config import Config
 from ..indexer.graph.graph import Graph
 from ..indexer.packages import ProjectPackages
 from ..indexer.storage.view import View
+from .packing.pack import echo
+from .scope import Scope
+from .scope import is_under as is_under
 
 
 @dataclass(frozen=True)
 class Request:
+    """The state of the project, and the limits that one call puts on its answer."""
+
     view: View
     graph: Graph
     config: Config
     budget: int
-    scope: str = ""  # the file or folder that narrows the answer; "" for the whole tree
+    scope: Scope = field(default_factory=Scope)
     packages: ProjectPackages | None = None  # None if the settings turn dependencies off
 
     def covers(self, path: str) -> bool:
-        return is_under(path, self.scope)
+        """Tell whether the call's `path` lets a file into the answer."""
+        return self.scope.covers(path)
 
     @property
     def generosity(self) -> float:
-        """Who gives more than the usual budget wants less likely things too."""
+        """A factor of 1 or more. A caller who gives more than the usual budget wants less likely things too."""
         return max(1, self.budget / Config().budget) ** 2
 
     @property
     def where(self) -> str:
-        """For messages: " in src/app", or nothing."""
-        return f" in {self.scope}" if self.scope else ""
-
-
-def is_under(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(folder + "/")
+        """The words that name the scope in a message, such as " in src/app", or "" for the whole tree."""
+        return f" in {echo(str(self.scope), 200)}" if self.scope else ""

@@ -17,7 +17,7 @@ def _query_options(command: Callable[..., None]) -> Callable[..., None]:
     budget = click.option(
         "--budget", type=int, metavar="N", help="The most tokens to print, 100 to 10000. Default: 3000."
     )
-    path = click.option("--path", metavar="P", help="Narrow the answer to this file or folder, given from the root.")
+    path = click.option("--path", metavar="P", help="Only these files, folders or globs, joined by commas.")
     return budget(path(json_option(root_option(command))))
 
 

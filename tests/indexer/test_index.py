@@ -56,7 +56,7 @@ def contents(session):
             ),
             "vocabulary": run("SELECT * FROM vocabulary"),
             "mentions": [view.mentioning(word) for word in WORDS],
-            "export": list(json_lines(Request(view, project.graph, project.config, 0, ""))),
+            "export": list(json_lines(Request(view, project.graph, project.config, 0))),
         }
 
     replies = [session.call("context", query=query).text for query in (*WORDS, "pay for the cart total")]

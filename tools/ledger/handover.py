@@ -26,6 +26,7 @@ from .work import Work, work_of
 
 _MOST_ITEMS = 600  # of one list; no budget holds more
 _COMMITS, _COMMITS_BY_SYMBOL = 5, 3
+_COMMITS_SEARCHED = 2000  # for those that match a glob
 _FILES_OF_A_COMMIT, _NAMES = 5, 8
 _WIDTH = 300  # a task's own pack has its text in full
 _IN_PROGRESS, _BLOCKED, _READY, _UNKNOWN = "in progress", "blocked", "ready next", "status unknown"
@@ -72,8 +73,11 @@ def handover(request: Request) -> Draft:
 
 
 def _concerns(request: Request, task: Task) -> bool:
-    paths = map(normalize, task.paths)
-    return request.covers(task.path) or any(request.covers(path) or covers(path, request.scope) for path in paths)
+    """Tell whether a task's plan file, or one of the paths that it names, overlaps the call's `path`."""
+    named = [normalize(path) for path in task.paths]
+    if any(map(request.covers, [task.path, *named])):
+        return True
+    return any(covers(path, part.text) for path in named for part in request.scope.included)
 
 
 def _group(work: Work, tasks: Sequence[Task]) -> list[tuple[str, list[Task]]]:
@@ -125,14 +129,31 @@ def _commits(request: Request) -> Iterator[Entry]:
     root = request.view.root
     if not find_commit(root, "HEAD"):
         return
-    narrow = [request.scope or "."] if request.scope or not (root / ".git").exists() else []
-    log = git(root, "log", f"-{_COMMITS}", "--first-parent", "--format=%H %s", "HEAD", "--", *narrow)
-    for place, line in enumerate(log.decode(errors="replace").split("\n")[:-1]):
+    for place, line in enumerate(_latest_commits(request)):
         commit, _, subject = line.partition(" ")
         texts = [f"{commit[:7]} {echo(mask('', subject), 120)}"]
         if place < _COMMITS_BY_SYMBOL and request.view.check_deadline():
             texts.append("\n  ".join([*texts, *_commit_files(request, commit)]))
         yield Entry(texts)
+
+
+def _latest_commits(request: Request) -> list[str]:
+    """Return the id and subject, joined by a space, of each of the latest commits that changed a file in the scope."""
+    root, scope = request.view.root, request.scope
+    log = ["log", "--first-parent", "--format=%H %s"]
+    if len(scope.literal_paths) == len(scope.parts):
+        whole_root = [] if (root / ".git").exists() else ["."]
+        narrow = [path or "." for path in scope.literal_paths] or whole_root
+        return git(root, *log, f"-{_COMMITS}", "HEAD", "--", *narrow).decode(errors="replace").split("\n")[:-1]
+    # git reads globs in another way, so it lists each commit's files and they are matched here.
+    listing = ["--format=%x01%H %s", "-z", "--name-only", "--no-renames", "--relative", "-m"]
+    output = git(root, *log, *listing, f"-{_COMMITS_SEARCHED}", "HEAD", "--").decode(errors="replace")
+    commits: list[str] = []
+    for entry in output.split("\1")[1:]:
+        line, *paths = entry.split("\0")
+        if any(scope.covers(path.lstrip("\n")) for path in paths if path):
+            commits.append(line)
+    return commits[:_COMMITS]
 
 
 def _commit_files(request: Request, commit: str) -> list[str]:

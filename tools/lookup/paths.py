@@ -25,11 +25,12 @@ def normal_path(request: Request, text: str) -> str:
 
 
 def existing_path(request: Request, text: str) -> Place | None:
-    """Read the text as a path from the root, or else from the folder that narrows the call."""
+    """Read the text as a path from the root, or else from a folder that narrows the call."""
     if not text:
         return None
     paths, path = request.view.paths, normal_path(request, text)
-    for candidate in dict.fromkeys([text, path, posixpath.normpath(posixpath.join(request.scope, path))]):
+    from_scope = (posixpath.normpath(posixpath.join(folder, path)) for folder in request.scope.literal_paths)
+    for candidate in dict.fromkeys([text, path, *from_scope]):
         if candidate in paths:
             return Place(files=[candidate])
         if candidate == ".":
