@@ -3,13 +3,18 @@
 Invariant: such a name holds a space, so no identifier is ever bound to it, and its scope declares nothing.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..facts import Symbol
 from ..languages.shared.rows import ScopeRow
 from .rows import Offer, RouteRow, Row, spelling
-from .source import Source
 from .terms import HOLE, Term, written
+
+if TYPE_CHECKING:
+    from .source import Source
 
 _LONGEST_NAME = 120
 _SCOPE_KIND = "handler"

@@ -45,10 +45,8 @@ _STIMULUS_ACTION = re.compile(rb"""(?:->|["' ])([a-z][\w-]*)#([a-z]\w*)""")
 _BOUND_ATTRIBUTE = re.compile(
     rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}"""
 )
-_SVELTE_EXPRESSION = re.compile(rb"\{([^{}]*+)")
-_NAME_IN_EXPRESSION = re.compile(
-    rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+(?:\??\.[\w$]+)*+)(?!:)(\()?"""
-)
+_ANGULAR_BINDING = re.compile(rb'\s\(\w+\)="|\s\[\w+\]="|\*ng')
+_NAME_IN_EXPRESSION = re.compile(rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+)(?!:)""")
 
 
 def template_use(name: str, line: int, *, is_partial: bool = True) -> Use:
@@ -72,8 +70,8 @@ def find(source: Source) -> Iterator[Row]:
         yield from _script_requests(source, markup)
         yield from _includes(source, markup)
         yield from _names_in_code(source, markup)
+        yield from _bound_names(source, markup)
     yield from _links(source, markup)
-    yield from _bound_names(source, markup)
     for found in _ELEMENT.finditer(markup):
         if b"-" in found[1] and not found[1].startswith((b"x-", b"v-")):
             yield _use(source, "element", found, 1)
@@ -170,23 +168,15 @@ def _names_in_code(source: Source, markup: bytes) -> Iterator[Use]:
 
 
 def _bound_names(source: Source, markup: bytes) -> Iterator[Use]:
-    """Yield the names in a component's bindings, which mean its own methods or what its script has imported."""
-    is_script = source.path.endswith((".vue", ".svelte"))
-    if not (is_script or re.search(rb'wire:|\s\(\w+\)="|\s\[\w+\]="|\*ng', markup)):
-        return
-    own = {symbol.name for symbol in source.symbols if symbol.kind == "method"}
+    """Yield the names in the bindings of Angular and Livewire, which mean methods of the template's component."""
     is_blade = source.path.endswith(".blade.php")
-    for binding in (_SVELTE_EXPRESSION if source.path.endswith(".svelte") else _BOUND_ATTRIBUTE).finditer(markup):
-        if is_blade and not re.search(rb"wire[:.]", binding[0]):
-            continue
-        for found in _NAME_IN_EXPRESSION.finditer(markup, *binding.span(binding.lastindex or 0)):
-            name = (found[1] or b"").decode()
-            first, dot, _ = name.partition(".")
-            line = source.line_at(found.start())
-            if name and (first in own or not is_script):
-                yield Use("member", text(first.rstrip("?")), line, "template")
-            elif dot and found[2]:
-                yield Use("bound", Term("name", name, found.start(1)), line, "template")
+    if not (b"wire:" in markup if is_blade else _ANGULAR_BINDING.search(markup)):
+        return
+    for binding in _BOUND_ATTRIBUTE.finditer(markup):
+        if not is_blade or re.search(rb"wire[:.]", binding[0]):
+            for found in _NAME_IN_EXPRESSION.finditer(markup, *binding.span(binding.lastindex or 0)):
+                if found[1]:
+                    yield _use(source, "member", found, 1)
 
 
 def _components(source: Source, markup: bytes) -> Iterator[Use]:

@@ -15,6 +15,7 @@ from functools import lru_cache
 from ..facts import Symbol
 from ..languages.shared.base import words
 from ..languages.shared.scopes import Scope
+from .jobs import MESSAGE_TYPE
 from .rows import Offer, Row, Use
 from .source import Call, Source
 from .terms import NOTHING, Term, member, text
@@ -37,10 +38,8 @@ _JOB_METHODS = words(
     " dispatch dispatchSync dispatchIf dispatchAfterResponse fire send defer kiq schedule"
 )
 _JOB_TAKERS = words("add_task enqueue enqueue_in enqueue_at submit add_job async_task run_in_executor to_thread Thread")
-RUN_METHODS = words("handle run perform doWork execute process __invoke Execute ExecuteAsync Run Work work")
 _HANDLER_NAMES = words("handle Handle HandleAsync Consume Work __invoke onApplicationEvent onEvent")
 
-_MESSAGE_TYPE = re.compile(r"(Event|Job|Command|Query|Args|Message|Task|Notification|Worker|Runnable)$")
 _KEY_NAME = re.compile(r"(?i:queue|topic|event|channel|subject|action|task|job)")
 _MAY_HOLD_KEY = re.compile(
     rb"[\"'`:]|\b_?[A-Z]|(?i:queue|topic|event|channel|subject|action|task|job|worker|command|query)"
@@ -86,12 +85,12 @@ def find(source: Source) -> Iterator[Row]:
         yield from _listeners(source)
 
 
-@lru_cache(maxsize=20_000)
 def _first_word(name: str) -> str:
     found = re.match(r"[_$]*([A-Za-z][a-z]*)", name)
     return found[1].lower() if found else ""
 
 
+@lru_cache(maxsize=20_000)
 def _verb(name: str) -> str:
     """Return "sends" or "perhaps" for the name of a call that may send a message, and otherwise ""."""
     word = _first_word(name)
@@ -100,11 +99,6 @@ def _verb(name: str) -> str:
     if word in _SENDING or name in _OTHER_SENDERS:
         return "sends"
     return "perhaps" if word in _PERHAPS_SENDING else ""
-
-
-def may_be_job(owner: Symbol, runner: Symbol) -> bool:
-    """Tell whether a class or object is a job. Many other things have a method called `execute` or `process`."""
-    return runner.name.lower() not in ("execute", "process") or _MESSAGE_TYPE.search(owner.name) is not None
 
 
 def _kind(call: Call, key: Term) -> str:
@@ -130,7 +124,7 @@ def _sent(source: Source, call: Call) -> Iterator[Use]:
     for position, argument in enumerate(arguments):
         key = _key(source, argument)
         is_rare = bool(
-            _MESSAGE_TYPE.search(key.last_name) or _KEY_NAME.match(key.text) or re.search(r"\w[.:]\w", key.literal)
+            MESSAGE_TYPE.search(key.last_name) or _KEY_NAME.match(key.text) or re.search(r"\w[.:]\w", key.literal)
         )
         is_payload = position > 0 and key.kind == "text" and not is_rare and call.term.at(0).kind == "text"
         is_tool = position > 1 or (position == 1 and len(call.term.items) > 2)  # as in `publish(bus, session, event)`
@@ -169,12 +163,12 @@ def _constructed(call: Term) -> Term:
     if _is_constant(call):
         owner = call.receiver.text + "." if call.receiver.kind == "name" else ""
         return Term("name", owner + call.text, call.start)
-    return call.receiver if call.receiver.kind == "name" and _MESSAGE_TYPE.search(call.receiver.text) else NOTHING
+    return call.receiver if call.receiver.kind == "name" and MESSAGE_TYPE.search(call.receiver.text) else NOTHING
 
 
 def _type_of_parameter(function: Scope, name: Term) -> Term:
     parameter = function.parameters[function.parameter_names[name.text].position]
-    types = [token for token in parameter.type if isinstance(token, str) and _MESSAGE_TYPE.search(token)]
+    types = [token for token in parameter.type if isinstance(token, str) and MESSAGE_TYPE.search(token)]
     return Term("name", types[-1], name.start) if types else NOTHING
 
 
@@ -269,6 +263,7 @@ def _listeners(source: Source) -> Iterator[Offer]:
     yield from _tables(source)
 
 
+@lru_cache(maxsize=20_000)
 def _may_listen(name: str) -> bool:
     word = _first_word(name)
     # `onSave(…)` and `handleClick(…)` run a listener, and do not register one.

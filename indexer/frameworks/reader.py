@@ -71,7 +71,10 @@ _LABEL_SIGN = re.compile(rb"=>|:(?!:)|=(?!=)")
 _ALTERNATIVE = re.compile(rb"\?\?|\|\||\?:|or\b")
 _CAST = re.compile(rb"as\b|satisfies\b|!|\?")
 _ANY_TOKEN = re.compile(rb"%b|[\w$]++|." % _QUOTED, re.DOTALL)
+_STARTS_AN_ALTERNATIVE = (b"?", b"|", b"o")
+_STARTS_A_GAP = b" \t\r\n\f/#"
 _OPENING, _CLOSING = (b"(", b"[", b"{"), (b")", b"]", b"}")
+_ENDS_AN_ITEM = (b"", b",", *_CLOSING)
 _FORMATTERS = ("format!", "Sprintf", "sprintf", "format", "Format")
 _CONVERSIONS = ("to_string", "to_owned", "toString", "as_str", "into", "freeze", "String", "trim")
 _LIST_MAKERS = ("array", "arrayOf", "listOf", "vec!")
@@ -105,6 +108,9 @@ class Reader:
 
     def _peek(self) -> bytes:
         """Skip white space and comments, and return the next byte, or nothing at the end."""
+        byte = self._source[self._at : self._at + 1]
+        if byte not in _STARTS_A_GAP:
+            return byte if self._at < self._end else b""
         self._take(self._syntax.gap)
         return self._next_byte()
 
@@ -132,10 +138,10 @@ class Reader:
 
     def _item(self) -> Term:
         value = label = self._expression()
-        is_labelled = self._peek() and self._take(_LABEL_SIGN)
+        is_labelled = self._peek() in (b":", b"=") and self._take(_LABEL_SIGN)
         if is_labelled:
             value = self._expression()
-        if self._peek() not in (b"", b",", *_CLOSING):
+        if self._peek() not in _ENDS_AN_ITEM:
             if not self._take(_CAST):
                 value = NOTHING
             self._skip_item()
@@ -162,7 +168,7 @@ class Reader:
             return NOTHING
         self._depth += 1
         term = self._sum()
-        if self._peek() and self._take(_ALTERNATIVE):
+        if self._peek() in _STARTS_AN_ALTERNATIVE and self._take(_ALTERNATIVE):
             term = Term("choice", parts=(term, self._expression()))
         elif self._source.startswith((b"? ", b"?\n"), self._at, self._end):
             self._at += 1
@@ -192,7 +198,7 @@ class Reader:
                 break
             if self._next_byte() in (b"[", b"("):
                 term = self._indexed(term)
-            elif self._peek() and (found := self._take(self._syntax.member)):
+            elif self._peek() not in _ENDS_AN_ITEM and (found := self._take(self._syntax.member)):
                 name = found[1].decode()
                 term = self._call_of(term, name, found.start(1)) or _member_of(term, found)
             else:

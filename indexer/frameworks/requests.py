@@ -10,7 +10,7 @@ from functools import lru_cache
 from ..languages.shared.scopes import Scope
 from .rows import METHODS, Group, Mount, Request, RouteRow, Row
 from .source import Call, Source
-from .terms import HOLE, NOTHING, Term, written
+from .terms import HOLE, NOTHING, Term, last_piece, written
 
 _VERB = re.compile(
     r"(?i)[_$]*(?:http_?|api_?|do_?|use|auth(?:ed)?_?|send_?|safe|json_?)?(get|post|put|patch|delete|del|head)"
@@ -257,9 +257,3 @@ def without_registrations(rows: Sequence[Row]) -> list[Row]:
         return not is_repeated and last_piece(request.url) not in registered
 
     return [row for row in rows if not isinstance(row, Request) or is_kept(row)]
-
-
-def last_piece(url: Term) -> int:
-    """Return the offset of the last piece of a URL that is spelt out, which tells one written URL from all others."""
-    pieces = [part.start for part in url.walk() if part.literal and part.start >= 0]
-    return pieces[-1] if pieces else -1

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ..facts import CALLABLE_KINDS, Symbol
 from .rows import Offer, Row, Use
 from .source import Source
-from .terms import Term, text
+from .terms import NOTHING, Term, text
 
 _SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
 _OPERATION = re.compile(
@@ -28,6 +28,7 @@ _OPERATION_CALLS = (
     "mutate",
     "request",
 )
+_CONSTANT_FIRST = re.compile(rb"\(\s*[A-Z]|\(\s*\{[^()]*\b(?:query|mutation|document):")
 _RESOLVER_ANNOTATION = re.compile(r"(?:Dgs)?(Query|Mutation|Subscription)(Mapping)?|field|mutation")
 _ROOT_OBJECT = re.compile(rb"\b(?:Query|Mutation|Subscription)(?::|\s*=)\s*(?=\{)")
 _TYPED_RESOLVER = re.compile(rb"""(\w+)\s*:\s*[\w<]*(?:Query|Mutation|Subscription)Resolvers(?:<\w+>)?\[["'](\w+)""")
@@ -41,13 +42,14 @@ _PROCEDURE_CALLS = (
     "prefetch",
     "subscribe",
 )
+_STUB_CALL = re.compile(rb"(?:lient|tub)(?:\(\))?\s*(?:\.|->)\s*(\w+)\(")
 _GRPC_SERVICE = re.compile(r"Servicer\b|ImplBase\b|(\w+)\.\1Base\b")
 _GRPC_PARAMETERS = re.compile(r"\(\w+ context\.Context,\s+\w+ \*(?:\w+\.\w+|connect\.Request\[[\w.]+\]),?\s*\)")
 
 
 def find(source: Source) -> Iterator[Row]:
     """Yield the remote calls of a file of code, and the definitions that answer them."""
-    if source.holds(b"gql", b"graphql", b"GraphQL"):
+    if source.holds(b"gql", b"raphql", b"GraphQL"):
         yield from _operations(source)
     if source.language in _SCRIPTS:
         yield from _client_calls(source)
@@ -107,7 +109,8 @@ def _client_calls(source: Source) -> Iterator[Use]:
             yield Use("operation", _camel(hook[1]), call.line, "rpc")
     for call in source.calls(_PROCEDURE_CALLS):
         *routers, procedure = re.split(r"\s*\??\.\s*", call.site.receiver)
-        document = call.term.option("query", "mutation", "document") or call.term.at(0)
+        names_constant = _CONSTANT_FIRST.match(call.written_arguments)
+        document = call.term.option("query", "mutation", "document") or call.term.at(0) if names_constant else NOTHING
         if routers and re.search(r"(?i)trpc|^(api|client|utils|caller)$", routers[0]) and procedure.isidentifier():
             yield Use("procedure", text(procedure), call.line, "rpc", routers[-1])
         elif document.kind == "name" and document.last_name[:1].isupper():
@@ -161,7 +164,7 @@ def _procedures(source: Source) -> Iterator[Offer]:
 
 def _stub_calls(source: Source) -> Iterator[Use]:
     if source.holds(b"lient", b"tub"):
-        for call in source.calls(source.called_names):
+        for call in source.calls({found[1].decode() for found in _STUB_CALL.finditer(source.data)}):
             if call.site.receiver.endswith(("lient", "tub", "lient()")):
                 yield Use("service", _camel(call.name.removesuffix("Async")), call.line, "rpc")
 

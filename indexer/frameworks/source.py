@@ -13,7 +13,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..facts import NO_FACTS, TYPE_KINDS, VALUE_KINDS, Facts, Symbol
-from ..languages.shared.rows import CallSite, PackedRows, ScopeRow
+from ..languages.shared.rows import CALL_SIGN, CallSite, PackedRows, ScopeRow
 from ..languages.shared.scopes import FUNCTIONS, TYPES, Scope, ScopedFile
 from ..text.roles import role_of
 from .reader import Reader
@@ -35,7 +35,7 @@ class Call:
         self._source = source
         self.site = site
         self.name, self.start, self.line = site.name, site.start, site.line
-        self.end = _end_of(site)
+        self.end = site.opens + site.length if site.opens else site.start + len(site.name)
 
     @property
     def written_arguments(self) -> bytes:
@@ -59,7 +59,9 @@ class Call:
     @cached_property
     def previous(self) -> Call | None:
         """The call whose result this one is made on."""
-        if not self.site.receiver:
+        receiver = self.site.receiver
+        # Only Ruby calls without brackets, and a long receiver is stored as the offset of its call.
+        if not receiver or not (receiver[-1] in ")}?!" or CALL_SIGN in receiver or self._source.language == "ruby"):
             return None
         before = self._source.data[max(0, self.start - 400) : self.start]
         code = before.rstrip(_SIGN_BYTES)
@@ -152,16 +154,20 @@ class Source:
         return self._line_starts[line - 1]
 
     @cached_property
+    def _packed_scopes(self) -> PackedRows[ScopeRow]:
+        return PackedRows(ScopeRow, self._facts.binding)
+
+    @cached_property
     def scope_rows(self) -> list[ScopeRow]:
         """The row of each symbol, and then those of the anonymous functions and objects."""
-        return list(PackedRows(ScopeRow, self._facts.binding)) if self.is_code else []
+        return list(self._packed_scopes) if self.is_code else []
 
     @cached_property
     def function_ends(self) -> dict[int, int]:
         """The end of each function, by its start."""
         if not self.is_code:
             return {}
-        ranges = PackedRows(ScopeRow, self._facts.binding).select("start", "end", "kind")
+        ranges = self._packed_scopes.select("start", "end", "kind")
         return {start: end for start, end, kind in ranges if kind in FUNCTIONS and end > start}
 
     @cached_property
@@ -219,25 +225,37 @@ class Source:
         return self._calls[site.start]
 
     @cached_property
-    def _sites_by_end(self) -> dict[int, CallSite]:
-        return {_end_of(site): site for site in self._call_rows or ()}
+    def _starts_by_end(self) -> dict[int, int]:
+        rows = self._call_rows.select("start", "name", "opens", "length") if self._call_rows else ()
+        return {opens + length if opens else start + len(name): start for start, name, opens, length in rows}
+
+    def _call_at(self, start: int) -> Call | None:
+        """Return the call whose name starts at an offset."""
+        if start not in self._calls and self._call_rows and start in self._call_starts:
+            position = self._call_starts[start]
+            self._call(CallSite._make(self._call_rows.column(field)[position] for field in CallSite._fields))
+        return self._calls.get(start)
+
+    @cached_property
+    def _call_starts(self) -> dict[int, int]:
+        starts = self._call_rows.column("start") if self._call_rows else ()
+        return {start: position for position, start in enumerate(starts)}
 
     def call_ending_at(self, offset: int) -> Call | None:
         """Return the call whose arguments end at an offset."""
-        site = self._sites_by_end.get(offset)
-        return self._call(site) if site else None
+        return self._call_at(self._starts_by_end.get(offset, -1))
 
     def call_after(self, call: Call) -> Call | None:
         """Return the call that is made on the result of another."""
         following = self.data[call.end : call.end + 200]
-        site = self.scoped.calls.get(call.end + len(following) - len(following.lstrip(_SIGN_BYTES)))
-        return self._call(site) if site and self._call(site).previous is call else None
+        later = self._call_at(call.end + len(following) - len(following.lstrip(_SIGN_BYTES)))
+        return later if later and later.previous is call else None
 
     # Annotations
 
     def annotated(self, names: re.Pattern[str]) -> Iterator[Annotation]:
         """Yield the annotations whose last name matches a pattern as a whole."""
-        marks = PackedRows(ScopeRow, self._facts.binding).column("marks") if self.is_code else ()
+        marks = self._packed_scopes.column("marks") if self.is_code else ()
         for symbol, own in zip(self.symbols, marks, strict=False):
             if own and any(len(mark) >= _LONGEST_MARK or names.search(mark) for mark in own):
                 for term in self.annotations(symbol):
@@ -365,10 +383,6 @@ class Source:
         if function and function.kind == "function":
             return self.returned(self.scoped.scope_at(function.start)) or term
         return term
-
-
-def _end_of(site: CallSite) -> int:
-    return site.opens + site.length if site.opens else site.start + len(site.name)
 
 
 def _as_call(term: Term) -> Term:

@@ -119,3 +119,9 @@ def written(term: Term) -> str:
     if term.kind == "join":
         return "".join(written(part) for part in term.parts)
     return term.text if term.kind == "text" else HOLE
+
+
+def last_piece(url: Term) -> int:
+    """Return the offset of the last piece of a URL that is spelt out, which tells one written URL from all others."""
+    pieces = [part.start for part in url.walk() if part.literal and part.start >= 0]
+    return pieces[-1] if pieces else -1

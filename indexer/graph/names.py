@@ -3,21 +3,25 @@
 Invariant: nothing is parsed, and every walk is bounded.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
 from ..frameworks.handlers import is_inline_handler
 from ..frameworks.rows import LinkRows, file_stem, offer_key, unpack
-from ..frameworks.source import Source
 from ..frameworks.terms import NOTHING, Term
 from ..languages.shared.rows import CALL_SIGN, PackedRows, ScopeRow
 from ..languages.shared.scopes import Scope
 from ..text.roles import role_of
 from .binding.meanings import Foreign, Instance, Module, Named, Value
 from .binding.search import Binder
+
+if TYPE_CHECKING:
+    from ..frameworks.source import Source
 
 UNKNOWN = "{*"  # opens the placeholder for a part of a string that cannot be read
 _MOST_STEPS = 48
@@ -60,6 +64,8 @@ class Names:
     def source(self, path: str) -> Source:
         """Return the reader of a file's terms."""
         if path not in self._sources:
+            from ..frameworks.source import Source  # imported late, because most questions read no term
+
             self._sources[path] = Source(path, self.snapshot.text(path), self.snapshot.facts(path))
         return self._sources[path]
 

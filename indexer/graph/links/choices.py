@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...facts import CALLABLE_KINDS, VALUE_KINDS, Symbol, file_symbol
+from ...facts import VALUE_KINDS, Symbol, file_symbol
 from ...frameworks.rows import Offer, Use
 from ...frameworks.terms import Term
 from ...languages.shared.base import words
@@ -152,11 +152,6 @@ def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candida
 
 def named_in_markup(names: Names, path: str, use: Use, renderers: Callable[[str], list[str]]) -> Iterator[Found]:
     """Yield the method that a template names: one of its own component, or any that has this rare name."""
-    if use.space == "bound":
-        found = names.definition(path, use.key)
-        if found and found.symbol.kind in CALLABLE_KINDS and found.certain:
-            yield found
-        return
     name = use.key.text
     defining = [other for other in names.snapshot.defining(name) if role_of(other) == "source"]
     if use.space == "attribute":

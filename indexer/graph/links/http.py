@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...facts import Symbol
-from ...frameworks.requests import last_piece
 from ...frameworks.rows import (
     HAS_INDIRECT_REQUESTS,
     HAS_ROUTES,
@@ -21,7 +20,7 @@ from ...frameworks.rows import (
     url_words,
     use_key,
 )
-from ...frameworks.terms import THIS_FILE
+from ...frameworks.terms import THIS_FILE, last_piece
 from ...text.roles import role_of
 from ..binding.edges import Edge, Link
 from ..names import Found, Names, nearest

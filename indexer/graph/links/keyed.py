@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol, file_symbol
-from ...frameworks.messages import RUN_METHODS, may_be_job
+from ...frameworks.jobs import RUN_METHODS, may_be_job
 from ...frameworks.rows import Offer, Use, offer_key, spelling, target_key, target_names, use_key
 from ...frameworks.terms import NOTHING, Term, text
 from ..binding.edges import Edge, Link
@@ -24,7 +24,7 @@ _MOST_FILES_WITH_CONSTANTS = 40
 # What stands before a value that is given to a name, up to the first character of that value.
 _GIVEN_TO = re.compile(r"""(\w+)(?::\s*[\w&]+)?\s*[:=]\s*(?:["']|(?:new )?\w*Queue(?:<.*>)?\(\s*(?:["']|\w+\.)?)$""")
 _SPACES_WITH_CONSTANTS = ("message", "tag")
-_SPACES_OF_NAMES = ("member", "attribute", "bound")  # their uses name a definition, and nothing is offered
+_SPACES_OF_NAMES = ("member", "attribute")  # their uses name a definition, and nothing is offered
 
 
 class Crowded(NamedTuple):
