@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import git, locate, refusal
+from ...indexer.git import git, locate, refusal, split_paths
 from ...indexer.graph.graph import Graph
 from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
-from ..packing.pack import echo
+from ..packing.pack import echo, plural
 from ..request import Request
 from .diff_sides import compare_diff
 from .model import Comparison, Pair
@@ -57,7 +57,14 @@ def compare(request: Request, base: str = "", head: str = "") -> Comparison:
     tip = find_commit(root, "HEAD")
     start = tip if base == "HEAD" else _merge_base(root, base, "HEAD", tip)
     label = f"work tree since {start[:7]}" if start and start != tip else UNCOMMITTED
-    return _compare_trees(request, label, start, tip=None)
+    return _compare_trees(request, label + _note_on_unmerged(root), start, tip=None)
+
+
+def _note_on_unmerged(root: Path) -> str:
+    """Names the files of an unfinished merge. Some conflicts, such as an edit against a deletion, leave no markers."""
+    entries = split_paths(git(root, "ls-files", "-z", "--unmerged"))
+    paths = sorted({path for _, _, path in (entry.partition("\t") for entry in entries)})
+    return f"; git has a merge conflict in {plural(len(paths), 'file')}: {echo(', '.join(paths))}" if paths else ""
 
 
 def compare_commit(request: Request, name: str) -> Comparison:

@@ -1,6 +1,7 @@
 """Lines that still spell what a change took away, and changes that only seem to take something away."""
 
 import re
+import subprocess
 
 import pytest
 
@@ -209,3 +210,14 @@ def test_a_merge_conflict_comes_first(review):
     conflict = "<<<<<<< HEAD\ndef g(a): ...\n=======\ndef g(b): ...\n>>>>>>> topic"
     reply = review(files, ("a.py", "f()", "f(a)"), ("z.py", "def g(): ...", conflict))
     assert reply.split("\n")[1] == "z.py (unresolved merge conflict at line 2)"
+
+
+def test_a_merge_conflict_without_markers(make_project):
+    project = make_project({"a.py": "x = 1\n"})
+    start = project.commit()
+    deletion = project.write({"a.py": None}).commit()
+    project.git("reset", "--hard", start)
+    project.write({"a.py": "x = 2\n"}).commit()
+    with pytest.raises(subprocess.CalledProcessError):
+        project.git("merge", deletion)
+    assert "merge conflict in 1 file: a.py" in project.changes()

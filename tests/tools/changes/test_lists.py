@@ -71,6 +71,12 @@ def test_no_alarm(make_project, others, edits):
     assert left_behind(make_project({}), {"pay.py": ENUM, **others}, {"pay.py": GROWN, **edits}) == ""
 
 
+def test_local_variables_are_no_list(make_project):
+    code = "function f() {\n  const formData = 1\n  const parsed = 2\n  const saved = 3\n}\n"
+    edit = {"a.js": code.replace("}", "  const existing = 4\n}")}
+    assert left_behind(make_project({}), {"a.js": code, "b.js": code}, edit) == ""
+
+
 def test_the_benchmark_withholds_one_file_of_a_mined_commit(make_project, tmp_path):
     project = make_project({"pay.py": ENUM, "en.yml": "pay:\n  cash: a\n  gift_card: b\n  invoice: c\n"})
     project.commit()

@@ -3,6 +3,7 @@
 Invariant: a member is a word that the file did not have before, and its siblings are words that it did have.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ class Addition(NamedTuple):
     path: str
     word: str
     siblings: list[str]  # the nearest first
+    is_local: bool  # it is a variable in a block, so its siblings may just be the statements around it
 
 
 def additions_to(path: str, old_text: str, lines: Sequence[str], added: Collection[int]) -> Iterator[Addition]:
@@ -31,11 +33,18 @@ def additions_to(path: str, old_text: str, lines: Sequence[str], added: Collecti
         for word, siblings in _new_words_with_neighbours(lines, number - 1, old_keys):
             old_siblings = {key_of(sibling): sibling for sibling in siblings if key_of(sibling) in old_keys}
             if len(old_siblings) >= FEWEST_SIBLINGS and len(word) >= _SHORTEST_MEMBER:
-                addition = Addition(path, word, list(old_siblings.values())[:_MOST_SIBLINGS])
+                addition = Addition(
+                    path, word, list(old_siblings.values())[:_MOST_SIBLINGS], _is_local(word, lines[number - 1])
+                )
                 for form in (addition, _without_shared_parts(addition)):
                     if (sought := (form.word, frozenset(form.siblings))) not in seen:
                         seen.add(sought)
                         yield form
+
+
+def _is_local(word: str, line: str) -> bool:
+    name = re.escape(word)
+    return re.match(rf"\s+((const|let|var|val)( mut)? {name}\b|{name} :=|\${name} =)", line) is not None
 
 
 def _without_shared_parts(addition: Addition) -> Addition:
@@ -46,7 +55,7 @@ def _without_shared_parts(addition: Addition) -> Addition:
             for parts in names:
                 del parts[edge]
     word, *siblings = ("_".join(parts) for parts in names)
-    return addition if key_of(word) == key_of(addition.word) else Addition(addition.path, word, siblings)
+    return addition if key_of(word) == key_of(addition.word) else addition._replace(word=word, siblings=siblings)
 
 
 def _new_words_with_neighbours(lines: Sequence[str], index: int, old_keys: set[str]) -> Iterator[tuple[str, list[str]]]:

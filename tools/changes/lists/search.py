@@ -96,7 +96,7 @@ class _Search:
     def __init__(self, sides: Comparison, commits: Sequence[Commit]) -> None:
         self._new = sides.new
         self._commits = commits
-        self._file = cache(lambda path: ListedFile(sides.new.text(path)))
+        self._file = cache(self._read)
         self._files_with = cache(self._look_up)
         self._changed_with = cache(self._count_commits)
 
@@ -110,8 +110,11 @@ class _Search:
             path, _, match = candidate
             held = [siblings_by_key[key] for key in match.lines]
             share = len(held) / len(addition.siblings)
-            is_in_step = self._is_in_step(addition, candidate, share, len(candidates))
+            is_in_step = not addition.is_local and self._is_in_step(addition, candidate, share, len(candidates))
             yield LeftBehind(path, match.start, match.end, held, [addition.word], share, is_in_step)
+
+    def _read(self, path: str) -> ListedFile:
+        return ListedFile(self._new.text(path))
 
     def _look_up(self, word: str) -> set[str]:
         return {path for spelling in spellings_of(word) for path in self._new.mentioning(spelling)}
