@@ -48,8 +48,9 @@ class Rust(Language):
     passes_receiver = True
     static_separator = "::"
     labels = words("field_initializer field_pattern")
-    transparent = words("""Box Rc Arc Pin Cow Ref RefMut RefCell Mutex RwLock MutexGuard RwLockReadGuard
+    transparent = words("""Box Rc Arc Pin Cow Ref RefMut MutexGuard RwLockReadGuard
         RwLockWriteGuard Lazy LazyLock ManuallyDrop Data State Extension Json Form""")
+    dereferenced_type = "Target"
     names_in_strings = words("token_tree")
 
     def prepare(self, source: bytes) -> bytes:

@@ -14,6 +14,7 @@ from ..request import Request, is_under
 from .libraries import library_note
 from .names import QUALIFIER, TYPE_WORD, find_symbols, name_parts, near_names
 from .paths import existing_path, files_ending_with, find_module, normal_path
+from .renamed import find_renamed
 
 FORMS = (
     "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, grep:REGEX, text:WORDS, "
@@ -46,6 +47,8 @@ def resolve(request: Request, text: str) -> Target:
         return Target(text, files=place.files, folder=place.folder, note=note)
     if found := _as_part_of_path(request, text) or _as_name(request, text):
         return found
+    if renamed := find_renamed(request, text):
+        return Target(text, renamed, note=f"{echo(text)} is another name for {renamed[0].qualified}.")
     if re.match(r"[a-z]+:(?!:)", text):
         raise DaypackError(f"Cannot read the target {echo(text)!r}: no such file or form. Give {FORMS}.")
     return Target(text, note=_not_found(request, text))

@@ -42,6 +42,9 @@ REFERENCE_MAKERS = words("ref shallowRef useRef createRef")
 # These types keep a value of their type argument in one of these fields.
 _REFERENCE_TYPES = words("""Ref ShallowRef ComputedRef RefObject MutableRefObject Lazy IOptions IOptionsSnapshot
     IOptionsMonitor StateFlow MutableStateFlow LiveData MutableLiveData BehaviorSubject""")
+# These types hand out their content only through these methods.
+CELL_TYPES = words("RefCell Mutex RwLock")
+_CELL_METHODS = words("borrow borrow_mut lock read write try_lock blocking_lock get_mut into_inner take")
 _REFERENCE_FIELDS = words("value Value current CurrentValue")
 # Functions whose names start like this can return any object of the project.
 _MAY_RETURN_ANYTHING = re.compile(
@@ -135,6 +138,8 @@ def call_result(function: Foreign) -> Value:
 
 def _container_method_result(container: Foreign, method: str) -> Value:
     """Return the result of calling a method on a library type that has type arguments."""
+    if method in _CELL_METHODS and short_name(container) in CELL_TYPES:
+        return element(container)
     if method in _UNWRAP_METHODS:
         return unwrapped(container)
     if method in _ELEMENT_METHODS:

@@ -56,6 +56,8 @@ class LibraryCalls(Results):
         only_wraps = isinstance(receiver, Foreign) and library.short_name(receiver) in scope.file.rules.transparent
         if only_wraps or library.returns_first_argument(function):
             return self._first_value(arguments)
+        if name == "new" and isinstance(receiver, Foreign) and library.short_name(receiver) in library.CELL_TYPES:
+            return Foreign(receiver.name, (self._first_value(arguments),))
         if function.name == "type":
             return self.member(self.evaluate(first, scope, offset), "__class__", "value")
         if name in ("enumerate", "next"):

@@ -30,7 +30,7 @@ from .memo import memoized
 from .types import shape_member_type, type_bindings_of
 
 MAX_ASSIGNMENTS = 8  # only this many of the first assignments to a field or variable are read
-_MAX_LIBRARY_NAME = 80  # a long chain of members keeps only the end of its dotted name
+_MAX_LIBRARY_NAME = 200  # a long chain of members keeps only the end of its dotted name
 
 
 class Members(Bases):
@@ -170,12 +170,25 @@ class Members(Bases):
         return scope.file.rules.written_names(self.project, scope)
 
     def _forwarded_member(self, value: Instance, name: str, want: Want) -> Value:
-        """Return a member of the class that a facade stands for."""
+        """Return a member of the class that a facade stands for, or of the type that a value dereferences to."""
+        if target := self._dereferenced(value, name):
+            found = self.member(target, name, want)
+            return found if isinstance(found, Named) else None
         for method in value.type.definitions.get(value.type.file.rules.forwarding_method, ()):
             returned = self.assigned_value(method.file, method.having("return"))
             if isinstance(returned, Foreign) and returned.name == "Class":
                 return self.member(library.element(returned), name, want)
             return Unbound(name, is_member=True)  # it names a service by a string
+        return None
+
+    def _dereferenced(self, value: Instance, member_name: str) -> Value:
+        """Return a value of the `Target` of a type's `impl Deref`, unless the member is one that types derive."""
+        alias_name = value.type.file.rules.dereferenced_type
+        if not alias_name or member_name in ("clone", "default", "new", "from", "into"):
+            return None
+        for alias in self.own_members(value.type, alias_name):
+            if alias.parent and any("Deref" in base.pattern for base in alias.parent.having("implements")):
+                return self.declared_type(alias, type_bindings_of(value))
         return None
 
     def _search_type_and_bases(self, value: Instance, name: str, want: Want) -> Value:

@@ -125,6 +125,7 @@ class Language:
     own_instance_names = words("")  # `Type.name` is the type's one instance, or holds its static members
     static_module = ""  # a nested module of this name lends its methods to the type around it
     forwarding_method = ""  # a type with this method passes on what it lacks to the class that the method returns
+    dereferenced_type = ""  # a type has the members of its associated type of this name
     properties_call_accessors = False  # `a.size` calls `getSize` or `setSize` if another language defines them
     has_markup = False  # a file is a component, whose markup sees the members of its default export
     names_in_strings = words("")  # the types of the nodes in which a string can name a function

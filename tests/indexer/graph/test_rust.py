@@ -159,3 +159,40 @@ def test_traits_that_are_implemented_for_every_type_or_for_a_library_s():
         fn without_the_trait(text: String) { text.boxed() } // => nothing
     """
     check_calls(project)
+
+
+def test_deref_lends_members_and_a_cell_does_not():
+    check_calls("""
+        # file: src/lib.rs
+        struct Head;
+        impl Head { fn close(&self) {} fn get_mut(&self) {} fn clone(&self) {} }
+        struct Boxed(Box<Head>);
+        impl std::ops::Deref for Boxed { type Target = Head; }
+        fn run(boxed: Boxed, cell: RefCell<Head>, shared: Arc<Mutex<Head>>) {
+            boxed.close(); // => Head.close
+            boxed.clone(); // => nothing
+            cell.get_mut(); // => nothing
+            cell.borrow().close(); // => Head.close
+            shared.lock().unwrap().close(); // => Head.close
+        }
+    """)
+
+
+def test_an_inline_module_keeps_its_glob_imports():
+    check_calls("""
+        # file: src/lib.rs
+        pub mod bytes { pub use crate::on_bytes::*; }
+        pub use crate::on_text::*;
+        mod on_bytes;
+        mod on_text;
+        fn run() {
+            crate::Pattern::new(); // => src/on_text.rs:Pattern.new
+            bytes::Pattern::new(); // => src/on_bytes.rs:Pattern.new
+        }
+        # file: src/on_bytes.rs
+        pub struct Pattern;
+        impl Pattern { pub fn new() {} }
+        # file: src/on_text.rs
+        pub struct Pattern;
+        impl Pattern { pub fn new() {} }
+    """)
