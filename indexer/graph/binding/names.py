@@ -120,7 +120,11 @@ class Names(Modules):
         if found or resolves_star_import:
             return found
         stars = [item for item in scope.imported.get("*", ()) if item.visible]
-        return self.through_star_imports(scope, stars, name, want)
+        starred = self.through_star_imports(scope, stars, name, want)
+        # A star import that cannot be followed does not hide a module that needs no import, such as `crate`.
+        if isinstance(starred, Unbound) and scope.file.rules.undeclared(self.project, scope.file.path, name):
+            return None
+        return starred
 
     def _undeclared(self, name: str, file: ScopedFile, want: Want) -> Value:
         """Return what a name means when no scope around it declares it."""

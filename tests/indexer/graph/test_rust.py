@@ -178,11 +178,12 @@ def test_deref_lends_members_and_a_cell_does_not():
     """)
 
 
-def test_an_inline_module_keeps_its_glob_imports():
+def test_a_glob_import_hides_nothing_outside_its_module_or_when_it_is_lost():
     check_calls("""
         # file: src/lib.rs
         pub mod bytes { pub use crate::on_bytes::*; }
-        pub use crate::on_text::*;
+        pub use crate::on_text::made_by_a_macro::*;
+        pub use crate::on_text::Pattern;
         mod on_bytes;
         mod on_text;
         fn run() {
