@@ -58,6 +58,7 @@ def fuzz(
     counts: Counter[str] = Counter()
     for repo, root in work_trees(tasks, clones, repos, work, only):
         counts += fuzz_checkout(root, calls, random.Random(f"{seed} {repo}"))
+        click.echo(f"{counts.total()} calls so far", err=True)
     if not counts:
         raise DaypackError("There is no repository to ask about. Give a task file or --clone, or change --only.")
     click.echo(

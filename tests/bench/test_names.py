@@ -2,7 +2,7 @@
 
 from click.testing import CliRunner
 from daypack.bench.cli import bench
-from daypack.bench.names.command import ALL_PAGES, measure_checkout, unshown
+from daypack.bench.names.command import ALL_PAGES, SEVERAL_WORDS, measure_checkout, unshown
 from daypack.bench.names.truth import Place, Sample, sample_names
 from daypack.tools.packing.pack import Reply, Span
 from support.projects import CHECKOUT
@@ -44,6 +44,6 @@ def test_no_line_that_spells_a_name_of_daypack_s_own_source_is_missed(make_proje
     project = make_project({path.relative_to(CHECKOUT).as_posix(): path.read_bytes() for path in sources})
     project.commit()
     outcomes = measure_checkout("daypack", project.root, count=20, seed=0)
-    judged = [outcome for outcome in outcomes if outcome.measure == ALL_PAGES]
-    assert len(judged) == 20 + 5
+    judged = [outcome for outcome in outcomes if outcome.group == SEVERAL_WORDS or outcome.measure == ALL_PAGES]
+    assert len(judged) == 20 * 3 + 5
     assert [(outcome.measure, outcome.sample.name, outcome.missed) for outcome in judged if outcome.missed] == []
