@@ -43,7 +43,14 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
 
 def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the lines that use the definitions in any way, and then the others that spell their names."""
-    edges = _edges_to(request, request.graph.references, symbols)
+
+    def uses_and_declarations(symbol: Symbol) -> list[Edge]:
+        """A rename also touches the members that a method overrides."""
+        overridden = [edge.target for edge in request.graph.bases(symbol) if edge.kind == "overrides"]
+        declarations = [Edge("overrides", base, base.line, symbol, certain=True) for base in overridden]
+        return [*request.graph.references(symbol), *declarations]
+
+    edges = _edges_to(request, uses_and_declarations, symbols)
     unbound = find_unbound(request, symbols, edges, only_calls=False)
     head = _counts(symbols, edges, "reference", unbound_lines=_likely_lines(unbound)) + request.where
     head = join_lines(head, *_crowded_notes(request, symbols), unsearched_notice(request))

@@ -43,13 +43,14 @@ def constructions_in_tests(snapshot: Snapshot, graph: Graph, type_: Symbol) -> I
     """Yields the test files that construct a type, those that do it themselves first. A file may come again."""
     if is_common(snapshot, type_) or not snapshot.check_deadline():
         return
-    users = [edge.origin for edge in graph.references(type_) if edge.certain and _constructs(snapshot, edge)]
+    edges = [edge for edge in graph.references(type_) if edge.certain and _constructs(snapshot, edge)]
+    users: list[Symbol] = [edge.origin for edge in edges]
     yield from (Construction(user.path, type_, helper=None) for user in users if is_test(user))
     seen: set[Symbol] = set()
     for _ in range(_HELPER_STEPS):
         functions = {outermost_function(snapshot, user) for user in users} - seen
         seen |= functions
-        users = []
+        users = list[Symbol]()
         for helper in sorted(function for function in functions if _is_helper(function, type_))[:_MOST_HELPERS]:
             if is_common(snapshot, helper) or not snapshot.check_deadline():
                 continue

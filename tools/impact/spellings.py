@@ -150,6 +150,11 @@ class _Search:
             return False
         return other.kind in ("constant", "variable") or (other.kind == "field" and role_of(other.path) == "test")
 
+    def _may_declare_definition(self, other: Symbol) -> bool:
+        """Tells whether a signature is one that only the method in question can fulfil, so that they share a fate."""
+        is_signature = other.abstract and (other.path, other.qualified) not in self._asked
+        return is_signature and self._is_distinctive and any(symbol.kind == "method" for symbol in self._definitions)
+
     def _in_file(self, path: str, *, binds: bool) -> Iterator[Spelling]:
         lines = lines_of(self._snapshot, path)
         numbers = [number for number, text in enumerate(lines, 1) if self._name in text and self._word.search(text)]
@@ -176,6 +181,8 @@ class _Search:
             is_asked = any((target.path, target.qualified) in self._asked for target in meaning.targets)
             if meaning.sense != "defined" and (is_asked or not meaning.targets):
                 kinds.append(_KIND_OF_SENSE.get(meaning.sense, "code"))
+            elif any(self._may_declare_definition(target) for target in meaning.targets):
+                kinds.append("code")
             elif any(self._may_hold_definition(target) for target in meaning.targets):
                 kinds.append("local")
         return min(kinds, key=KINDS.index, default=None)

@@ -165,3 +165,13 @@ def test_tests_in_an_unknown_language_and_subclasses_of_a_test_base_are_found(ma
     }
     reply = make_project(files).explore("Pool.drain", show="tests")
     assert "BillTest.java (inherits Rig.down)" in reply and "NightSpec.groovy:1 (names drain)" in reply
+
+
+def test_a_rename_of_a_method_concerns_the_interface_that_declares_it(make_project):
+    port = "export interface Port {\n  findAll(): void\n  close(): void\n}\nconst go = (port: Port) => port.findAll()\n"
+    repo = "import { Port } from './port'\nexport class Repo implements Port {\n  findAll() {}\n  close() {}\n}\n"
+    project = make_project({"port.ts": port, "repo.ts": repo})
+    project.commit()
+    assert listed_places([project.explore("Repo.close", show="references")]) == ["port.ts:3"]
+    review = project.write({"repo.ts": repo.replace("findAll", "findEvery")}).changes()
+    assert "port.ts:2" in review and "port.ts:5" in review
