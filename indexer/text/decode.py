@@ -49,4 +49,6 @@ def _is_binary(sample: bytes) -> bool:
     controls = sample.translate(None, _NOT_CONTROL)
     is_dense = len(controls) * 30 > len(sample) and (b"\0" in controls or len(controls) > 8)
     has_binary_header = sample[:64].count(0) > 8
-    return is_dense or has_binary_header
+    # Text in an old encoding is not UTF-8 either, but it has no control characters to speak of.
+    is_noise = len(controls) > 8 and sample.decode(errors="replace").count("\ufffd") * 10 > len(sample)
+    return is_dense or has_binary_header or is_noise

@@ -2,6 +2,7 @@
 
 import os
 
+from daypack.indexer.text.decode import decode
 from daypack.server.roots import project_at
 
 
@@ -39,3 +40,17 @@ def test_names_are_utf8_in_any_locale(make_project):
     ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     for command in ["explore", "price", "--path", "größe"], ["detect-changes"]:
         assert "größe/価格.py" in project.cli(*command, env=ascii_locale).stdout
+
+
+def test_noise_with_few_control_bytes_is_binary_and_an_old_encoding_is_not():
+    tile = (bytes(range(128, 256)) * 2 + b"\x12") * 20
+    assert decode(tile) is None
+    assert decode("// Сумма заказа\n".encode("cp1251") * 200 + b"sep = '\x01'\n") is not None
+
+
+def test_an_ignored_file_is_named_as_ignored(make_project, tmp_path):
+    project = make_project({".gitignore": "build/\n", "build/made.py": "def made(): ...\n"})
+    reply = project.explore("build/made.py:1")
+    assert "it is ignored" in reply and "def made" not in reply
+    (tmp_path / "outside.py").touch()
+    assert "exists" not in project.explore(str(tmp_path / "outside.py")) + project.explore("build/other.py")

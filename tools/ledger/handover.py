@@ -34,42 +34,74 @@ _URGENCY = ("critical", "urgent", "highest", "high", "medium", "normal", "low", 
 
 
 class Entry(NamedTuple):
+    """One task, file or commit in a list."""
+
     wordings: list[str]  # the shortest first
     path: str = ""  # the file that it is about
 
 
+class _List(NamedTuple):
+    """One list of the reply."""
+
+    name: str
+    length: int
+    entries: list[Entry]  # of a very long list, only the first
+
+    @property
+    def heading(self) -> str:
+        """The line above its entries."""
+        return f"\n{self.name}:"
+
+
 def handover(request: Request) -> Draft:
-    plans, _, problems = read_plans(request)
-    work, root = work_of(plans), request.view.root
+    """Return the draft of the open tasks, the uncommitted changes and the latest commits."""
+    read = read_plans(request)
+    work = work_of(read.plans)
     tasks = [task for task in work.tasks if _concerns(request, task)]
-    groups = _group(work, tasks)
-    lists = {name: (len(group), [_task_entry(work, task) for task in group[:_MOST_ITEMS]]) for name, group in groups}
-    head = list(warnings(work, problems))
-    if locate(root):
-        uncommitted = [Entry([summary(file, 0), summary(file, _NAMES)], file.path) for file in changed_files(request)]
-        commits = list(_commits(request))
-        head.append(f"{_branch(root)}; {plural(len(uncommitted), 'uncommitted file')}{request.where}")
-        lists |= {"uncommitted": (len(uncommitted), uncommitted), "recent commits": (len(commits), commits)}
-    else:
-        head.append("no git history")
-    counts = Counter(task.status.partition(":")[0] for task in tasks)
-    tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-    head.append(f"tasks{request.where}: {tally}" if tasks else f"no tasks in a plan file{request.where}")
+    lists = [
+        _List(name, len(group), [_task_entry(work, task) for task in group[:_MOST_ITEMS]])
+        for name, group in _group(work, tasks).items()
+    ]
+    git_line, git_lists = _state_of_git(request)
+    lists += git_lists
+    head = [*warnings(work, read.problems), git_line, _count_by_status(request, tasks)]
     if cycle := work.cycle_among(task for task in tasks if task in work.waiting):
         head.append(describe_cycle(work, cycle))
-    # The lists take turns, so that a long one leaves room for the others.
-    items = [
-        Item([Form(text, 1 / (place + 1 + 2 * rank)) for rank, text in enumerate(texts)], f"\n{name}:", path)
-        for name, (_, entries) in lists.items()
-        for place, (texts, path) in enumerate(entries[:_MOST_ITEMS])
-    ]
+    items = [item for each in lists for item in _items(each)]
+    draft = Draft("\n".join(head), items, lambda shown: [_left_out(lists, shown)], complete=not read.problems)
+    return with_rules(request, draft)
 
-    def ending(shown: Shown) -> list[str]:
-        seen = Counter(item.heading for item in shown)
-        left = [f"{n} {name}" for name, (count, _) in lists.items() if (n := count - seen[f"\n{name}:"])]
-        return [f"… left out: {', '.join(left)}; raise the budget or give a path" if left else ""]
 
-    return with_rules(request, Draft("\n".join(head), items, ending, complete=not problems))
+def _state_of_git(request: Request) -> tuple[str, list[_List]]:
+    """Return a line on the branch, and the lists of uncommitted files and recent commits."""
+    root = request.view.root
+    if not locate(root):
+        return "no git history", []
+    files = [Entry([summary(file, 0), summary(file, _NAMES)], file.path) for file in changed_files(request)]
+    commits = list(_commits(request))
+    line = f"{_branch(root)}; {plural(len(files), 'uncommitted file')}{request.where}"
+    return line, [_List("uncommitted", len(files), files), _List("recent commits", len(commits), commits)]
+
+
+def _count_by_status(request: Request, tasks: Sequence[Task]) -> str:
+    if not tasks:
+        return f"no tasks in a plan file{request.where}"
+    counts = Counter("unknown" if task.status.startswith("unknown") else task.status for task in tasks)
+    return f"tasks{request.where}: " + ", ".join(f"{count} {status}" for status, count in counts.most_common())
+
+
+def _items(listed: _List) -> Iterator[Item]:
+    """Yield an item for each entry. Values fall with the position, so a long list leaves room for the others."""
+    for position, entry in enumerate(listed.entries[:_MOST_ITEMS], start=1):
+        forms = [Form(text, 1 / (position + 2 * detail)) for detail, text in enumerate(entry.wordings)]
+        yield Item(forms, listed.heading, entry.path)
+
+
+def _left_out(lists: Sequence[_List], shown: Shown) -> str:
+    """Return a line that counts the entries of each list that are not shown, or "" if all are."""
+    shown_under = Counter(item.heading for item in shown)
+    counts = [f"{missing} {each.name}" for each in lists if (missing := each.length - shown_under[each.heading])]
+    return f"… left out: {', '.join(counts)}; raise the budget or give a path" if counts else ""
 
 
 def _concerns(request: Request, task: Task) -> bool:
@@ -80,7 +112,8 @@ def _concerns(request: Request, task: Task) -> bool:
     return any(covers(path, part.text) for path in named for part in request.scope.included)
 
 
-def _group(work: Work, tasks: Sequence[Task]) -> list[tuple[str, list[Task]]]:
+def _group(work: Work, tasks: Sequence[Task]) -> dict[str, list[Task]]:
+    """Return the open tasks under the names of their lists, each list in its order."""
     groups: dict[str, list[Task]] = {name: [] for name in (_IN_PROGRESS, _BLOCKED, _READY, _UNKNOWN)}
     for task in tasks:
         if task.status.startswith("unknown"):
@@ -92,10 +125,11 @@ def _group(work: Work, tasks: Sequence[Task]) -> list[tuple[str, list[Task]]]:
             groups[_BLOCKED if held else _READY].append(task)
     groups[_BLOCKED].sort(key=lambda task: not task.has_blocker)  # the others only wait for their turn
     groups[_READY].sort(key=lambda task: (task.status != "ready", _urgency(task.priority.lower())))
-    return list(groups.items())
+    return groups
 
 
 def _urgency(priority: str) -> float:
+    """Return the rank of a priority such as `p1` or `high`. The lowest rank is the most urgent."""
     if number := re.search(r"\d{1,6}", priority):
         return int(number[0])
     return _URGENCY.index(priority) / 2 if priority in _URGENCY else float("inf")
@@ -115,6 +149,7 @@ def _task_entry(work: Work, task: Task) -> Entry:
 
 
 def _branch(root: Path) -> str:
+    """Describe the branch, with how far it is from its upstream."""
     name = git(root, "symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1)).decode(errors="replace").strip()
     if not (commit := find_commit(root, "HEAD")):
         return f"branch {name}, no commits yet"
@@ -126,6 +161,7 @@ def _branch(root: Path) -> str:
 
 
 def _commits(request: Request) -> Iterator[Entry]:
+    """Yield the latest commits. The first few also get a longer wording with their changed definitions."""
     root = request.view.root
     if not find_commit(root, "HEAD"):
         return
@@ -157,6 +193,7 @@ def _latest_commits(request: Request) -> list[str]:
 
 
 def _commit_files(request: Request, commit: str) -> list[str]:
+    """Return a line for each of the first files that a commit changed, source files first."""
     try:
         sides = compare_commit(request, commit)
         pairs = [pair for pair in sides.pairs if request.covers(pair.path)]

@@ -1,9 +1,11 @@
 """Read what the user named: a file, a folder, a name, or a place in a file."""
 
 import difflib
+import os
 import posixpath
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
@@ -157,10 +159,18 @@ def _lines_within(request: Request, text: str, path: str, numbers: re.Match[str]
     return Target(text, lines=Span(path, start, min(end, length), title(owner) if owner and owner.end >= end else ""))
 
 
+def _is_on_disk(root: Path, path: str) -> bool:
+    """Tell whether a path exists inside the root. Nothing is told of where a link leads."""
+    is_path = ("/" in path or "." in path) and "\0" not in path
+    return is_path and os.path.exists(root / path) and Path(os.path.realpath(root / path)).is_relative_to(root)
+
+
 def _not_found(request: Request, text: str) -> str:
     view, path = request.view, normal_path(request, text.partition(":")[0] or text)
     if path in view.notes:
         return f"{path} is not indexed: {view.notes[path]}."
+    if _is_on_disk(view.root, path):
+        return f"{echo(path)} exists, but nothing of it is indexed: it is ignored or empty. Read it from the disk."
     if "/" in path:
         files = {posixpath.basename(known): known for known in sorted(view.paths, reverse=True)}
         near = [files[name] for name in near_names(posixpath.basename(path), files)]
