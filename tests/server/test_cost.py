@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -80,8 +81,8 @@ def saver(home, monkeypatch):
     monkeypatch.setenv("DAYPACK_HOME", str(home))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home))
 
-    def save(rows, name="one", folder="-shop"):
-        path = home / "projects" / folder / f"{name}.jsonl"
+    def save(rows, name="one", folder=ROOT):
+        path = home / "projects" / re.sub(r"\W", "-", str(folder)) / f"{name}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(rows if isinstance(rows, bytes) else lines(rows).encode())
 
@@ -187,9 +188,12 @@ def test_a_server_that_was_never_called_still_costs_its_tool_list(save):
 
 def test_only_this_roots_calls_and_conversations_count(save):
     log.record(ROOT.with_name("shop-2"), "context", 100, "x", 1, 1.0, False, [], None)
-    save([row | {"cwd": "/shop-2"} for row in turns(2, "other")], "other", "-shop-2")
-    save([row | {"cwd": "/shop/src"} for row in turns(2)], "below", "-shop-src")
-    save([row | {"cwd": "/"} for row in turn("ask", pack("a", 5))], "above", "-")
+    for name, folder, rows in [
+        ("other", ROOT.with_name("shop-2"), turns(2, "other")),
+        ("below", ROOT / "src", turns(2)),
+        ("above", ROOT.parent, turn("ask", pack("a", 5))),
+    ]:
+        save([row | {"cwd": str(folder)} for row in rows], name, folder)
     report = report_of()
     assert report.calls == 1 and {session.id for session in report.sessions} == {"below", "above"}
 
