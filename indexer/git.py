@@ -94,7 +94,7 @@ def split_paths(output: bytes) -> list[str]:
 
 
 def locate(folder: Path) -> WorkTree | None:
-    """Return the work tree that holds a folder, or None if there is none."""
+    """Return the work tree that holds a folder, or None if there is none or if it ignores the folder."""
     try:
         output = git(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
     except GitError:
@@ -105,7 +105,14 @@ def locate(folder: Path) -> WorkTree | None:
     nearest_top = next((candidate for candidate in (folder, *folder.parents) if is_top(candidate)), None)
     if nearest_top is None or not work_tree.top.exists() or not nearest_top.samefile(work_tree.top):
         return None
-    return work_tree
+    return None if folder != nearest_top and _is_ignored(folder) else work_tree
+
+
+def _is_ignored(folder: Path) -> bool:
+    try:
+        return bool(git(folder, "check-ignore", ".", ok=(0, 1)))
+    except GitError:
+        return False
 
 
 def is_top(folder: Path) -> bool:
@@ -114,15 +121,9 @@ def is_top(folder: Path) -> bool:
 
 
 def project_top(folder: Path) -> Path:
-    """Return the top of the work tree that holds a folder, or the folder itself if none does or that one ignores it."""
+    """Return the top of the work tree that holds a folder, or the folder itself if none does."""
     work_tree = locate(folder)
-    if work_tree is None:
-        return folder
-    try:
-        is_ignored = folder != work_tree.top and git(folder, "check-ignore", ".", ok=(0, 1))
-    except GitError:
-        return work_tree.top
-    return folder if is_ignored else work_tree.top
+    return work_tree.top if work_tree else folder
 
 
 def find_root(given: str | None) -> Path:

@@ -6,7 +6,6 @@ from ..indexer.config import Config
 from ..indexer.graph.graph import Graph
 from ..indexer.packages import ProjectPackages
 from ..indexer.storage.view import View
-from .packing.pack import echo
 from .scope import Scope
 from .scope import is_under as is_under
 
@@ -34,4 +33,4 @@ class Request:
     @property
     def where(self) -> str:
         """The words that name the scope in a message, such as " in src/app", or "" for the whole tree."""
-        return f" in {echo(str(self.scope), 200)}" if self.scope else ""
+        return f" in {self.scope}" if self.scope else ""

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..indexer.text import globs
-from .packing.pack import echo
 
 _GLOB_SYNTAX = re.compile(r"[*?\[]|\{.*,.*\}")
 _COMMA_OUTSIDE_BRACES = re.compile(r",(?![^{}]*\})")
+_LONGEST_QUOTE = 120  # characters of a path that a message repeats
 _MOST_NEAR_PATHS = 3
 _MOST_PARTS_EXPLAINED = 3
 
@@ -99,7 +99,7 @@ def describe_mismatch(root: Path, scope: Scope, paths: Collection[str]) -> str:
     unmatched = [part for part in scope.included if not any(map(part.matches, paths))]
     if not unmatched:
         is_empty = scope and not any(map(scope.covers, paths))
-        return f"`path` {echo(str(scope))!r} leaves out every file." if is_empty else ""
+        return f"`path` {str(scope)[:_LONGEST_QUOTE]!r} leaves out every file." if is_empty else ""
     sentences = [_describe_part(root, part, paths) for part in unmatched[:_MOST_PARTS_EXPLAINED]]
     if len(unmatched) > len(sentences):
         sentences.append(f"Nor do {len(unmatched) - len(sentences)} more of its parts match a file.")
@@ -107,7 +107,7 @@ def describe_mismatch(root: Path, scope: Scope, paths: Collection[str]) -> str:
 
 
 def _describe_part(root: Path, part: Part, paths: Collection[str]) -> str:
-    subject = f"`path` {echo(part.text or '.')!r}"
+    subject = f"`path` {part.text[:_LONGEST_QUOTE] or '.'!r}"
     if _exists(root, part.text):
         return f"{subject} has no indexed file: it is empty, ignored, excluded or skipped."
     near = _near_paths(part, paths)

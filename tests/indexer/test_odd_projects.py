@@ -30,6 +30,7 @@ def test_a_folder_that_the_repository_ignores_is_its_own_project(make_project):
     assert (project_at(ignored), project_at(project.root / "src")) == (ignored, project.root)
     project.root = ignored
     assert project.cli("explore", "attempt").stdout.startswith("a.py:1")
+    assert "is ignored by it" in project.cli("detect-changes").stderr
 
 
 def test_names_are_utf8_in_any_locale(make_project):

@@ -42,8 +42,8 @@ def compare(request: Request, base: str = "", head: str = "") -> Comparison:
     """Compares `head`, or else the work tree, with its merge base with `base`. `base` may be a range such as `a..b`."""
     root = request.view.root
     if not locate(root):
-        no_work_tree = f"{root} is not in a git work tree that git will read. Give the change as `diff` text."
-        raise DaypackError(refusal(root) or no_work_tree)
+        cause = f"{root} is not in a git work tree that git will read, or is ignored by it."
+        raise DaypackError(refusal(root) or f"{cause} Give the change as `diff` text.")
     if not head and (both := _RANGE.fullmatch(base)):
         base, head = both["base"], both["head"] or "HEAD"
     base = base or "HEAD"
