@@ -14,6 +14,7 @@ ROUTE = 25
 DOUBTFUL_LEFTOVER = 22
 EXCERPT = 20
 MINOR_FILE = 15
+SHARED_NAME = 4  # a line that more probably means another definition with the name of a removed one
 
 
 def value_at(first_value: float, position: int, half_at: int) -> float:

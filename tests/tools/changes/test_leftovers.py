@@ -55,6 +55,17 @@ def test_a_line_that_means_another_definition_is_no_leftover(review):
     assert "broken" not in reply and "spelled" not in reply
 
 
+def test_a_member_that_other_types_have_too_is_doubtful(review):
+    files = {
+        "a.py": "class Loan:\n    def due(self): ...\n    def keep(self): ...\n",
+        "b.py": "class Bill:\n    def due(self): ...\n",
+        "c.py": "def f(x):\n    x.due()\n",
+        "d.py": "from a import Loan\ndef f(x):\n    x.due()\n",
+    }
+    reply = review(files, ("a.py", "    def due(self): ...\n", ""))
+    assert under(reply, "possibly broken") == ["d.py:3"] and under(reply, "still spelled, perhaps") == ["c.py:2"]
+
+
 def test_many_lines_with_a_plain_word_are_counted(review):
     files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(30))}
     reply = review(files, ("a.py", "def size(): ...\n", ""))

@@ -19,16 +19,17 @@ _SAMPLE = 3  # lines that are shown of more
 def leftover_items(new: Snapshot, leftovers: Sequence[Leftover], scale: float, most: int) -> list[Item]:
     """Returns the likely lines of each name, and then its doubtful ones, of which a larger `scale` shows more."""
     items: list[Item] = []
-    for gone, likely, _ in leftovers:
+    for gone, likely, _, _ in leftovers:
         label = "possibly broken" if gone.definition else "still spelled"
         first_value = values.POSSIBLE_BREAK if gone.definition else values.LEFTOVER
         heading = f"\n{label}: {echo(gone.reason, 220)}"
         shown = likely if gone.origin != "string" or len(likely) <= _FEW_DOUBTFUL * scale else likely[:_SAMPLE]
         items += _items(new, shown[: most - len(items)], heading, first_value)
-    for gone, _, doubtful in leftovers:
+    for gone, _, doubtful, is_shared in leftovers:
         heading = f"\nstill spelled, perhaps with another meaning: {echo(gone.reason, 220)}"
         shown = doubtful if len(doubtful) <= _FEW_DOUBTFUL * scale else doubtful[: round(_SAMPLE * scale)]
-        items += _items(new, shown[: most - len(items)], heading, values.DOUBTFUL_LEFTOVER)
+        first_value = values.SHARED_NAME if is_shared else values.DOUBTFUL_LEFTOVER
+        items += _items(new, shown[: most - len(items)], heading, first_value)
     return items
 
 

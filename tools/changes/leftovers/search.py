@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ....indexer.facts import CALLABLE_KINDS
+from ....indexer.facts import CALLABLE_KINDS, Symbol
 from ....indexer.languages import is_code
 from ....indexer.text.roles import role_of
 from ...impact.spellings import PROSE, Spelling, unbound_lines
@@ -29,6 +29,7 @@ class Leftover(NamedTuple):
     gone: Gone
     likely: list[Spelling]  # they may well mean what is gone
     doubtful: list[Spelling]  # they more probably just share a word with it
+    is_shared: bool  # other definitions have the name
 
 
 class Leftovers(NamedTuple):
@@ -63,17 +64,40 @@ def find_leftovers(
         ]
         reported |= {(line.path, line.line, gone.reason) for line in lines}
         if lines:
-            likely = [line for line in lines if _is_likely(sides, gone, line)]
-            found.append(Leftover(gone, likely, doubtful=[line for line in lines if not _is_likely(sides, gone, line)]))
+            found.append(_divide(sides, gone, lines))
     return Leftovers(found, not_sought=[gone.name for gone in names if gone.name not in sought_names])
 
 
-def _is_likely(sides: Comparison, gone: Gone, line: Spelling) -> bool:
-    """Tells whether a line may well mean what is gone. With a plain word, `x.total` is rarely a free function."""
+def _divide(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> Leftover:
+    is_shared = any(
+        symbol.name == gone.name and not symbol.abstract
+        for path in sides.new.defining(gone.name)
+        if is_code(sides.new.language(path))
+        for symbol in sides.new.facts(path).symbols
+    )
+    leftover = Leftover(gone, likely=[], doubtful=[], is_shared=is_shared)
+    for line in lines:
+        group = leftover.likely if _is_likely(sides, gone, line, is_shared=is_shared) else leftover.doubtful
+        group.append(line)
+    return leftover
+
+
+def _is_likely(sides: Comparison, gone: Gone, line: Spelling, *, is_shared: bool) -> bool:
+    """Tells whether a line may well mean what is gone."""
     symbol = gone.definition
-    if symbol and line.kind == "code" and "." not in symbol.qualified and not is_compound(gone.name):
-        return line.is_likely and f".{gone.name}" not in lines_of(sides.new, line.path)[line.line - 1]
-    return line.is_likely
+    if not symbol or not line.is_likely or line.path == gone.path:
+        return line.is_likely
+    if "." in symbol.qualified:
+        # Where other types have such a member, `x.id` says little unless the file knows the type that lost it.
+        return not is_shared or _owner_name(symbol) in sides.new.text(line.path)
+    # With a plain word, `x.total` is rarely a free function.
+    is_plain_code = line.kind == "code" and not is_compound(gone.name)
+    return not is_plain_code or f".{gone.name}" not in lines_of(sides.new, line.path)[line.line - 1]
+
+
+def _owner_name(member: Symbol) -> str:
+    *_, owner, _ = member.qualified.split(".")
+    return owner
 
 
 def _lines_that_count(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> list[Spelling]:

@@ -140,6 +140,8 @@ class _Search:
         siblings = {key_of(sibling) for sibling in addition.siblings}
         # A file that knows the member may have chosen to leave it out of a list that is only a selection.
         is_known = bool(file.lines_with(key))
+        if path == addition.path and not is_known:  # it is a part of a longer name, whose other parts matter here
+            return None
         fewest = max(len(siblings), _FEWEST_HELD) if is_known else len(siblings) * _LEAST_SHARE
         for match in file.matches({key, *siblings}):
             around = file.lines[max(0, match.start - 1 - _LINES_AROUND) : match.end + _LINES_AROUND]
