@@ -71,6 +71,13 @@ def test_no_alarm(make_project, others, edits):
     assert left_behind(make_project({}), {"pay.py": ENUM, **others}, {"pay.py": GROWN, **edits}) == ""
 
 
+def test_a_bare_underscore_is_no_member(make_project):
+    labels = "LABELS = [\n    _('cash'),\n    _('gift_card'),\n    _('invoice'),\n]\n"
+    edit = {"a.py": labels.replace("]", "    _('voucher'),\n]")}
+    text = left_behind(make_project({}), {"a.py": labels, "b.py": labels}, edit)
+    assert text.endswith("b.py:2-4 lists cash, gift_card, invoice")
+
+
 def test_local_variables_are_no_list(make_project):
     code = "function f() {\n  const formData = 1\n  const parsed = 2\n  const saved = 3\n}\n"
     edit = {"a.js": code.replace("}", "  const existing = 4\n}")}

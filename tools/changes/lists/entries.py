@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ....indexer.languages.shared.base import words
 from ..words import is_comment
 
-WORD = re.compile(r"[^\W\d]\w*(?:-[^\W\d]\w*)*")
+WORD = re.compile(r"(?<!_)_*[^\W\d_]\w*(?:-[^\W\d]\w*)*")
 _SEPARATOR = re.compile(r"""\W*[,|]\W*""")
 _SPACES_AND_DIGITS = re.compile(r"[\s\d]+")
 _IMPORT = re.compile(r"\s*(import|from|use|using)\s|\t(\w+ )?\"[\w./-]+\"$")

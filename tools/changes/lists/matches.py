@@ -48,7 +48,7 @@ class ListedFile:
                 if key in map(key_of, WORD.findall(self.lines[number - 1])):
                     numbers.append(number)
                 line_end = self._folded.find("\n", start)
-                start = self._folded.find(key, line_end) if line_end >= 0 else -1
+                start = self._folded.find(key, line_end + 1) if line_end >= 0 else -1
         return self._numbers[key]
 
     def matches(self, keys: Collection[str]) -> list[Match]:
