@@ -89,8 +89,10 @@ class Ruby(Lenient):
             return _JOB_STARTERS
         if scope.name.endswith("="):
             return [scope.name.removesuffix("=")] if scope.name[0].isalpha() else ()
-        is_attribute = scope.named == scope.start + len(":")  # the definition is only a symbol: `attr_accessor :name`
-        return [scope.name + "="] if is_attribute else ()
+        # A macro such as `attr_accessor` or `belongs_to` makes the setter, for which the reader then stands.
+        is_reader = scope.kind == "method" and scope.params is None and scope.name.isidentifier()
+        has_setter = scope.parent is not None and scope.name + "=" in scope.parent.definitions
+        return [scope.name + "="] if is_reader and not has_setter else ()
 
     def declared_names(self, written: str) -> Iterable[str]:
         if written in _JOB_STARTERS:

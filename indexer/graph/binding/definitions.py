@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.shared.scopes import TYPES, Scope
+from ...languages.shared.scopes import TYPES, CallSite, Scope
 from .meanings import Want
 
 # No name refers to these: an `impl` block only holds members, and a `test` is an unnamed test case.
@@ -47,6 +47,12 @@ def members_written_in(variable: Scope, name: str) -> tuple[Scope, ...]:
     """Return the definitions of a name in a variable's value, at any depth of objects and anonymous functions."""
     number = variable.origin.number
     return tuple(scope for scope in variable.file.by_name.get(name, ()) if scope.origin.parent == number)
+
+
+def first_call(variable: Scope) -> CallSite | None:
+    """Return the call whose name comes first in a variable's value, or None if the value holds no call."""
+    calls = variable.file.calls_between(variable.named, variable.end)
+    return min(calls, key=lambda call: call.start, default=None)
 
 
 def holds_definitions(variable: Scope) -> bool:

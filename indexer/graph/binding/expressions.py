@@ -238,6 +238,8 @@ class Expressions(ImplicitCalls):
             return function  # `super()`
         if isinstance(function, Foreign):
             return self.library_result(function, arguments)
+        if isinstance(function, Unbound) and function.is_member and function.name in library.LOCATORS:
+            return self.located(arguments)  # `this.container.make(Cart)`
         if isinstance(held := self.contents(function), Store):
             return self.selected(held, arguments)
         if not isinstance(function, Named) or not (function.scopes[0].generics or len(function.scopes) > 1):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...facts import CALLABLE_KINDS
 from ...languages.shared.rows import CALL_SIGN
-from ...languages.shared.scopes import CallSite, Scope, ScopedFile
+from ...languages.shared.scopes import FUNCTIONS, CallSite, Scope, ScopedFile
 from ...languages.shared.tokens import Group, Tokens, cut, is_group, is_name, is_string, split
 from . import library
 from .meanings import SOME_LIBRARY_VALUE, Foreign, Instance, Module, Named, Signature, Store, Unbound, Value
@@ -34,9 +34,8 @@ class LibraryCalls(Results):
         name = library.short_name(function)
         if name in library.REFERENCE_MAKERS and arguments.scope.file.rules.functions_rebind_self:
             return Foreign("Ref", (self._first_type(arguments) or self._first_value(arguments),))
-        if name in library.LOCATORS and function.name != "make":
-            located = self._first_type(arguments) or self._instance_of_class(arguments)
-            return located if isinstance(located, Instance) else None
+        if name in library.LOCATORS and function.name != "make" and (arguments.values or arguments.types):
+            return self.located(arguments)
         result = (
             self._result_by_first_argument(function, arguments) if arguments.values else library.call_result(function)
         )
@@ -47,6 +46,11 @@ class LibraryCalls(Results):
         if result == SOME_LIBRARY_VALUE and self._instance_of_class(arguments):
             return None
         return result
+
+    def located(self, arguments: WrittenArguments) -> Instance | None:
+        """Return an instance of the project's class that a locator such as `inject` is asked for."""
+        found = self._first_type(arguments) or self._instance_of_class(arguments)
+        return found if isinstance(found, Instance) else None
 
     def _result_by_first_argument(self, function: Foreign, arguments: WrittenArguments) -> Value:
         name, receiver = library.short_name(function), function.receiver
@@ -117,7 +121,10 @@ class LibraryCalls(Results):
             value = self.contents(self.evaluate(tokens, scope, offset))
         if not isinstance(value, Named) or value.scopes[0].symbol is None:
             return None
-        return value if value.scopes[0].kind in CALLABLE_KINDS | {"class"} else None
+        function = value.scopes[0]
+        # A function that another one returns is that wrapper's own, and says nothing about what was wrapped.
+        is_returned = is_group(tokens[-1], "(") and function.parent is not None and function.parent.kind in FUNCTIONS
+        return value if function.kind in CALLABLE_KINDS | {"class"} and not is_returned else None
 
     def wrapped_functions(self, expression: str, file: ScopedFile, offset: int) -> tuple[Scope, ...]:
         """Return the function that an unknown wrapper is given, as `Page` in `connect(props)(withRouter(Page))`."""

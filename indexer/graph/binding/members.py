@@ -100,6 +100,8 @@ class Members(Bases):
             return instance
         found = self.member(instance, name, want)
         if scope.kind not in TYPES and isinstance(found, Unbound):
+            if "wrapped" in scope.marks:  # its wrapper may add members, as `debounce` adds `cancel`
+                return Unbound(name, is_member=True)
             # It is a component that was attached to another, as in `Tabs.Panel`, or a built-in such as `bind`.
             return Unbound(name, is_member=False) if name[:1].isupper() else Foreign(name)
         return found._replace(receiver=value) if isinstance(found, Named) else found

@@ -121,10 +121,15 @@ class Names(Modules):
             return found
         stars = [item for item in scope.imported.get("*", ()) if item.visible]
         starred = self.through_star_imports(scope, stars, name, want)
-        # A star import that cannot be followed does not hide a module that needs no import, such as `crate`.
-        if isinstance(starred, Unbound) and scope.file.rules.undeclared(self.project, scope.file.path, name):
-            return None
-        return starred
+        return (self._beyond(scope, name, want) or starred) if isinstance(starred, Unbound) else starred
+
+    def _beyond(self, scope: Scope, name: str, want: Want) -> Named | Module | None:
+        """Return what the project declares outside a scope. A star import that cannot be followed does not hide it."""
+        if scope.parent:
+            found = self.lookup(name, scope.parent, scope.start, want)
+        else:
+            found = self._undeclared(name, scope.file, want)
+        return found if isinstance(found, Named | Module) else None
 
     def _undeclared(self, name: str, file: ScopedFile, want: Want) -> Value:
         """Return what a name means when no scope around it declares it."""

@@ -9,7 +9,7 @@ from ...facts import VALUE_KINDS
 from ...languages.shared.scopes import FUNCTIONS, TYPES, Scope
 from ...languages.shared.tokens import Step, Tokens, is_group, is_name
 from . import library
-from .definitions import holds_definitions, is_accessor, is_typed_function_variable, takes_receiver
+from .definitions import first_call, holds_definitions, is_accessor, is_typed_function_variable, takes_receiver
 from .meanings import (
     NULL,
     SOME_LIBRARY_VALUE,
@@ -68,19 +68,17 @@ class Results(Members):
             if definition.value
         )
         if initial in (None, SOME_LIBRARY_VALUE) and holds_definitions(scope):
-            return Store(scope) if self._is_made_by(scope, library.STORE_MAKERS) else None
+            return Store(scope) if self._is_store(scope) else None
         if initial:
             return initial
         if isinstance(variable.receiver, Instance):
             return self.assigned_attribute(variable.receiver, scope.name)
         return self.assigned_value(scope.file, scope.file.assigned.get(scope.name, []))
 
-    def _is_made_by(self, variable: Scope, makers: frozenset[str]) -> bool:
-        """Tell whether a variable's value starts with a call of one of these functions of a library."""
-        file = variable.file
-        following = file.calls_between(variable.named, variable.end)
-        first = min(following, key=lambda call: call.start, default=None)
-        if first is None or first.receiver or first.name not in makers:
+    def _is_store(self, variable: Scope) -> bool:
+        """Tell whether a variable's value starts with a call of a library's function that makes a store."""
+        first = first_call(variable)
+        if first is None or first.receiver or first.name not in library.STORE_MAKERS:
             return False
         return isinstance(self.lookup(first.name, variable, first.start, "call"), Foreign | Unbound)
 

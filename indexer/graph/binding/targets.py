@@ -5,10 +5,10 @@ Invariant: a target is certain only if declarations lead to it and to no other d
 
 from collections.abc import Iterator, Sequence
 
-from ...facts import CALLABLE_KINDS
+from ...facts import CALLABLE_KINDS, VALUE_KINDS
 from ...languages.shared.scopes import TYPES, CallSite, Imported, Scope, ScopedFile, takes
 from . import library
-from .definitions import in_several_files, is_accessor
+from .definitions import first_call, in_several_files, is_accessor
 from .hierarchy import Hierarchy
 from .meanings import Foreign, Instance, Module, Named, Unbound, Value, Want, options
 from .occurrences import UNREADABLE, Occurrence, occurrences, word_spans
@@ -29,7 +29,10 @@ class TargetFinder(Hierarchy):
         if file.rules.call_methods and call.role == "call":
             targets |= self._targets_among(self.object_call_methods(callee))
         if isinstance(callee, Named) and file.rules.hoists:
-            targets = dict.fromkeys(self.wrapped_in(callee.scopes[0]), False) | targets
+            variable = callee.scopes[0]
+            targets = dict.fromkeys(self.wrapped_in(variable), False) | targets
+            if targets and variable.name == call.name and _holds_known_wrapper(variable):
+                targets[variable] = True  # `Row = memo(Inner)` is called as well as `Inner`
         return targets
 
     def _is_one_of_many_impls(self, method: Named) -> bool:
@@ -214,6 +217,12 @@ class TargetFinder(Hierarchy):
                     return self.member(whole, use.name, "value") if takes_member else unknown_field
         found = self.lookup(use.name, scope, use.start, want)
         return unknown_field if use.is_shorthand and not isinstance(found, Named) else found
+
+
+def _holds_known_wrapper(variable: Scope) -> bool:
+    """Tell whether a definition is a variable whose value starts with a call such as `memo(…)`."""
+    maker = first_call(variable) if variable.kind in VALUE_KINDS else None
+    return maker is not None and maker.name in library.FUNCTION_WRAPPERS
 
 
 def takes_besides_receiver(function: Scope, count: int) -> bool:

@@ -86,12 +86,14 @@ def test_ruby_setters_super_concerns_and_jobs():
         class Note < Base
           include Findable
           attr_accessor :color
+          belongs_to :owner
           def text; end
           def text=(value); end
           def save
             self.text = 1 # => Note.text=
             self.text # => Note.text
             self.color = 1 # => Note.color
+            self.owner = 1 # => Note.owner
             super # => Base.save
           end
         end

@@ -187,6 +187,8 @@ def test_a_glob_import_hides_nothing_outside_its_module_or_when_it_is_lost():
         mod on_bytes;
         mod on_text;
         fn run() {
+            use crate::on_bytes::columns::*;
+            Pattern::new(); // => src/on_text.rs:Pattern.new
             crate::Pattern::new(); // => src/on_text.rs:Pattern.new
             bytes::Pattern::new(); // => src/on_bytes.rs:Pattern.new
         }

@@ -41,6 +41,8 @@ def test_a_locator_gives_an_instance_of_the_class_that_it_is_asked_for():
         class Purse { function pay() {} }
         class Money extends Facade { static function getFacadeAccessor() { return Bank::class; } }
         app(Purse::class)->pay(); // => Purse.pay
+        app()->make(Purse::class)->pay(); // => Purse.pay
+        $container->make(Bank::class)->pay(); // => Bank.pay
         Money::pay(); // => Bank.pay
         # file: D.kt
         class Clock { fun tick() {} }
@@ -136,10 +138,16 @@ def test_a_wrapped_or_lazily_loaded_function_keeps_its_callers():
         const LaterPlot = lazy(() =>
           import('./Cell').then((theModuleThatWasLoadedJustNow) => ({ default: theModuleThatWasLoadedJustNow.Plot })),
         )
+        function withFrame(Inner) {
+          function Frame() {}
+          return Frame
+        }
+        const Framed = Object.assign(withFrame(() => {}), {})
         function Sheet() {
           <Box />; // => Cell
-          <Later />; // => Cell
-          <LaterPlot />; // => Plot
+          <Later />; // => Later, Cell
+          <LaterPlot />; // => LaterPlot, Plot
+          <Framed />; // => Framed
           <Wired />; // => Wired, Form?
           import('./Cell').then((loaded) => loaded.Plot()) // => Plot
           import('elsewhere').then((loaded) => loaded.Plot()) // => nothing
