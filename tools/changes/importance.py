@@ -9,9 +9,8 @@ from enum import IntEnum
 
 from ...indexer.text.roles import is_template, role_of
 from .model import Change
-from .words import is_migration
+from .words import STYLE_SHEETS, is_migration
 
-_STYLE_SHEETS = (".css", ".scss", ".sass", ".less")
 _SETTINGS = re.compile(
     r"\.(json|ya?ml|toml|ini|cfg|conf|properties|xml|gradle|kts|csproj|tf|mod)$"
     r"|(^|/)(\.env[^/]*|Dockerfile[^/]*|Gemfile|requirements[^/]*\.txt)$|(settings|config)[^/]*(/[^/]*)?$"
@@ -39,7 +38,7 @@ def sort_of(change: Change) -> Sort:
     path = change.symbol.path
     if is_migration(path) and role_of(path) == "source":
         return Sort.MIGRATION
-    if path.endswith(_STYLE_SHEETS) or _alters_only_styling(change):
+    if path.endswith(STYLE_SHEETS) or _alters_only_styling(change):
         return Sort.STYLING
     if _TRANSLATIONS.search(path):
         return Sort.OTHER

@@ -10,6 +10,7 @@ from ..impact.code_files import is_code_file
 from ..request import Request
 from .model import ChangedFile
 
+STYLE_SHEETS = (".css", ".scss", ".sass", ".less")
 IDENTIFIER = re.compile(r"[A-Za-z_]\w{3,}")
 _WORD_BOUNDARY_IN_NAME = re.compile(r"[a-z0-9][A-Z]|[A-Za-z]_[A-Za-z]")
 _STRING = re.compile(r"""(["'`])(.{0,300}?)\1""")

@@ -9,6 +9,7 @@ from ....indexer.facts import CALLABLE_KINDS, TYPE_KINDS, Snapshot
 from ....indexer.languages import is_code
 from ....indexer.text.roles import is_template
 from ...packing.quote import lines_of
+from ..words import STYLE_SHEETS
 
 _KEY = re.compile(
     r"""
@@ -17,7 +18,6 @@ _KEY = re.compile(
     """,
     re.VERBOSE,
 )
-_STYLE_SHEETS = (".css", ".scss", ".sass", ".less")
 
 
 def key_on(line: str) -> str:
@@ -30,7 +30,7 @@ def keys_by_path(snapshot: Snapshot, path: str) -> dict[tuple[str, ...], str]:
     """Returns the value of each key of a file, by the keys that lead to it. Indentation tells what is inside what."""
     facts = snapshot.facts(path)
     holds_logic = any(symbol.kind in CALLABLE_KINDS | TYPE_KINDS for symbol in facts.symbols)
-    if (is_code(facts.language) and holds_logic) or is_template(path) or path.endswith(_STYLE_SHEETS):
+    if (is_code(facts.language) and holds_logic) or is_template(path) or path.endswith(STYLE_SHEETS):
         return {}
     values: dict[tuple[str, ...], str] = {}
     open_keys: dict[int, str] = {}  # by indentation

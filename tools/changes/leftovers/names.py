@@ -22,7 +22,7 @@ _JOINS_WORDS = re.compile(r"[A-Za-z][./:_-][A-Za-z]|[a-z][A-Z]|^/[A-Za-z]")
 _IMPORT = re.compile(r"\s*(import|from|export .* from|\} from|#include)\b|.*\b(require|import)\(")
 _ENVIRONMENT_VARIABLE = re.compile(r"""(?i:env)[\w.:]{0,12}[.(\[] ?["']?([A-Z][A-Z\d]*_[A-Z\d_]+)\b""")
 _URL_PARAMETER = re.compile(r"\{[^}]*\}|<[^>]*>|[:*]\w*")
-_SHORTEST_URL = 4  # characters
+_SHORTEST_URL, _LONGEST_LINE = 4, 600  # characters
 _DROPPED_COLUMN = re.compile(
     r"""
     (?i: (?:drop|rename) \s+ column \s+ (?:if \s+ exists \s+)? ) ["`\[]? (\w+)     # SQL
@@ -128,7 +128,12 @@ def _renamed_strings(file: ChangedFile) -> Iterator[Gone]:
 def _strings_with_rest(change: Change, sign: str) -> Iterator[tuple[str, str]]:
     """Yields each name in quotes on the added or removed lines, with the rest of its line."""
     for line in change.lines:
-        if line.sign == sign and not is_comment(line.text) and not _IMPORT.match(line.text):
+        if (
+            line.sign == sign
+            and len(line.text) <= _LONGEST_LINE
+            and not is_comment(line.text)
+            and not _IMPORT.match(line.text)
+        ):
             for found in _STRING.finditer(line.text):
                 yield found[2], f"{line.text[: found.start()].strip()}\n{line.text[found.end() :].strip()}"
 

@@ -15,7 +15,7 @@ from ....indexer.revisions.history import Commit
 from ....indexer.text.roles import role_of, says_generated
 from ...request import Request
 from ..model import ChangedFile, Comparison
-from ..words import is_migration, is_old_copy
+from ..words import STYLE_SHEETS, is_migration, is_old_copy
 from .additions import Addition, additions_to
 from .entries import key_of, spellings_of
 from .matches import ListedFile, Match
@@ -32,7 +32,6 @@ _OFTEN, _NEARLY_ALWAYS = 1 / 3, 0.8  # shares of a file's commits
 _SHORT_HISTORY = 3  # commits
 _RARE, _VERY_RARE = 40, 6  # files in which a typical sibling stands
 _LINES_AROUND = 2
-_NO_LISTS = (".css", ".scss", ".sass", ".less")
 
 
 class LeftBehind(NamedTuple):
@@ -87,7 +86,7 @@ def _additions(sides: Comparison, file: ChangedFile) -> list[Addition]:
 def _has_lists(path: str) -> bool:
     """Tells whether a file may hold lists that people keep up to date."""
     is_frozen = is_migration(path) or is_old_copy(path) or role_of(path) in ("generated", "vendored")
-    return not is_frozen and not path.endswith(_NO_LISTS)
+    return not is_frozen and not path.endswith(STYLE_SHEETS)
 
 
 class _Search:
