@@ -164,7 +164,8 @@ def _is_credential(name: _Name, value: str) -> bool:
     if _NOT_LITERAL.search(value) and not _LONG_RANDOM.fullmatch(value):
         return False
     whole_name = re.split(r"[^\w.-]", name.before)[-1] + name.key
-    if _letters(value) in _letters(whole_name):  # `NEW_PASSWORD = "new-password"` names a field
+    # `NEW_PASSWORD = "new-password"` names a field, but `POSTGRES_PASSWORD = "postgres"` gives a password.
+    if _letters(whole_name).endswith(_letters(value)):
         return False
     if _SYNTAX_START.match(value) or _ABOUT_A_CREDENTIAL.search(name.before) or _TRANSLATIONS.search(name.path):
         return _looks_generated(value)
