@@ -76,7 +76,7 @@ def _mapping(source: Source, term: Term, symbol: Symbol) -> Iterator[Row]:
     around = _class_annotations(source, owner)
     prefix = _named(around, *_PREFIXES)
     verb = re.sub("Mapping|Exchange", "", term.text)
-    methods = method_of(verb) or methods_in(term.option("method", "methods"))
+    methods = method_of(verb) or methods_in(source, term.option("method", "methods"))
     own = _named(source.annotations(symbol), "Path") or term
     name = (prefix.option_text("name") if prefix else "") + term.option_text("name")
     is_retrofit = term.text == verb and own is term and symbol.abstract

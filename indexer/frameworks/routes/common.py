@@ -21,11 +21,19 @@ class Action(NamedTuple):
     suffix: str = ""
 
 
-def methods_in(term: Term | None) -> tuple[str, ...]:
-    """Return the HTTP methods that a term names, as in `["GET"]`, `:post` or `http.MethodPut`."""
-    words = [part.literal or part.last_name for part in term.walk()] if term else []
+def methods_in(source: Source, term: Term | None) -> tuple[str, ...]:
+    """Return the HTTP methods that a term names, as in `["GET"]`, `:post`, `http.MethodPut` or a file's constant."""
+    written = list(term.walk()) if term else []
+    values = [inner for part in written if part.kind == "name" for inner in source.followed(part).walk()]
+    words = [part.literal or part.last_name for part in (*written, *values)]
     named = {word.upper().removeprefix("METHOD").removeprefix("_") for word in words}
     return tuple(method for method in METHODS if method in named)
+
+
+def methods_option(source: Source, call: Term, default: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the methods in a call's `methods` option. If it cannot be read, the route may serve any method."""
+    option = call.option("methods")
+    return default if option is None else methods_in(source, option)
 
 
 def method_of(name: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from ...facts import Symbol
 from ..rows import Mount, RouteRow, Row
 from ..source import Call, Source
 from ..terms import THIS_FILE, Term, text
-from .common import Action, decorated, methods_in, registered
+from .common import Action, decorated, methods_option, registered
 
 # Each action comes with the words of the base classes that provide it.
 _VIEW_SET_ACTIONS = {
@@ -90,7 +90,7 @@ def _view_set(source: Source, view_set: Symbol) -> Iterator[RouteRow]:
                 is_member = (term.option("detail") or term.at(0)).text == "True"
                 path = ("{pk}/" if is_member else "") + _from_regex(term.option_text("url_path") or member.name) + "/"
                 name = term.option_text("url_name") or member.name.replace("_", "-")
-                row = decorated(source, term, member, methods_in(term.option("methods")) or ("GET",), text(path))
+                row = decorated(source, term, member, methods_option(source, term, default=("GET",)), text(path))
                 yield row._replace(router=place, name=name, needs="mount")
 
 

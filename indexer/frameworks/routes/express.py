@@ -85,7 +85,7 @@ def _handler(call: Term) -> Term:
 
 def _other_call(source: Source, call: Call) -> Iterator[Row]:
     if call.name == "on":
-        if re.match(rb"\(\s*\W+[A-Z]{3}", call.written_arguments) and (methods := methods_in(call.term.at(0))):
+        if re.match(rb"\(\s*\W+[A-Z]{3}", call.written_arguments) and (methods := methods_in(source, call.term.at(0))):
             for path in call.term.at(1).each():
                 row = registered(source, call, methods, path, _handler(call.term))
                 yield row._replace(router=_router(call), needs="evidence")
@@ -105,7 +105,7 @@ def _route_records(source: Source, call: Call) -> Iterator[RouteRow]:
     for record in first.positional or [first]:
         path, handler = record.option("url", "path"), record.option("handler")
         if path and handler:
-            row = registered(source, call, methods_in(record.option("method")), path, handler)
+            row = registered(source, call, methods_in(source, record.option("method")), path, handler)
             line = source.line_at(record.start)
             yield row._replace(line=line, router=_router(call))
 

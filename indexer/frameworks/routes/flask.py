@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..rows import Group, Mount, RouteRow, Row
 from ..source import Call, Source
 from ..terms import NOTHING, Term, text
-from .common import VERBS, decorated, method_of, methods_in, registered
+from .common import VERBS, decorated, method_of, methods_option, registered
 
 _DECORATORS = re.compile("|".join((*VERBS, "route", "api_route", "websocket")))
 _ADDERS = ("add_url_rule", "add_api_route", "add_route", "add_resource", *(f"add_{verb}" for verb in VERBS))
@@ -18,7 +18,7 @@ def find(source: Source) -> Iterator[Row]:
     for term, symbol in source.annotated(_DECORATORS):
         path = term.option("path", "rule") or term.at(0)
         if term.receiver.kind == "name" and term.receiver.last_name != "mock" and path != NOTHING:
-            methods = methods_in(term.option("methods")) or method_of(term.text) or ("GET",)
+            methods = methods_option(source, term, default=method_of(term.text) or ("GET",))
             name = term.option_text("endpoint", "name", "url_name") or symbol.name
             row = decorated(source, term, symbol, () if symbol.kind == "class" else methods, path)
             yield row._replace(router=term.receiver, name=name)
@@ -45,7 +45,7 @@ def _added(source: Source, call: Call) -> Iterator[RouteRow]:
     elif handler.kind == "text":
         handler = term.option("view_func") or term.at(-1)
     if handler is not path and handler.kind in ("name", "call", "function"):
-        methods = methods_in(term.option("methods")) or method_of(call.name.removeprefix("add_"))
+        methods = methods_option(source, term, default=method_of(call.name.removeprefix("add_")))
         yield registered(source, call, methods, path, handler)._replace(router=call.receiver)
 
 

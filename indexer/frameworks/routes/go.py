@@ -37,7 +37,7 @@ def find(source: Source) -> Iterator[Row]:
 def _registration(source: Source, call: Call) -> Iterator[Row]:
     arguments, methods = call.term.positional, method_of(call.name)
     if call.name in _HANDLES and len(arguments) > 2:
-        methods, arguments = methods_in(arguments[0]), arguments[1:]
+        methods, arguments = methods_in(source, arguments[0]), arguments[1:]
     if len(arguments) < 2:
         return
     path, router = source.inlined(arguments[0]), call.router(_GROUPS)
@@ -49,7 +49,8 @@ def _registration(source: Source, call: Call) -> Iterator[Row]:
     if call.name in ("Handle", "HandleFunc") and not methods:
         methods, path = _pattern(path)
         for later in call.later():
-            methods = methods_in(later.term._replace(parts=later.term.items)) if later.name == "Methods" else methods
+            if later.name == "Methods":
+                methods = methods_in(source, later.term._replace(parts=later.term.items))
         if written(path)[:1] not in ("/", HOLE):
             return
     needs = "" if call.name in METHODS or call.name == "HandleFunc" else "evidence"
@@ -78,4 +79,4 @@ def _record(source: Source, record: Term) -> Iterator[RouteRow]:
     handler = record.option("Handler", "HandlerFunc", "Handle", "Queue", "Subject", "Topic")
     if handler and written(path).startswith("/"):
         line = source.line_at(record.start)
-        yield RouteRow(line, line, methods_in(record.option("Method")), path, handler)
+        yield RouteRow(line, line, methods_in(source, record.option("Method")), path, handler)

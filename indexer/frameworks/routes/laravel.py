@@ -70,7 +70,7 @@ def _group(context: _Context, call: Call) -> _Context:
 def _route(source: Source, call: Call, context: _Context) -> RouteRow:
     arguments, methods = call.term.positional, method_of(call.name)
     if call.name == "match":
-        methods, arguments = methods_in(arguments[0]), arguments[1:]
+        methods, arguments = methods_in(source, arguments[0]), arguments[1:]
     if call.name in ("view", "route"):  # the second is Volt's
         folder = "views" if call.name == "view" else "livewire"
         handler = Term("module", f"{folder}/{call.term.at(1).literal.replace('.', '/')}.blade.php")

@@ -66,7 +66,7 @@ def _drawn(source: Source) -> Iterator[RouteRow]:
         elif call.name in _BLOCKS:
             inner = _scope(context, call)
         elif not call.site.receiver:
-            yield _route(call, context)
+            yield _route(source, call, context)
         block = call.term.at(-1)
         if block.kind == "function":
             contexts.append(inner._replace(end=source.function_ends[block.start]))
@@ -120,7 +120,7 @@ def _resource_routes(call: Call, resource: _Context) -> Iterator[RouteRow]:
         yield RouteRow(call.line, call.line, action.methods, path, handler, name=name, needs="handler")
 
 
-def _route(call: Call, context: _Context) -> RouteRow:
+def _route(source: Source, call: Call, context: _Context) -> RouteRow:
     """Return the route of `get "path", to: "books#show"`, `get "path" => "books#show"`, `get :preview` or `root`."""
     term = call.term
     first = term.items[0] if term.items else NOTHING
@@ -135,7 +135,7 @@ def _route(call: Call, context: _Context) -> RouteRow:
     action = action or term.option_text("action") or implied_action.replace("-", "_")
     word = term.option_text("as") or ("root" if call.name == "root" else _word_of(path))
     words = (word, context.position.name) if context.names_first else (context.position.name, word)
-    methods = method_of(call.name) or methods_in(term.option("via")) or (("GET",) if call.name == "root" else ())
+    methods = ("GET",) if call.name == "root" else method_of(call.name) or methods_in(source, term.option("via"))
     url = re.sub(r"\(/:(\w+)\)", r"/:\1?", context.position.below(path, "").path).replace("(.:format)", "")
     handler = _action(context, controller, action)
     return RouteRow(call.line, call.line, methods, text(url), handler, name=_helper(*words) if word else "")

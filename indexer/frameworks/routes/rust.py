@@ -18,7 +18,7 @@ def find(source: Source) -> Iterator[Row]:
     for term, symbol in source.annotated(_ATTRIBUTES):
         path = term.option("path") or term.at(0)
         if path.kind == "text" and symbol.kind in ("function", "method"):
-            methods = method_of(term.text) or methods_in(term._replace(parts=term.items))
+            methods = method_of(term.text) or methods_in(source, term._replace(parts=term.items))
             url, _, _ = path.text.partition("?")
             row = decorated(source, term, symbol, methods, text(re.sub(r"<(\w+)\.\.>", r"{*\1}", url)))
             # utoipa's attribute only documents a handler, unless `routes!` registers it.

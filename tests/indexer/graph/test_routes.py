@@ -93,6 +93,38 @@ def test_flask():
     )
 
 
+def test_methods_in_a_constant_are_read_and_unknown_ones_are_not_guessed():
+    check_routes(
+        """
+        # file: app.py
+        from flask import Flask
+        from settings import OTHER_METHODS
+        app = Flask(__name__)
+        INPUT_METHODS = ["POST"]
+        @app.route("/a", methods=INPUT_METHODS)
+        def take(): ...
+        @app.route("/b", methods=OTHER_METHODS)
+        def other(): ...
+        # file: main.go
+        package main
+        import "github.com/gorilla/mux"
+        const write = "PUT"
+        func save() {}
+        func main() { r := mux.NewRouter(); r.HandleFunc("/c", save).Methods(write) }
+        # file: server.js
+        const fastify = require('fastify')(), WRITES = ['PATCH', 'DELETE']
+        function change() {}
+        fastify.route({ method: WRITES, url: '/d', handler: change })
+        """,
+        """
+        POST /a take
+        ANY /b other
+        PUT /c save
+        PATCH|DELETE /d change
+        """,
+    )
+
+
 def test_fastapi():
     check_routes(
         """
