@@ -12,7 +12,7 @@ _SOURCE = (".py", ".pyi")
 
 class Python(Ecosystem):
     name = "python"
-    languages = ("python",)
+    languages = ("python", "notebook")
     manifests = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg", "Pipfile", "environment.yml")
     frame = re.compile(r".*/(?:site|dist)-packages/(?P<path>(?P<package>\w+).*)")
 

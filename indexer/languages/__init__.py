@@ -8,6 +8,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..text.notebook import kernel_of
+
 if TYPE_CHECKING:
     from .shared.base import Language
 
@@ -35,6 +37,7 @@ REGISTRY = {
     "kotlin": Entry("jvm.Kotlin", "kt kts"),
     "lua": Entry("lua.Lua", "lua", "lua luajit"),
     "markdown": Entry("outlines.Markdown", "md mdx markdown", code=False),
+    "notebook": Entry("notebook.Notebook", "ipynb"),
     "php": Entry("php.Php", "php phtml", "php"),
     "protobuf": Entry("outlines.Protobuf", "proto", code=False),
     "python": Entry("python.Python", "py pyi pyw", "python pypy uv"),
@@ -63,6 +66,9 @@ def language_of(path: str, text: str) -> str:
     language = _BY_EXTENSION.get(extension.lower()) if dot else None
     if language is None:
         return _language_of_script(text)
+    if language == "notebook":
+        kernel = kernel_of(text)
+        return language if kernel in ("python", "") else _BY_INTERPRETER.get(kernel, "")
     # XML borrows extensions, as Qt's translations do `.ts`. Of all code, only a PHP template starts like XML.
     if text.startswith("<?xml ") and language != "php":
         return ""

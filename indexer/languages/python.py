@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ..text.notebook import is_notebook
 from .shared.base import LIBRARY, Import, Language, text_of, words
 from .shared.project import Project, closest, folder_of, join, remembered, upwards
 
@@ -63,6 +64,9 @@ class Python(Language):
         given = re.compile(rf"""@[\w.]*parametrize\(\s*[(\[]?[\w\s,"']*?\b{re.escape(scope.name)}\b""")
         is_parametrized = any(given.match(mark) for around in receiver.outwards() for mark in around.marks)
         return not is_parametrized and any(re.match(r"@(\w+\.)?fixture\b", mark) for mark in scope.marks)
+
+    def reaches(self, path: str, other: str, name: str) -> bool:
+        return path == other or not is_notebook(other)  # nothing can import a notebook
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         module_path = module.lstrip(".").replace(".", "/")

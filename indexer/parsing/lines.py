@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# A shebang and an inner doc comment describe the file, not the definition below them.
-_FILE_COMMENTS = ("#!", "//!")
+# A shebang and an inner doc comment describe the file, not the definition below them. `# %%` starts a cell.
+_FILE_COMMENTS = ("#!", "//!", "# %%")
 
 
 def first_line(node: Node) -> int:

@@ -13,8 +13,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from ..facts import NO_FACTS, Facts
 from ..parsing.record import CHUNK_BITS, CHUNK_FIELDS, load_facts
-from ..text.decode import decode
-from ..text.read import Skipped, digest_of, read_bytes, to_text
+from ..text.read import Skipped, decoded, digest_of, read_bytes, to_text
 from ..text.words import whole_words
 from .store import Damaged, Store, StoredFile
 
@@ -107,7 +106,7 @@ class View:
             if len(self._texts) > _KEPT_TEXTS:
                 self._texts.clear()
             data = self.data(path)  # the very bytes that were indexed, so it is known whether they hold a secret
-            self._texts[path] = to_text(path, data) if self.files[path].masked else (decode(data) or "")
+            self._texts[path] = to_text(path, data) if self.files[path].masked else decoded(path, data)
         return self._texts[path]
 
     def data(self, path: str) -> bytes:

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from .decode import decode
+from .notebook import as_script, is_notebook
 from .secrets import is_secret_file, mask
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -73,10 +74,18 @@ def unmasked_text(path: str, data: bytes) -> str:
     """Decode a file like `to_text`, but mask nothing. The result must not be stored or shown."""
     if is_secret_file(path):
         raise Skipped("may hold secrets")
+    return decoded(path, data)
+
+
+def decoded(path: str, data: bytes) -> str:
+    """Return the unmasked text of a file that may be read. That of a notebook is the source of its cells."""
     text = decode(data)
     if text is None:
         raise Skipped("binary")
-    return text
+    try:
+        return as_script(text) if is_notebook(path) else text
+    except ValueError as error:
+        raise Skipped(f"broken notebook: {error}") from None
 
 
 def read_text(root: Path, path: str) -> str:

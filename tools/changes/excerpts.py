@@ -13,6 +13,7 @@ from ..impact.uses import is_test
 from ..packing.pack import Form, Item, Span, plural
 from ..packing.quote import clip, header, title
 from . import values
+from .cells import by_cell
 from .importance import Sort, sort_of
 from .model import Change, ChangedFile, Line
 from .words import is_comment, is_migration
@@ -40,7 +41,7 @@ def _blocks_of(file: ChangedFile) -> list[Change]:
         if 0 < length <= (_SHORT_MIGRATION if is_migration(file.path) else _SHORT_FILE):
             whole = [Line("+", number, texts.get(number, "")) for number in range(1, length + 1)]
             return [Change("added", old=None, new=file_symbol(file.path)._replace(end=length), lines=whole)]
-    return [change for change in file.outermost_changes() if change.new]
+    return [part for change in file.outermost_changes() if change.new for part in by_cell(change)]
 
 
 def excerpt_items(changes: Sequence[Change], most_items: int, most_lines: int) -> list[Item]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from ...indexer.facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol
+from ...indexer.text.notebook import is_notebook
 from ...indexer.text.roles import role_of, says_generated
 from ..impact.code_files import is_code_file
 from ..request import Request
@@ -111,7 +112,7 @@ def _why_not_compared(sides: Comparison, pair: Pair) -> str:
     if pair.path.endswith(_DATA_SUFFIXES) and max(len(old_text), len(new_text)) > _LARGEST_DATA:
         return "data"
     if old_text == new_text and pair.old == pair.new:
-        return "line ends, encoding or a masked value"
+        return "only outputs or metadata" if is_notebook(pair.path) else "line ends, encoding or a masked value"
     return ""
 
 

@@ -24,7 +24,7 @@ _OUTPUT_FOLDERS = frozenset(
     """node_modules bower_components vendor venv env __pycache__ site-packages Pods deps dist build _build out obj bin
     target coverage htmlcov tmp temp cache log logs public static staticfiles _site storybook-static""".split()  # noqa: SIM905
 )
-_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".xml", ".sql", ".ipynb")
+_SETTINGS = (".json", ".yaml", ".yml", ".toml", ".xml", ".sql")
 _MOST_FOLDERS_ENTERED = 20  # in one ignored folder, to see whether it holds source
 _LARGE_TREE = 5000  # files; git needs a tenth of a second for more, so its answer is kept until a file changes
 _IGNORED_FILE, _IGNORED_FOLDER, _IGNORED_CLONE = "ignored source file", "ignored source folder", "ignored nested clone"

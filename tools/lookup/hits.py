@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, cast
 
 from ...indexer.errors import DaypackError
-from ...indexer.text.decode import decode
+from ...indexer.text.read import decoded
 from ..packing.pack import echo
 from ..request import Request
 
@@ -75,7 +75,7 @@ def find_hits(request: Request, pattern: Pattern, paths: Iterable[str] | None = 
     for path in sorted(view.paths if paths is None else paths):
         if path in view.paths and request.covers(path) and view.check_deadline():
             # Masking is slow, and most files have no hit.
-            unmasked = decode(view.data(path)) or ""
+            unmasked = decoded(path, view.data(path))
             if pattern.occurs_in(unmasked.encode(errors="replace")):
                 hits += (Hit(path, *found) for found in pattern.matching_lines(view.text(path)))
     return hits

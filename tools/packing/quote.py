@@ -5,10 +5,12 @@ Invariant: a quoted line is the line on disk, unless it is visibly clipped, mask
 
 import functools
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...indexer.facts import Snapshot, Symbol
+from ...indexer.text.notebook import cell_starts, is_notebook
 from .pack import Form, Span, echo
 
 LINE_WIDTH = 400
@@ -43,7 +45,7 @@ def holder_of(view: Snapshot, path: str, line: int) -> Symbol | None:
 
 
 def title(symbol: Symbol | None) -> str:
-    return "" if symbol is None or symbol.kind == "file" else echo(symbol.qualified)
+    return "" if symbol is None or (symbol.kind == "file" and symbol.name == symbol.path) else echo(symbol.qualified)
 
 
 def header(path: str, start: int, end: int, name: str = "") -> str:
@@ -83,6 +85,8 @@ def quote(
     lines = lines_of(view, path)
     runs = _runs(lines, whole, range(start, end + 1) if keep is None else sorted(set(keep)))
     text = ["", header(path, start, end, name)]
+    if is_notebook(path) and (cell := bisect_right(cell_starts(lines), start)):
+        text[-1] += f" (cell {cell})"
     for first, last in runs:
         if first != start:
             text.append(f"… {first}")
