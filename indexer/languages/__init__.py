@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     extensions: str  # in lower case, without the dot
     interpreters: str = ""  # as a shebang line names them, without a version
     code: bool = True  # False for formats that only get an outline
+    file_names: str = ""  # in lower case; a variant such as `Dockerfile.dev` counts too
 
 
 REGISTRY = {
@@ -31,6 +32,7 @@ REGISTRY = {
     "dart": Entry("dart.Dart", "dart"),
     "elixir": Entry("elixir.Elixir", "ex exs", "elixir"),
     "go": Entry("go.Go", "go"),
+    "groovy": Entry("groovy.Groovy", "groovy gvy jenkinsfile", "groovy", file_names="jenkinsfile"),
     "java": Entry("java.Java", "java"),
     "javascript": Entry("javascript.JavaScript", "js jsx mjs cjs", "node nodejs bun"),
     "json": Entry("outlines.Json", "json jsonc", code=False),
@@ -38,12 +40,16 @@ REGISTRY = {
     "lua": Entry("lua.Lua", "lua", "lua luajit"),
     "markdown": Entry("outlines.Markdown", "md mdx markdown", code=False),
     "notebook": Entry("notebook.Notebook", "ipynb"),
+    "objc": Entry("objc.ObjectiveC", "m mm"),
     "php": Entry("php.Php", "php phtml", "php"),
+    "powershell": Entry("powershell.PowerShell", "ps1 psm1", "pwsh powershell"),
     "protobuf": Entry("outlines.Protobuf", "proto", code=False),
     "python": Entry("python.Python", "py pyi pyw", "python pypy uv"),
+    "r": Entry("r.R", "r", "Rscript r"),
     "ruby": Entry("ruby.Ruby", "rb rake gemspec ru", "ruby"),
     "rust": Entry("rust.Rust", "rs"),
     "scala": Entry("jvm.Scala", "scala sc"),
+    "solidity": Entry("solidity.Solidity", "sol"),
     "sql": Entry("outlines.Sql", "sql", code=False),
     "svelte": Entry("components.Component", "svelte"),
     "swift": Entry("swift.Swift", "swift"),
@@ -52,25 +58,40 @@ REGISTRY = {
     "typescript": Entry("javascript.TypeScript", "ts mts cts", "deno ts-node tsx"),
     "vue": Entry("components.Component", "vue"),
     "yaml": Entry("outlines.Yaml", "yaml yml", code=False),
+    "zig": Entry("zig.Zig", "zig"),
 }
 NAMES = tuple(sorted(REGISTRY))
 
 _BY_EXTENSION = {extension: name for name, entry in REGISTRY.items() for extension in entry.extensions.split()}
 _BY_INTERPRETER = {program: name for name, entry in REGISTRY.items() for program in entry.interpreters.split()}
+_BY_FILE_NAME = {file: name for name, entry in REGISTRY.items() for file in entry.file_names.split()}
+
+_OBJECTIVE_C = re.compile(r"^[ \t]*(?:@interface|@protocol|@implementation|@import|#import)\b", re.MULTILINE)
+_MATLAB = re.compile(r"^[ \t]*(?:%|function\b|classdef\b|end;?$)", re.MULTILINE)
 
 
 def language_of(path: str, text: str) -> str:
-    """Return a file's language by its extension or else by its shebang line, or "" for plain text."""
+    """Return a file's language by its extension, else by its shebang line or its name, or "" for plain text."""
     _, _, file_name = path.rpartition("/")
-    _, dot, extension = file_name.rpartition(".")
-    language = _BY_EXTENSION.get(extension.lower()) if dot else None
+    _, dot, extension = file_name.lower().rpartition(".")
+    language = _BY_EXTENSION.get(extension) if dot else None
     if language is None:
-        return _language_of_script(text)
+        stem, _, _ = file_name.lower().partition(".")
+        return _language_of_script(text) or _BY_FILE_NAME.get(stem, "")
+    # XML borrows extensions, as Qt's translations do `.ts`. Of all code, only a PHP template starts like XML.
+    if text.startswith("<?xml ") and language != "php":
+        return ""
+    return _by_content(language, extension, text)
+
+
+def _by_content(language: str, extension: str, text: str) -> str:
+    """Return the language of a file whose extension does not settle it."""
     if language == "notebook":
         kernel = kernel_of(text)
         return language if kernel in ("python", "") else _BY_INTERPRETER.get(kernel, "")
-    # XML borrows extensions, as Qt's translations do `.ts`. Of all code, only a PHP template starts like XML.
-    if text.startswith("<?xml ") and language != "php":
+    if extension == "h" and ("@end" in text or "#import" in text) and _OBJECTIVE_C.search(text):
+        return "objc"
+    if extension == "m" and _MATLAB.search(text) and not _OBJECTIVE_C.search(text):
         return ""
     return language
 

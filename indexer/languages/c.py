@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..facts import TYPE_KINDS
 from .shared.base import LIBRARY, Import, Language, text_of, words
-from .shared.common import Captures, Lenient, alike, child, ending_with, parents, pieces
+from .shared.common import Captures, Lenient, alike, child, ending_with, parents
 from .shared.preprocessor import preprocess
 from .shared.project import Project, folder_of, join, remembered
+from .shared.stand_ins import pieces
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
     from .shared.base import Match
     from .shared.scopes import Scope
 
-_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
+_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm")
 _NAME_BEFORE_PARENTHESIS = rb"(?<![\w#])[A-Za-z_]\w*+(?=\()"
-_INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">\n]+)', re.MULTILINE)
+_INCLUDE = re.compile(r'^\s*#\s*(?:include|import)\s*["<]([^">\n]+)', re.MULTILINE)
 _MACRO_CALL_PATTERN = -2  # the pattern number of matches that no query made
 
 

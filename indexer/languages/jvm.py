@@ -29,7 +29,9 @@ _LIKE_INFIX = re.compile(
 )
 
 
-class _Jvm(Lenient):
+class Jvm(Lenient):
+    """What the languages beside Java have in common."""
+
     family = "java"
     test_marks = Java.test_marks
     implicit_variables = "(it|field|_)$"
@@ -42,7 +44,7 @@ class _Jvm(Lenient):
         return self.locate(project, path, name) or super().undeclared(project, path, name)
 
 
-class Kotlin(_Jvm):
+class Kotlin(Jvm):
     grammar = "kotlin"
     call_methods = words("invoke")
     own_instance_names = words("Companion INSTANCE")
@@ -91,7 +93,7 @@ class Kotlin(_Jvm):
         return "expect" in scope.marks or "actual" in scope.marks
 
 
-class Scala(_Jvm):
+class Scala(Jvm):
     grammar = "scala"
     constructors = ("this", "apply")
     open_modules = True

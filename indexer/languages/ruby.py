@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from .shared.base import Import, text_of, words
-from .shared.common import Captures, Lenient, ending_with, pieces
+from .shared.common import Captures, Lenient, ending_with
 from .shared.project import Project, folder_of, join
+from .shared.stand_ins import pieces
 
 if TYPE_CHECKING:
     from tree_sitter import Node

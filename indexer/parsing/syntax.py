@@ -43,7 +43,7 @@ def parse(text: str, language: Language) -> Parsed:
         best = _best_of(best, [language.mend(best.source)], language, erased=False)
     if best.root.has_error:
         best = _best_of(best, [repair.balance(best.source, language.line_comments)], language, erased=False)
-    if best.root.has_error:
+    if best.root.has_error and language.has_strict_grammar:
         best = _best_of(best, _without_damaged_statement(best), language, erased=True)
     return best
 

@@ -50,7 +50,8 @@ class MemorySnapshot:
         return self.definers.get(name, [])
 
     def mentioning(self, name):
-        return self.mentions.get(name, [])
+        words = [name] if name in self.mentions else re.findall(r"\w+", name)
+        return [path for path in sorted(self.paths) if words and all(path in self.mentions.get(w, ()) for w in words)]
 
     def check_deadline(self):
         return True

@@ -60,7 +60,8 @@ class Bases(Types):
         if type_.name:
             holders += self.impl_blocks(type_) or ()
         for holder in holders:
-            for written in holder.having(*BASES):
+            bases = holder.having(*BASES)
+            for written in reversed(bases) if holder.file.rules.last_base_first else bases:
                 yield Base(written.role, self.written_base(holder, written, type_bindings_of(value)))
 
     def _object_bases(self, literal: Scope, parent: Scope) -> Iterator[Base]:

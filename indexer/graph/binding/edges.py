@@ -191,7 +191,7 @@ class Edges(Guesses):
 
 def call_edge(file: ScopedFile, call: CallSite, target: Scope, certain: bool, via: Symbol | None = None) -> Edge:
     """Return the edge from a call to one of its targets."""
-    is_conversion = file.rules.calls_convert and target.kind in TYPE_KINDS
+    is_conversion = file.rules.calls_convert and target.kind in TYPE_KINDS and call.role != "new"
     kind = "uses" if is_conversion else "calls"
     return Edge(kind, file.scope_at(call.start).origin, call.line, target.origin, certain, via)
 

@@ -110,7 +110,8 @@ def _receiver_of(node: Node, rules: Language) -> tuple[str, bool]:
     parent = node.parent
     while parent and parent.byte_range == node.byte_range and parent.type not in rules.labels:
         node, parent = parent, parent.parent
-    if parent and parent.type in rules.labels and parent.start_byte == node.start_byte:
+    opens_labelled = parent and parent.type in rules.labels and parent.start_byte == node.start_byte
+    if parent and opens_labelled and parent.child_by_field_name("value") != node:
         argument_list = parent.parent
         return _receiver_text(argument_list.prev_named_sibling if argument_list else None), True
     block = parent.parent if parent and rules.initializers and parent.child_by_field_name("left") == node else None

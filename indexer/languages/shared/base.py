@@ -59,6 +59,7 @@ class Language:
     grammar = ""  # its name in tree-sitter-language-pack
     queries: tuple[str, ...] = ()  # files in `languages/`, without `.scm`; by default the grammar's name
     family = ""  # languages that can call each other share one; by default the grammar's name
+    has_strict_grammar = True  # an error in a tree means damaged code, which a repair may erase
 
     # Definitions
     line_comments: tuple[str, ...] = ("//",)  # what starts a comment; `//` implies `/* */` too
@@ -106,6 +107,7 @@ class Language:
     angle_generics = True  # `<` can open type arguments
     generic_namesakes = False  # `Box` and `Box<T>` are different types
     quoted_types = False  # a string can hold a type
+    last_base_first = False  # of several bases, the one that is written last is searched first
     structural = False  # a type implements every interface whose methods it has
     calls_convert = False  # `T(x)` converts a value, and so is no call
     given_methods = words("")  # the methods that a type has without declaring them, beside any overloads of its own

@@ -1,4 +1,4 @@
-"""Helpers that several languages' rules use: for nodes that a grammar lacks, for paths, and for namespaces.
+"""Helpers that several languages' rules use: for nodes, for paths, and for namespaces.
 
 Invariant: nothing here asks which language it serves.
 """
@@ -6,13 +6,14 @@ Invariant: nothing here asks which language it serves.
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from .base import LIBRARY, Captures, Language
 from .project import Project, closest, files_by_name, name_of
+from .stand_ins import stretch
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from tree_sitter import Node
 
@@ -20,41 +21,6 @@ if TYPE_CHECKING:
 
 # A rewording that gives each parameter of a function type a name: `(A, B) -> C` becomes `(_: A, _: B) -> C`.
 FUNCTION_TYPE = (r"([(,])(?=[^():]++\)\s*+[-=]>)", r"\1_: ")
-
-
-class _TextRange:
-    """A range of text that poses as a node without children. It has the attributes that the parser reads."""
-
-    type = ""
-    child_count = 0
-    parent = None
-    prev_sibling = None
-
-    def __init__(self, start: int, end: int, start_point: tuple[int, int], end_point: tuple[int, int]) -> None:
-        self.start_byte = start
-        self.end_byte = end
-        self.byte_range = (start, end)
-        self.start_point = start_point
-        self.end_point = end_point
-        self.id = hash(self.byte_range)
-
-
-def stretch(first: Node, last: Node) -> Node:
-    """Return a stand-in node for the text from one node to another, where a grammar has no node for it."""
-    if first is last:
-        return first
-    return cast("Node", _TextRange(first.start_byte, last.end_byte, first.start_point, last.end_point))
-
-
-def pieces(node: Node, pattern: bytes) -> Iterator[Node]:
-    """Yield a stand-in node for each match of a pattern, within one line, in a node that has no children."""
-    line_start = node.start_byte
-    first_row, _ = node.start_point
-    for row, line in enumerate((node.text or b"").split(b"\n"), first_row):
-        point = (row, 1)  # of a column, the parser only asks whether it is 0
-        for found in re.finditer(pattern, line):
-            yield cast("Node", _TextRange(line_start + found.start(), line_start + found.end(), point, point))
-        line_start += len(line) + 1
 
 
 def child(node: Node | None, *types: str) -> Node | None:
