@@ -16,7 +16,8 @@ from ..packing.quote import owner_of, site
 from ..request import Request
 
 _MOST_LIKELY_SHOWN = 40  # lines; a longer list of guesses waits for an offset
-_FEW = 6  # lines; showing this many unlikely ones costs less than a second call
+# Showing this many unlikely lines costs less than a second call. Whoever asks for references wants every line.
+_FEW_AMONG_CALLERS, _FEW_AMONG_REFERENCES = 6, 20
 _SAMPLE = 3  # lines that are shown if there is nothing better
 _PLACE_OF_KIND: dict[Kind, str] = {
     "code": "code",
@@ -51,7 +52,8 @@ def find_unbound(request: Request, symbols: Sequence[Symbol], edges: Sequence[Ed
     ordered = [*likely, *unlikely, *noise]
 
     count = min(len(likely), _MOST_LIKELY_SHOWN)
-    if count == len(likely) and len(unlikely) <= _FEW:
+    few = _FEW_AMONG_CALLERS if only_calls else _FEW_AMONG_REFERENCES
+    if count == len(likely) and len(unlikely) <= few:
         count += len(unlikely)
     has_too_many_names = len(names_sought(request.view, symbols)) > MOST_NAMES
     note = f"Unbound lines were sought for {MOST_NAMES} names only: ask for less at once." if has_too_many_names else ""

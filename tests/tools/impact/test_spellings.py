@@ -79,17 +79,23 @@ def test_a_line_that_is_bound_to_another_definition_is_left_out(make_project):
 
 def test_a_common_word_gets_its_likeliest_lines_and_offsets_reach_the_rest(make_project):
     files = {"doc.py": "class Doc:\n    def save(self): ...\n", "form.html": "<a>{{ doc.save }}</a>\n"}
-    files |= {f"page{number}.html": "<p>Please save your work</p>\n" for number in range(20)}
+    files |= {f"page{number}.html": "<p>Please save your work</p>\n" for number in range(30)}
     files |= {"notes.py": "# save often\n", "README.md": "We save.\n", "de.po": 'msgid "save"\n'}
     project = make_project(files)
     first, *_ = pages = all_pages(project, "Doc.save", show="references")
     assert first.split("\n")[2:] == [
         "form.html:1: <a>{{ doc.save }}</a>",
-        "The name is on 23 more lines (20 in unparsed files, 1 in generated files, 1 in docs, 1 in comments): offset=1",
+        "The name is on 33 more lines (30 in unparsed files, 1 in generated files, 1 in docs, 1 in comments): offset=1",
     ]
     everything = sorted(f"{path}:1" for path in files if path != "doc.py")
     assert sorted(listed_places(pages)) == everything
     assert sorted(listed_places(all_pages(project, "Doc.save", show="references", budget=100))) == everything
+
+
+def test_references_show_a_dozen_unlikely_lines_which_callers_only_count(make_project):
+    project = make_project({"doc.py": "def save(): ...\nsave()\n", "page.html": "<p>Please save your work</p>\n" * 12})
+    assert len(listed_places([project.explore("save", show="references")])) == 13
+    assert "The name is on 12 more lines" in project.explore("save", show="callers")
 
 
 def test_a_file_of_which_only_the_path_is_indexed_is_searched(make_project):

@@ -12,7 +12,8 @@ from ...packing.quote import header, owner_of, site
 from .. import values
 from .search import Leftover
 
-_FEW_DOUBTFUL = 10  # lines, which are all shown
+_FEW_DOUBTFUL = 10  # lines of one name, which are all shown
+_FEW_IN_ALL = 20  # doubtful lines of the whole change, which are all shown
 _SAMPLE = 3  # lines that are shown of more
 
 
@@ -25,9 +26,11 @@ def leftover_items(new: Snapshot, leftovers: Sequence[Leftover], scale: float, m
         heading = f"\n{label}: {echo(gone.reason, 220)}"
         shown = likely if gone.origin != "string" or len(likely) <= _FEW_DOUBTFUL * scale else likely[:_SAMPLE]
         items += _items(new, shown[: most - len(items)], heading, first_value)
+    has_few_in_all = sum(len(leftover.doubtful) for leftover in leftovers) <= _FEW_IN_ALL
     for gone, _, doubtful, is_shared in leftovers:
         heading = f"\nstill spelled, perhaps with another meaning: {echo(gone.reason, 220)}"
-        shown = doubtful if len(doubtful) <= _FEW_DOUBTFUL * scale else doubtful[: round(_SAMPLE * scale)]
+        shows_all = (has_few_in_all and not is_shared) or len(doubtful) <= _FEW_DOUBTFUL * scale
+        shown = doubtful if shows_all else doubtful[: round(_SAMPLE * scale)]
         first_value = values.SHARED_NAME if is_shared else values.DOUBTFUL_LEFTOVER
         items += _items(new, shown[: most - len(items)], heading, first_value)
     return items
