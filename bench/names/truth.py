@@ -39,7 +39,7 @@ _IMPORT_NODES = frozenset(
     }
 )
 _PROSE_FILE = re.compile(r"\.(md|mdx|rst|txt)$", re.IGNORECASE)
-_COMMENT_OR_IMPORT = re.compile(r"\s*(//|/\*|\*\s|#\s|--\s|<!--|import\s|export\s.*\sfrom\s)")
+_COMMENT_OR_IMPORT = re.compile(r"\s*(//|/\*|\*\s|#+\s|--\s|<!--|import\s|export\s.*\sfrom\s)")
 _TEST_TITLE = re.compile(r"""\s*(describe|it|test|suite|t\.Run)(\.\w+)*\(\s*(?P<title>"[^"]*"|'[^']*'|`[^`]*`)""")
 _SEVERAL_WORDS = re.compile(r"[a-z0-9](_[A-Za-z]|[A-Z])")
 
