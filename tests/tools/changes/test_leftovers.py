@@ -72,6 +72,11 @@ def test_many_lines_with_a_plain_word_are_counted(review):
     assert len(under(reply, "still spelled, perhaps")) == 3 and "27 old spellings" in reply
 
 
+def test_a_dozen_lines_with_a_plain_word_are_all_shown(review):
+    files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(12))}
+    assert len(under(review(files, ("a.py", "def size(): ...\n", "")), "still spelled, perhaps")) == 12
+
+
 def test_accessors_of_a_renamed_lombok_field(review):
     files = {
         "Loan.java": "@lombok.Data\nclass Loan {\n  private int days;\n}\n",
@@ -124,6 +129,24 @@ def test_accessors_of_a_renamed_lombok_field(review):
             ["ui.js:1"],
             id="URL",
         ),
+        pytest.param(
+            {"schema.sql": "CREATE TABLE loans (\n  due_on date\n);\n", "a.py": "run('SELECT due_on FROM loans')\n"},
+            ("schema.sql", "due_on", "ends_on"),
+            ["a.py:1"],
+            id="column of a schema",
+        ),
+        pytest.param(
+            {"schema.prisma": "model Loan {\n  dueOn DateTime\n}\n", "a.ts": "db.loan.find({ dueOn: now })\n"},
+            ("schema.prisma", "dueOn", "endsOn"),
+            ["a.ts:1"],
+            id="field of a model",
+        ),
+        pytest.param(
+            {"loan.proto": "message Loan {\n  string due_on = 1;\n}\n", "a.py": "def due(loan): return loan.due_on\n"},
+            ("loan.proto", "due_on", "ends_on"),
+            ["a.py:1"],
+            id="field of a message",
+        ),
     ],
 )
 def test_a_name_that_is_no_definition(review, files, edit, places):
@@ -148,6 +171,23 @@ def test_a_dropped_column(review, migration):
     }
     way_back = "\n-- down\nALTER TABLE loans DROP COLUMN fee_cents;\n"
     assert under(review(files, ("migrations/2.sql", migration + way_back)), "still spelled") == ["report.sql:1"]
+
+
+def test_the_name_of_a_moved_or_deleted_file(review):
+    script = "#!/bin/sh\necho building\necho done\n"
+    files = {
+        "scripts/build.sh": script,
+        "Makefile": "all:\n\tscripts/build.sh\n",
+        "data/response.json": "{}\n",
+        "a.py": "def read(response):\n    return response.json()\nSAMPLE = 'data/response.json'\n",
+        "old/logo.svg": "<svg/>\n",
+        "new/logo.svg": "<svg></svg>\n",
+        "page.html": '<img src="new/logo.svg">\n<img src="old/logo.svg">\n',
+    }
+    edits = ("scripts/build.sh", None), ("bin/build.sh", script), ("data/response.json", None), ("old/logo.svg", None)
+    reply = review(files, *edits)
+    assert under(reply, "still spelled") == ["Makefile:2", "a.py:3", "page.html:2"]
+    assert "scripts/build.sh moved to bin/build.sh" in reply
 
 
 def test_dropping_one_use_of_a_name_leaves_nothing_behind(review):

@@ -1,8 +1,9 @@
-"""Collect the names that a change took away: definitions, keys of settings and translations, strings, URLs and columns.
+"""Collect the names that a change took away: definitions, keys, strings, URLs, columns and the names of files.
 
 Invariant: a name counts only if the changed file provided or renamed it. Dropping one use of a name takes nothing away.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -13,9 +14,10 @@ from ...impact.spellings import whole_word
 from ...packing.quote import title
 from ..model import KINDS_WITHOUT_USERS, Change, ChangedFile, Comparison
 from ..words import changed_code, is_comment, is_compound, is_migration
+from .columns import dropped_columns, fields_on_removed_lines
 from .keys import keys_by_path
 
-Origin = Literal["definition", "key", "renamed key", "string", "variable", "route", "column"]
+Origin = Literal["definition", "key", "renamed key", "string", "variable", "route", "column", "file"]
 
 _STRING = re.compile(r"""(["'`])([\w/][\w./:-]{3,120})\1""")
 _JOINS_WORDS = re.compile(r"[A-Za-z][./:_-][A-Za-z]|[a-z][A-Z]|^/[A-Za-z]")
@@ -23,17 +25,6 @@ _IMPORT = re.compile(r"\s*(import|from|export .* from|\} from|#include)\b|.*\b(r
 _ENVIRONMENT_VARIABLE = re.compile(r"""(?i:env)[\w.:]{0,12}[.(\[] ?["']?([A-Z][A-Z\d]*_[A-Z\d_]+)\b""")
 _URL_PARAMETER = re.compile(r"\{[^}]*\}|<[^>]*>|[:*]\w*")
 _SHORTEST_URL, _LONGEST_LINE = 4, 600  # characters
-_DROPPED_COLUMN = re.compile(
-    r"""
-    (?i: (?:drop|rename) \s+ column \s+ (?:if \s+ exists \s+)? ) ["`\[]? (\w+)     # SQL
-    | -> (?:drop|rename)Column \W+ (\w+)                                           # Laravel
-    | (?:Drop|Rename)Column \( \s* name: \W+ (\w+)                                 # Entity Framework
-    | (?:drop|remove|rename) (?:_c|C)olumn \W+ \w+ ["']? , \s* [:"'] (\w+)         # with the table first, as in Rails
-    | (?:drop|rename)Column \( ["'] (\w+) ["'] \)                                  # Knex
-    | (?:Remove|Rename)Field \( \s* model_name=\S+ \s* (?:old_)?name=["'] (\w+)    # Django
-    """,
-    re.VERBOSE,
-)
 
 
 class Gone(NamedTuple):
@@ -48,6 +39,7 @@ class Gone(NamedTuple):
 
 def gone_names(sides: Comparison, files: Sequence[ChangedFile]) -> list[Gone]:
     """Returns each name once, those of definitions first."""
+    file_names = list(_file_names(sides, files))
     files = [file for file in files if not file.minor and not file.conflict]
     added = [change.new for file in files for change in file.real_changes if change.what in ("added", "renamed")]
     moved = {symbol.qualified for symbol in added if symbol}
@@ -56,7 +48,7 @@ def gone_names(sides: Comparison, files: Sequence[ChangedFile]) -> list[Gone]:
         if role_of(file.path) == "source" and sides.new.check_deadline():
             found += _columns(file) if is_migration(file.path) else _other_names(sides, file)
     first_by_name: dict[str, Gone] = {}
-    for gone in found:
+    for gone in found + file_names:
         first_by_name.setdefault(gone.name, gone)
     return list(first_by_name.values())
 
@@ -86,7 +78,7 @@ def _other_names(sides: Comparison, file: ChangedFile) -> Iterator[Gone]:
         return
     yield from _routes(sides, file.pair.old, file.pair.new)
     text = sides.new.text(file.path)
-    candidates = [*_keys(sides, file), *_renamed_strings(file), *_environment_variables(file)]
+    candidates = [*_keys(sides, file), *_renamed_strings(file), *_environment_variables(file), *_schema_fields(file)]
     yield from (gone for gone in candidates if gone.name not in text or not whole_word(gone.name).search(text))
 
 
@@ -144,10 +136,22 @@ def _environment_variables(file: ChangedFile) -> Iterator[Gone]:
 
 
 def _columns(file: ChangedFile) -> Iterator[Gone]:
-    """Yields the columns that a migration drops or renames, but not those that only its way back does."""
-    if re.search(r"(?<![a-z])down(?![a-z])", file.path):
-        return
-    forward, *_ = re.split(r"(?i)\b(?:down|downgrade|rollback)\b", "\n".join(line.text for line in file.lines("+")))
-    for found in _DROPPED_COLUMN.finditer(forward):
-        name = next(group for group in found.groups() if group)
+    for name in dropped_columns(file):
         yield Gone(name, f"column {name} dropped or renamed in {file.path}", "column", file.path)
+
+
+def _schema_fields(file: ChangedFile) -> Iterator[Gone]:
+    for name in fields_on_removed_lines(file):
+        yield Gone(name, f"{name} is gone from {file.path}", "column", file.path)
+
+
+def _file_names(sides: Comparison, files: Sequence[ChangedFile]) -> Iterator[Gone]:
+    """Yields the name of each deleted or moved file, or its path if another file has such a name."""
+    new_by_old = {file.pair.old: file.pair.new for file in files if file.pair.old and file.pair.old != file.pair.new}
+    # One search of this text tells whether any path ends with a name.
+    listing = "".join(f"{path}\n" for path in sides.new.paths) if new_by_old else ""
+    for old, new in new_by_old.items():
+        names = [name for name in (posixpath.basename(old), old) if re.search("[./]", name)]
+        name = next((name for name in names if f"{name}\n" not in listing), None)
+        if name and role_of(old) not in ("generated", "vendored"):
+            yield Gone(name, f"{old} moved to {new}" if new else f"{old} deleted", "file", new or old)

@@ -4,6 +4,7 @@ Invariant: a line that is reported as broken by the same cause is not returned a
 """
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -53,13 +54,15 @@ def find_leftovers(
 
     reported = {(broken.path, broken.line, broken.reason) for broken in breaks}
     broken_imports = {(broken.path, broken.line) for broken in breaks if broken.edge.kind == "imports"}
+    broken_lines = {(broken.path, broken.line) for broken in breaks}
     found: list[Leftover] = []
     for gone in sought:
+        explained = broken_lines if gone.origin == "file" else broken_imports
         lines = [
             line
             for line in _lines_that_count(sides, gone, by_name.get(gone.name, []))
             if (line.path, line.line, gone.reason) not in reported
-            and (line.path, line.line) not in broken_imports
+            and (line.path, line.line) not in explained
             and (request.covers(line.path) or request.covers(gone.path))
         ]
         reported |= {(line.path, line.line, gone.reason) for line in lines}
@@ -110,6 +113,8 @@ def _lines_that_count(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) 
     if gone.origin == "key":
         # Another language's catalogue, or another job's settings, may well keep a key.
         return [line for line in lines if not _is_same_key_elsewhere(sides, gone, line)]
+    if gone.origin == "file":
+        return [line for line in lines if _may_name_file(sides, line)]
     if gone.origin == "variable":
         is_still_read = any(is_code(sides.new.language(line.path)) and role_of(line.path) == "source" for line in lines)
         return [] if is_still_read else lines
@@ -124,6 +129,14 @@ def _can_see_definition(sides: Comparison, gone: Gone, line: Spelling) -> bool:
     outer = sides.old.facts(symbol.path).symbols[symbol.parent]
     # A function may hand its inner ones to its callers, as a hook or a store does.
     return outer.kind not in CALLABLE_KINDS or outer.name in sides.new.text(line.path)
+
+
+def _may_name_file(sides: Comparison, line: Spelling) -> bool:
+    """Tells a file's name from code that looks like one, such as `response.json()`."""
+    if is_code(sides.new.language(line.path)):
+        text = lines_of(sides.new, line.path)[line.line - 1]
+        return line.kind == "string" or re.search(rf"""["'`/]{re.escape(line.name)}""", text) is not None
+    return not line.is_call
 
 
 def _is_same_key_elsewhere(sides: Comparison, gone: Gone, line: Spelling) -> bool:
