@@ -40,7 +40,7 @@ def as_document(report: Report) -> Document:
     ]
     billed = [session for session in report.sessions if session.billed_usd]
     parts = [
-        Bars("Carried cost by tool" + _cut_note(len(report.tools), "dearest"), (OURS, OTHERS), tool_bars),
+        Bars("Carried cost by tool" + _cut_note(len(report.tools), "most expensive"), (OURS, OTHERS), tool_bars),
         ReportTable("Tools", ("tool", "calls", "tokens", "turns carried", "carried cost"), tools),
         Bars(
             "Where each session's bill went" + _cut_note(len(billed), "latest"),

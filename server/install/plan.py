@@ -128,5 +128,6 @@ def _ours(editor: Editor, plan: FilePlan) -> list[Item]:
 
 
 def _labels(has_entry: bool, items: Sequence[Item]) -> list[str]:
-    labels = list(dict.fromkeys(item.label for item in items))
+    # The allow rule comes last, or "a rule that allows its read-only tools and hooks" would be misread.
+    labels = list(dict.fromkeys(item.label for item in reversed(items)))
     return [SERVER, *labels] if has_entry else labels
