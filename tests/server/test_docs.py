@@ -34,8 +34,9 @@ def test_ci_runs_the_readme_s_test_command():
 def test_links_lead_somewhere_and_commands_and_flags_exist(page):
     text = page.read_text("utf-8")
     assert [link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text) if not (page.parent / link).exists()] == []
+    # A line such as "daypack cost: /src/shop" is output, not a command.
     for example in re.findall(
-        r"(?:^|`|\$ |bin/)daypack ([a-z][^`\n#|)]*)", "\n".join(re.findall(r"`+[^`]+`+", text)), re.M
+        r"(?:^|`|\$ |bin/)daypack (?![a-z]+:)([a-z][^`\n#|)]*)", "\n".join(re.findall(r"`+[^`]+`+", text)), re.M
     ):
         command, words = daypack, example.split()
         while isinstance(command, click.Group) and words and words[0][0] != "-":
