@@ -3,8 +3,12 @@
 Invariant: a file's facts depend only on its path, text and language, never on another file.
 """
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, Protocol
+import functools
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
 
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
@@ -66,6 +70,8 @@ NO_FACTS = Facts(language="", symbols=[], binding=())
 class Snapshot(Protocol):
     """One consistent state of a tree. Paths are relative to the root, with `/`. Lists of paths are sorted."""
 
+    path_memo: dict[object, Any]  # what `from_paths` has cached; snapshots with the same paths may share it
+
     @property
     def paths(self) -> Collection[str]:
         """The paths of all files."""
@@ -94,3 +100,19 @@ class Snapshot(Protocol):
     def check_deadline(self) -> bool:
         """Return False once the call's time is up. The reply then says `incomplete`, so a long search may just stop."""
         ...
+
+
+def from_paths(derive: Callable[[Snapshot, *Arguments], Result]) -> Callable[[Snapshot, *Arguments], Result]:
+    """Cache a function of a snapshot's paths until a file comes or goes, so that an edit costs no pass over them all.
+
+    The result must depend on the set of paths alone, and callers must not alter it.
+    """
+
+    @functools.wraps(derive)
+    def look_up(snapshot: Snapshot, *arguments: *Arguments) -> Result:
+        key = (derive, arguments)
+        if key not in snapshot.path_memo:
+            snapshot.path_memo[key] = derive(snapshot, *arguments)
+        return snapshot.path_memo[key]
+
+    return look_up

@@ -19,7 +19,8 @@ from .errors import DaypackError
 from .git import locate
 from .graph.graph import Graph
 from .storage import cache
-from .storage.store import DAMAGE, FileTable, Store
+from .storage.store import DAMAGE, Store
+from .storage.table import FileTable
 from .storage.view import Stale, View
 from .sync.package_scan import PackageScanner
 from .sync.update import Progress, Updater, unusable_index
@@ -31,10 +32,12 @@ WAIT_SECONDS = 10.0  # for the index to catch up
 WORK_SECONDS = 15.0  # for the answer after that
 _PATIENT_WAIT_FACTOR = 9  # a command waits this many times longer for a sign of progress
 _KEPT_WORDS = 3_000_000  # of the files whose facts and bindings stay in memory, at some 80 bytes a word
+_QUEUE_SECONDS = 0.25
 _MAX_ATTEMPTS = 30
 _ATTEMPTS_THAT_WAIT = 6  # after these, a file that keeps changing is left out of the answer
 _MAX_REBUILDS = 3
 _STILL_INDEXING = "indexing, {}% done; ask again soon"
+_SOURCE_IS_IN = "indexing: the product's source is done, but {:,} files of tests, docs and generated code are not yet"
 _FILES_CHANGED = "files changed while they were read; ask again"
 
 T = TypeVar("T")
@@ -135,6 +138,13 @@ class Index:
                     raise unusable_index(self.path, error) from None
         raise DaypackError("Files are changing faster than they can be read. Ask again when the changes have settled.")
 
+    def is_ready(self) -> bool:
+        """Tell whether a question would wait neither for much indexing nor for a long answer to another."""
+        if not self.updater.is_nearly_done or not self._reading.acquire(timeout=_QUEUE_SECONDS):
+            return False
+        self._reading.release()
+        return True
+
     def close(self) -> None:
         self.updater.close()
         with self._reading:
@@ -187,7 +197,7 @@ class Index:
 
     def _answer_from_nothing(self, question: Callable[[IndexState], T]) -> T:
         """Answer from an empty index, and say that indexing has only begun."""
-        view = View(self.root, Store.empty(), {})
+        view = View(self.root, Store.empty(), FileTable())
         return question(IndexState(view, Graph(view), self._config, lacking=_STILL_INDEXING.format(0)))
 
     # Answering
@@ -208,7 +218,7 @@ class Index:
             overwritten = not self.updater.vouches_for(table, self._store.inode)
             will_wait_again = asking.attempt + 1 < _ATTEMPTS_THAT_WAIT
             if not asking.caught_up:
-                lacking = _STILL_INDEXING.format(self.updater.percent)
+                lacking = self._what_is_missing(asking.ticket, table)
                 asking.left_out |= self.updater.outdated(table)
             elif overwritten and will_wait_again:
                 raise _Overwritten
@@ -220,6 +230,12 @@ class Index:
             return self._answer(
                 asking.question, table, lacking=lacking, left_out=frozenset(asking.left_out), deadline=asking.answer_by
             )
+
+    def _what_is_missing(self, ticket: int, table: FileTable) -> str:
+        """Say how far the indexing has come, for a call that does not wait for its end."""
+        if missing := self.updater.missing_besides_source(ticket, table):
+            return _SOURCE_IS_IN.format(missing)
+        return _STILL_INDEXING.format(self.updater.percent)
 
     def _answer_early(self, question: Callable[[IndexState], T], work: float) -> _EarlyAnswer[T] | None:
         """Answer from the database as it is. Return None if that fails, or if this is the first question."""
@@ -257,7 +273,7 @@ class Index:
             self._view = self._kept_graph = None
         kept = self._kept_graph
         if self._view and kept and kept.content_hash == table.content_hash and kept.left_out == left_out:
+            self._view.table = table.without(left_out)
             return self._view, kept.graph
-        files = {path: file for path, file in table.files.items() if path not in left_out}
-        self._view = View(self.root, self._store, files, earlier=self._view)
+        self._view = View(self.root, self._store, table.without(left_out), earlier=self._view)
         return self._view, Graph(self._view)

@@ -1,7 +1,6 @@
 """Take one call from its arguments to a logged reply, in the same way for MCP and the command line."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -20,6 +19,7 @@ from ..tools.packing.pack import Reply
 from ..tools.packing.tokens import count_tokens
 from ..tools.scope import Scope, scope_of, split_parts
 from . import log
+from .hook import MAP_FLAGS
 from .roots import as_on_disk
 from .schema import check_arguments
 
@@ -80,7 +80,7 @@ class Session:
         """
         began = time.perf_counter()
         try:
-            reply = self._answer(tool, arguments, flags or {}, report, folder)
+            reply = self.answer(tool, arguments, flags or {}, report, folder)
             check_wanted()
         except Exception as error:
             text = one_line(error)
@@ -95,14 +95,14 @@ class Session:
     def offer_map(self, prompt: str, prompt_id: str | None, before_logging: Callable[[], None]) -> str:
         """Return the map to send with a prompt that did not ask for one, or "". Only a map that is sent is logged."""
         began = time.perf_counter()
-        reply = self._answer("context", {"query": prompt}, {"mode": "map", "unasked": True})
+        reply = self.answer("context", {"query": prompt}, MAP_FLAGS)
         if not reply.text or not reply.complete:
             return ""
         before_logging()
         self._record(log.MAP, reply, began, prompt_id, error=False)
         return reply.text
 
-    def _answer(
+    def answer(
         self,
         tool: str,
         arguments: Mapping[str, Any],
@@ -110,6 +110,7 @@ class Session:
         report: Progress | None = None,
         folder: Path | None = None,
     ) -> Reply:
+        """Return the reply to a call, without logging it."""
         checked = check_arguments(tool, arguments) | dict(flags)
         index, scope = self.place(checked.get("path", ""), folder)
 
@@ -120,20 +121,17 @@ class Session:
         return index.ask(question, report)
 
     def _record(self, tool: str, reply: Reply, began: float, tool_use_id: str | None, *, error: bool) -> None:
-        try:
-            log.record(
-                root=self.root,
-                tool=tool[:40],
-                budget=reply.budget,
-                text=reply.text,
-                tokens=reply.tokens,
-                ms=(time.perf_counter() - began) * 1000,
-                error=error,
-                spans=[span._asdict() for span in reply.spans],
-                tool_use_id=tool_use_id,
-            )
-        except OSError as cause:
-            print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
+        log.record_or_warn(
+            root=self.root,
+            tool=tool[:40],
+            budget=reply.budget,
+            text=reply.text,
+            tokens=reply.tokens,
+            ms=(time.perf_counter() - began) * 1000,
+            error=error,
+            spans=[span._asdict() for span in reply.spans],
+            tool_use_id=tool_use_id,
+        )
 
     def place(self, path: str, folder: Path | None = None) -> tuple[Index, Scope]:
         """Return the index that a call's `path` and folder select, and that path's parts from the index's root."""

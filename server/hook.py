@@ -2,7 +2,8 @@
 
 Invariant: a reply adds text to the agent's context, or concerns a call of daypack's own tools. It never blocks a
 prompt, denies anything or touches another tool.
-A hook starts a process for each event, so the indexer is imported only once a prompt is known to need it.
+A hook starts a process for each event, so the indexer is imported only once a prompt is known to need it and
+no running server has answered.
 """
 
 import re
@@ -13,6 +14,7 @@ from typing import Any
 PLUGIN_PREFIX = "mcp__plugin_daypack_daypack__"
 TOOL_PREFIXES = ("mcp__daypack__", PLUGIN_PREFIX)  # how Claude Code names the tools
 CALLER_FOLDER = "caller_folder"  # an argument that the hook adds to a call, and that no model is told of
+MAP_FLAGS = {"mode": "map", "unasked": True}  # with which `context` gives the map for a prompt
 # Subagents do not get a server's instructions. This states facts, since models dismiss a hook that gives orders.
 SUBAGENT_NOTE = (
     "daypack has a current index of this repository. Its `context` tool finds the code for a question or key words, "
@@ -85,28 +87,36 @@ def _map_for_event(event: Event, before_logging: Callable[[], None]) -> str:
     prompt = event.get("prompt")
     if not isinstance(prompt, str) or not _is_question(prompt):
         return ""
-    root = _indexed_root(Path(event.get("cwd") or "."))
-    prompt_id = event.get("prompt_id")
-    return _ask_for_map(root, prompt, prompt_id if isinstance(prompt_id, str) else None, before_logging) if root else ""
+    from . import log
+    from .relay.client import ask_server
+    from .roots import project_at
+
+    root = project_at(Path(event.get("cwd") or "."))
+    if root is None:
+        return ""
+    prompt_id = given if isinstance(given := event.get("prompt_id"), str) else None
+    relayed = ask_server(root, "context", {"query": prompt}, MAP_FLAGS)
+    if relayed is None:
+        return _ask_for_map(root, prompt, prompt_id, before_logging) if _is_indexed(root) else ""
+    if relayed.fields["text"]:
+        before_logging()
+        relayed.record(root, log.MAP, prompt_id)
+    return relayed.fields["text"]
 
 
-def _indexed_root(folder: Path) -> Path | None:
-    """Return the root of the project that holds `folder`, if a first indexing of it has finished."""
+def _is_indexed(root: Path) -> bool:
+    """Tell whether a first indexing of a project has finished."""
     from ..indexer.git import locate
     from ..indexer.storage import cache
     from ..indexer.storage.store import Store
-    from .roots import project_at
 
-    root = project_at(folder)
-    if root is None:
-        return None
     _, repository = locate(root) or (None, None)
     store = Store(cache.index_path(root, repository))
     if not store.path.exists():
-        return None
+        return False
     try:
         store.connect()
-        return root if store.table().whole else None
+        return store.state().whole
     finally:
         store.close()
 

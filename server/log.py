@@ -10,6 +10,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from ..indexer.home import make_private, state_folder
 
@@ -57,6 +58,14 @@ def record(
         last_row_is_torn = log.read(1) not in (b"", b"\n")
         separator = b"\n" if last_row_is_torn else b""
         log.write(separator + json.dumps(row).encode("ascii") + b"\n")
+
+
+def record_or_warn(**fields: Any) -> None:
+    """Append a row like `record`. A log that cannot be written costs a warning, but not the reply."""
+    try:
+        record(**fields)
+    except OSError as cause:
+        print(f"daypack: this call is missing from the payload log: {cause}", file=sys.stderr)
 
 
 def _lock_until_closed(descriptor: int) -> None:

@@ -29,6 +29,7 @@ from .schema import INSTRUCTIONS, TOOLS
 
 if TYPE_CHECKING:
     from .calls import Session
+    from .relay.listener import Listener
 
 _WARM_UP_DELAY = 0.2  # seconds; loading holds the interpreter lock, and the handshake comes first
 
@@ -39,14 +40,23 @@ class _Sessions:
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._by_root: dict[Path, Session] = {}
+        self._listeners: list[Listener] = []
 
     def get(self, root: Path) -> "Session":
         with self._lock:
             if root not in self._by_root:
                 from .calls import Session
+                from .relay.listener import Listener
 
                 self._by_root[root] = Session(root, watch=True)
+                self._listeners.append(Listener(self._by_root[root]))
             return self._by_root[root]
+
+    def end_process(self, status: int) -> NoReturn:
+        """Stop taking calls from hooks and commands, and end the process at once."""
+        for listener in self._listeners:
+            listener.withdraw()
+        os._exit(status)
 
     def warm_up(self, root: Path | None) -> None:
         """Start indexing and load the tokenizer, so that the first call waits less."""
@@ -59,9 +69,9 @@ class _Sessions:
             whole_encoding()
 
 
-def build_server(roots: Roots) -> Server[Any]:
+def _build_server(roots: Roots, sessions: _Sessions) -> Server[Any]:
     """Return the server, and start indexing the project in which it was started, if there is one."""
-    sessions, client_roots = _Sessions(), ClientRoots()
+    client_roots = ClientRoots()
     # The SDK reads and writes the wire on anyio's 40 default threads. Calls that took them all would stop it for good.
     threads = anyio.CapacityLimiter(math.inf)
 
@@ -135,19 +145,20 @@ def serve(roots: Roots) -> NoReturn:
 
     That is safe, because every write is a transaction and the workers end when their pipe closes.
     """
+    sessions = _Sessions()
 
     async def main() -> None:
         async with stdio_server() as (incoming, outgoing):
-            server = build_server(roots)
+            server = _build_server(roots, sessions)
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     # The scan for changes runs beside the answer, and would wait 5 ms for the interpreter after each system call.
     sys.setswitchinterval(0.0005)
     for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda _number, _frame: os._exit(0))
+        signal.signal(number, lambda _number, _frame: sessions.end_process(0))
     try:
         anyio.run(main)
     except BaseException:  # noqa: BLE001 - threads that are still indexing must not keep the process alive
         traceback.print_exc(file=sys.stderr)
-        os._exit(1)
-    os._exit(0)
+        sessions.end_process(1)
+    sessions.end_process(0)

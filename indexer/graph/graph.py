@@ -138,13 +138,14 @@ class Graph:
         """Return the imports of a file or of its definitions, also through files that export them again."""
         return _sorted_unique(self._binder.importers(path))
 
-    def edges(self, path: str) -> list[Edge]:
-        """Return all the edges that are written in a file."""
+    def edges(self, path: str, *, with_guesses: bool = True) -> list[Edge]:
+        """Return all the edges that are written in a file. Guessing at calls costs more the larger the tree is."""
         binder = self._binder
         file = binder.file(path)
         edges = self._links.out_of(file_symbol(path))
         if file:
-            edges += [*binder.call_edges(file.root), *binder.import_edges(file), *binder.use_edges(file.root)]
+            calls = binder.call_edges(file.root, with_guesses=with_guesses)
+            edges += [*calls, *binder.import_edges(file), *binder.use_edges(file.root)]
         return _sorted_unique(edges)
 
     def meanings(self, path: str, name: str) -> list[Meaning]:

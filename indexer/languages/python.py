@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ..facts import Snapshot, from_paths
 from ..text.notebook import is_notebook
 from .shared.base import LIBRARY, Import, Language, text_of, words
 from .shared.project import Project, closest, folder_of, join, remembered, upwards
@@ -93,13 +94,13 @@ class Python(Language):
 def _module(project: Project, base: str) -> str | None:
     """Return the file of the module at a path without extension, or the folder of a namespace package."""
     found = project.first(f"{base}/__init__.py", f"{base}.py", f"{base}/__init__.pyi", f"{base}.pyi")
-    return found or (base if base in _python_folders(project) else None)
+    return found or (base if base in _python_folders(project.snapshot) else None)
 
 
-@remembered
-def _python_folders(project: Project) -> frozenset[str]:
+@from_paths
+def _python_folders(snapshot: Snapshot) -> frozenset[str]:
     """Return every folder that has Python files in it or below it."""
-    direct = {folder_of(path) for path in project.paths if path.endswith((".py", ".pyi"))}
+    direct = {folder_of(path) for path in snapshot.paths if path.endswith((".py", ".pyi"))}
     return frozenset(folder for inner in direct for folder in upwards(inner + "/"))
 
 

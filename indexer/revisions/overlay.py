@@ -60,7 +60,10 @@ class Revision:
         self._config = config
         self._sources = sources
         self._overlaid = sorted(path for path, source in sources.items() if source is not None and path not in hidden)
-        self.paths = {*(path for path in view.paths if path not in sources), *self._overlaid}
+        self.paths, self.path_memo = view.paths, view.path_memo
+        if set(self._overlaid) != {path for path in sources if path in view.paths}:  # files came or went
+            self.paths = {*(path for path in view.paths if path not in sources), *self._overlaid}
+            self.path_memo = {}
         self.notes = dict.fromkeys(hidden, "excluded")  # why a file that was asked for has no text
         self._texts: dict[str, str] = {}
         self._facts: dict[str, Facts] = {}

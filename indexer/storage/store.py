@@ -7,7 +7,7 @@ import contextlib
 import os
 import time
 import zlib
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +15,16 @@ import apsw
 
 from ..parsing.record import CHUNK_BITS, Record, load_facts, names_of
 from ..text.words import TOKENIZER, WHOLE_TOKENIZER
+from .table import KEPT_STEPS, FileTable, State, StoredFile
 
+_MOST_LOGGED = 1000  # paths of one write; after a larger one, readers load the whole table
 _SCHEMA = f"""
 CREATE TABLE state(revision INTEGER, languages TEXT, whole INTEGER);
 INSERT INTO state VALUES(random(), '()', 0);
 CREATE TABLE files(
     path TEXT UNIQUE, id INTEGER PRIMARY KEY, stamp INTEGER, digest INTEGER, note TEXT, language TEXT,
     generated INTEGER, masked INTEGER, symbols INTEGER, chunks INTEGER, words INTEGER);
+CREATE TABLE changes(id INTEGER PRIMARY KEY, after_revision INTEGER, paths BLOB);
 CREATE TABLE chunks(file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE facts(file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE names(name TEXT, file INTEGER, PRIMARY KEY(name, file)) WITHOUT ROWID;
@@ -45,38 +48,12 @@ class Damaged(Exception):
 DAMAGE = (Damaged, apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError, zlib.error)
 
 
-class StoredFile(NamedTuple):
-    """One row of the table `files`, with the fields in the order of its columns."""
-
-    path: str
-    id: int
-    stamp: int  # changes when the file is touched
-    digest: int  # changes when its bytes do; 0 if its text is not available
-    note: str  # why the file is skipped, wholly or in part
-    language: str
-    generated: bool
-    masked: bool  # it may hold a secret
-    symbols: int  # this and the next two are counts
-    chunks: int  # including the one for the path
-    words: int
-
-
 class NewStamp(NamedTuple):
     """A new stamp for a file that was touched but still has this digest."""
 
     stamp: int
     path: str
     digest: int
-
-
-class FileTable(NamedTuple):
-    """All rows of `files` at one revision of the database."""
-
-    revision: int
-    languages: str  # the user's language settings when the rows were written
-    whole: bool  # a writer has been through the whole tree
-    files: dict[str, StoredFile]
-    content_hash: int  # of all that an answer depends on, so not of the stamps
 
 
 class Store:
@@ -154,44 +131,67 @@ class Store:
             db.pragma("synchronous", "off")
             if not (sibling and _copy(sibling, db)):
                 db.execute(_SCHEMA)
-            db.execute("UPDATE state SET revision = random(), whole = 0")
+            db.execute("UPDATE state SET revision = random(), whole = 0; DELETE FROM changes")
             db.pragma("journal_mode", "wal")
         draft.replace(self.path)
         self.close()
         self.connect()
 
+    def state(self) -> State:
+        found = self.run("SELECT revision, languages, whole FROM state")
+        if not found:
+            raise Damaged
+        return State(*found[0])
+
     def table(self, *known: FileTable | None) -> FileTable:
-        """Return the current table of files. If one of `known` is still current, the rows are not read again."""
+        """Return the current table of files. If one of `known` is recent, only the rows that changed since are read."""
+        tables = [table for table in known if table]
         with self.transaction():
-            state = self.run("SELECT revision, languages, whole FROM state")
-            if not state:
-                raise Damaged
-            revision, languages, whole = state[0]
-            for table in known:
-                if table and table.revision == revision:
+            state = self.state()
+            for table in tables:
+                if table.state == state:
                     return table
-            files = {file.path: file for file in map(StoredFile._make, self.run("SELECT * FROM files"))}
-        content_hash = hash(tuple((file.path, file.id, file.digest, file.language) for file in files.values()))
-        return FileTable(revision=revision, languages=languages, whole=whole, files=files, content_hash=content_hash)
+            for table in tables:
+                if (paths := self._paths_written_after(table.state.revision)) is not None:
+                    rows = [row for path in paths for row in self.run("SELECT * FROM files WHERE path = ?", path)]
+                    return table.updated(state, paths, map(StoredFile._make, rows))
+            return FileTable.of(state, map(StoredFile._make, self.run("SELECT * FROM files")))
+
+    def _paths_written_after(self, revision: int) -> set[str] | None:
+        """Return the paths whose rows were written since a revision, or None if the log does not go back so far."""
+        query = "SELECT paths FROM changes WHERE id >= (SELECT id FROM changes WHERE after_revision = ?)"
+        writes = self.run(query, revision)
+        return {path for (paths,) in writes for path in os.fsdecode(paths).split("\0") if path} if writes else None
 
     def write(
         self,
         records: Sequence[Record] = (),
-        removed: Iterable[str] = (),
-        stamps: Iterable[NewStamp] = (),
+        removed: Sequence[str] = (),
+        stamps: Sequence[NewStamp] = (),
         languages: str | None = None,
         whole: bool | None = None,
     ) -> None:
         """Apply all the changes in one transaction. If `languages` or `whole` is None, the stored value stays."""
         with self.transaction("IMMEDIATE"):
+            replaced = [*removed, *(record.path for record in records)]
+            self._log_write([*replaced, *(new.path for new in stamps)])
             # All deletions first: FTS5 flushes its buffer whenever row ids go down.
-            for path in (*removed, *(record.path for record in records)):
+            for path in replaced:
                 self._delete(path)
             for record in records:
                 self._insert(record)
             self._db.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", stamps)
             settings = "languages = coalesce(?, languages), whole = coalesce(?, whole)"
             self.run(f"UPDATE state SET revision = random(), {settings}", languages, whole)
+
+    def _log_write(self, paths: Sequence[str]) -> None:
+        """Note which paths the next revision changes. The log has no gaps, so a write too large for it empties it."""
+        if len(paths) > _MOST_LOGGED:
+            self.run("DELETE FROM changes")
+            return
+        joined = os.fsencode("\0".join(paths))
+        self.run("INSERT INTO changes(after_revision, paths) SELECT revision, ? FROM state", joined)
+        self.run("DELETE FROM changes WHERE id <= last_insert_rowid() - ?", KEPT_STEPS)
 
     def _delete(self, path: str) -> None:
         deleted = self.run("DELETE FROM files WHERE path = ? RETURNING id, language, chunks", path)

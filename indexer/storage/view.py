@@ -15,7 +15,8 @@ from ..facts import NO_FACTS, Facts
 from ..parsing.record import CHUNK_BITS, CHUNK_FIELDS, load_facts
 from ..text.read import Skipped, decoded, digest_of, read_bytes, to_text
 from ..text.words import whole_words
-from .store import Damaged, Store, StoredFile
+from .store import Damaged, Store
+from .table import FileTable
 
 _KEPT_TEXTS = 200
 _WORDS_OF_OVERHEAD = 100  # what caching anything about a file costs, counted as words
@@ -69,19 +70,23 @@ def per_file(derive: "Callable[[View, str, *Arguments], Result]") -> "Callable[[
 class View:
     """One state of the indexed files. It is reused from call to call until a file's content changes."""
 
-    def __init__(self, root: Path, store: Store, files: dict[str, StoredFile], earlier: "View | None" = None) -> None:
+    def __init__(self, root: Path, store: Store, table: FileTable, earlier: "View | None" = None) -> None:
         self.root = root
         self._store = store
-        self.files = {path: file for path, file in files.items() if file.digest}
-        self.by_id = {file.id: file for file in self.files.values()}
-        self.total_chunks = sum(file.chunks - 1 for file in self.files.values())  # without those for paths
-        self.total_words = sum(file.words for file in self.files.values())
-        self.notes = {path: file.note for path, file in files.items() if file.note}
+        self.table = table  # its owner replaces it by a later one when files are only touched
+        self.files = table.readable
+        self.by_id = table.by_id
+        self.total_chunks = table.total_chunks
+        self.total_words = table.total_words
+        self.notes = table.notes
+        self.path_memo = table.path_memo
         self.derived: dict[str, dict[object, Any]] = {}  # what `per_file` has cached, by path
+        self.lasting: dict[object, Any] = {}  # caches that check for themselves what has changed, by their class
         if earlier:
-            self.derived = {
-                path: known for path, known in earlier.derived.items() if self.files.get(path) == earlier.files[path]
-            }
+            self.derived = earlier.derived.copy()
+            for path in table.changed_since(earlier.table):
+                self.derived.pop(path, None)
+            self.lasting = earlier.lasting
         self._frequencies: dict[str, Frequency] = {}
         self.begin(float("inf"))
 

@@ -42,6 +42,7 @@ class Listing:
     skipped: dict[str, str] = field(default_factory=dict[str, str])  # the reason, by path
     folders: set[str] = field(default_factory=set[str])  # each ends with "/", but the root is ""
     repositories: list[str] = field(default_factory=list[str])  # the folders in which git was asked
+    touched: set[str] = field(default_factory=set[str])  # files whose stamps events have changed, until these are read
 
 
 def discover(root: Path, config: Config) -> Listing:

@@ -108,6 +108,7 @@ class Scanner:
         """Apply plain edits and deletions to the listing. Return False if other files may now belong in it."""
         if any(_stamp_or_zero(path) != stamp for path, stamp in self._git_file_stamps.items()):
             return False
+        self.listing.touched |= changed
         for path in changed:
             if os.path.basename(path) == ".gitignore":
                 return False

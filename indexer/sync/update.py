@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import apsw
 
@@ -17,9 +18,10 @@ from ..errors import DaypackError
 from ..parsing.pool import Pool
 from ..parsing.record import Job, Record
 from ..storage import cache
-from ..storage.store import DAMAGE, FileTable, NewStamp, Store, StoredFile, writer_lock
+from ..storage.store import DAMAGE, NewStamp, Store, writer_lock
+from ..storage.table import FileTable, StoredFile
 from ..text.read import Skipped, digest_of, read_bytes, settled_stamp
-from ..text.roles import role_of
+from .pending import Differences, ProductSource
 from .scan import RESCAN_SECONDS, Scanner
 
 Progress = Callable[[int, int], None]  # is told how many files are done, and how many there are
@@ -29,10 +31,19 @@ _FIRST_COMMIT_SECONDS = 0.5  # so that a caller who cannot wait has something to
 _REPORT_SECONDS = 0.25
 _CLAIM_SECONDS = 3600  # how often the index is marked as being in use
 _MANY_FILES = 100
+WORTH_WAITING_SECONDS = 5.0  # if only tests and the like are left, a server answers without them unless this will do
+PACE_SECONDS = 1.0  # of work, after which its pace tells how long the rest will take
 
 
 class _Closed(Exception):
     """The updater was closed in the middle of a round."""
+
+
+class _SourceDone(NamedTuple):
+    """The product's source is in the database as it was when this ticket was given, while other files are not yet."""
+
+    ticket: int
+    others: frozenset[str]
 
 
 @dataclass
@@ -73,6 +84,10 @@ class Updater:
         self._to_read_again: set[str] = set()
         self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
         self._progress = (0, 0)  # files done and files in all, in one value because other threads read it
+        self._differences = Differences()
+        self._product = ProductSource(root)
+        self._source_done = _SourceDone(0, frozenset())
+        self._work_began = (0.0, 0)  # the time at which this round found work, and the files done by then
         self._damaged = False
         self._claimed_at = float("-inf")
 
@@ -98,7 +113,8 @@ class Updater:
     def wait(self, ticket: int, seconds: float, *, patient: bool, report: Progress | None) -> bool:
         """Wait for a ticket's round, and return False if the time runs out first.
 
-        A patient caller's time starts again whenever there is progress.
+        A patient caller's time starts again whenever there is progress. Any other caller also gets False as soon as
+        the product's source is done, if the other files would keep it waiting for long.
         """
         deadline = time.monotonic() + seconds
         most_done = 0
@@ -113,7 +129,15 @@ class Updater:
                 deadline = time.monotonic() + seconds
             if time.monotonic() >= deadline:
                 return False
+            if not patient and self._source_done.ticket >= ticket and self._is_far_from_done():
+                return False
         return True
+
+    def _is_far_from_done(self) -> bool:
+        """Tell whether the rest of this round, at its pace so far, is not worth waiting for."""
+        (began_at, done_before), (done, total) = self._work_began, self._progress
+        elapsed = time.monotonic() - began_at
+        return elapsed >= PACE_SECONDS and (total - done) * elapsed > WORTH_WAITING_SECONDS * (done - done_before)
 
     def _has_finished(self, ticket: int, timeout: float) -> bool:
         """Return whether a ticket's round ends within the timeout. If it failed, raise its error."""
@@ -130,6 +154,12 @@ class Updater:
         return not self._change_noticed and done == total
 
     @property
+    def is_nearly_done(self) -> bool:
+        """Tell whether the whole tree has been indexed, and at most a few files are known to have changed since."""
+        done, total = self._progress
+        return self.table is not None and self.table.state.whole and total - done <= _MANY_FILES
+
+    @property
     def percent(self) -> int:
         done, total = self._progress
         return done * 100 // max(total, 1)
@@ -141,13 +171,20 @@ class Updater:
             return set()
         return {path for path, file in table.files.items() if stamps.get(path) != file.stamp}
 
+    def missing_besides_source(self, ticket: int, table: FileTable) -> int:
+        """Return how many files a table lacks if it has all the product's source as of a ticket, and otherwise 0."""
+        source_done = self._source_done
+        stamps = self.scanner.listing.stamps.copy()  # the updater's thread may change them
+        missing = {path for path in stamps if path not in table.files or table.files[path].stamp != stamps[path]}
+        return len(missing) if source_done.ticket >= ticket and missing <= source_done.others else 0
+
     def vouches_for(self, table: FileTable, inode: int) -> bool:
         """Tell whether rows that were read after `wait` are as fresh as it promised.
 
         Another process may have written since, from an older look at the disk. That cannot happen after a write of
         ours to the same database, because a writer that finds the database changed looks at the disk again.
         """
-        return table.content_hash == self._verified_hash or (table.whole and inode == self._written_inode)
+        return table.content_hash == self._verified_hash or (table.state.whole and inode == self._written_inode)
 
     def read_again(self, path: str) -> None:
         """Have a file read again even if its stamp is unchanged, as it is after a write through a memory map."""
@@ -250,16 +287,45 @@ class Updater:
         self.scanner.look()
         written_inode = 0
         if self._find_pending():
-            with writer_lock(self._store.path, keep_waiting=self._find_pending) as held:
+            self._product = ProductSource(self._root)
+            self._work_began = (time.monotonic(), self._progress[0])
+            with writer_lock(self._store.path, keep_waiting=self._follow_other_writer) as held:
                 # Another writer may have seen a later state of the disk than the look above.
                 if held and self._find_pending() and self.table is not table_before:
                     self.scanner.look()
                 if held and self._find_pending():
-                    self._write_pending(self.table)
-                    self.table = self._store.table()
+                    while not self._write_pending(self.table):
+                        self._find_pending()
+                    self.table = self._store.table(self.table)
                     written_inode = self._store.inode
         self._written_inode = written_inode
         self._verified_hash = self.table.content_hash
+
+    def _follow_other_writer(self) -> bool:
+        """Return whether there is still something to write. Callers are told when the product's source is done."""
+        has_work = self._find_pending()
+        if has_work and self._is_awaited() and not self._source_is_pending():
+            self._confirm_source()
+        return has_work
+
+    def _is_awaited(self) -> bool:
+        """Tell whether a server's call waits for a long round, and has not been told that the source is done."""
+        done, total = self._progress
+        return self._watch and self._last_ticket > self._source_done.ticket and total - done > _MANY_FILES
+
+    def _source_is_pending(self) -> bool:
+        stamps = self.scanner.listing.stamps
+        return any(path in stamps and path in self._product for path in self._pending)
+
+    def _confirm_source(self) -> bool:
+        """Look at the disk again. If the product's source needs no writing, tell the callers so and return True."""
+        ticket = self._last_ticket
+        self.scanner.look()
+        self._find_pending()
+        if self._source_is_pending():
+            return False
+        self._source_done = _SourceDone(ticket, self._pending)
+        return True
 
     def _find_pending(self) -> bool:
         """Compare the database with the latest look at the disk, and return whether there is anything to write."""
@@ -268,37 +334,40 @@ class Updater:
         self._store.connect()
         table = self.table = self._store.table(self.table)
         stamps = self.scanner.listing.stamps
-        if table.languages != repr(self.scanner.config.languages):
+        if table.state.languages != repr(self.scanner.config.languages):
             self._pending = frozenset(stamps.keys() | table.files.keys())
         else:
-            stored_stamps = {path: file.stamp for path, file in table.files.items()}
-            differing = stamps.items() ^ stored_stamps.items()
-            self._pending = frozenset(path for path, _ in differing) | self._to_read_again
-        done = len(stamps.keys() - self._pending) if self._pending else len(stamps)
+            self._pending = self._differences.find(self.scanner.listing, table) | self._to_read_again
+        done = len(stamps) - sum(path in stamps for path in self._pending)
         self._progress = (done, len(stamps))
-        return bool(self._pending) or not table.whole
+        return bool(self._pending) or not table.state.whole
 
-    def _write_pending(self, table: FileTable) -> None:
-        """Write removals and new stamps at once, then parse and write the files whose content changed."""
+    def _write_pending(self, table: FileTable) -> bool:
+        """Write removals and new stamps at once, then parse and write the files whose content changed.
+
+        Return False if this was cut short, because a caller waits for source that has changed meanwhile.
+        """
         stamps = self.scanner.listing.stamps
         languages = repr(self.scanner.config.languages)
-        same_languages = table.languages == languages
+        same_languages = table.state.languages == languages
         reusable = table.files if same_languages else {}
         self._to_read_again -= self._pending
         if len(self._pending) > _MANY_FILES:
             self._pool.warm_up()
             self.scanner.require_scan()  # reading many files can overflow the event queue
 
-        removed = [path for path in table.files if path not in stamps or not same_languages]
-        on_disk = self._pending.intersection(stamps)
+        removed = [path for path in self._pending if path not in stamps or not same_languages]
+        on_disk = {path for path in self._pending if path in stamps}
         new_stamps = self._stamps_of_unchanged(reusable[path] for path in on_disk if path in reusable)
-        changed = sorted(on_disk.difference(new.path for new in new_stamps), key=_source_first)
+        changed = self._product.first(on_disk.difference(new.path for new in new_stamps))
         if removed or new_stamps or not changed or not same_languages:
-            whole = not changed or (table.whole and same_languages)
+            whole = not changed or (table.state.whole and same_languages)
             self._store.write(removed=removed, stamps=new_stamps, languages=languages, whole=whole)
-        self._parse_and_write(changed)
+        return self._parse_and_write(changed)
 
-    def _parse_and_write(self, paths: list[str]) -> None:
+    def _parse_and_write(self, paths: list[str]) -> bool:
+        """Parse and write the files, and return False if that was cut short."""
+        source_left = sum(path in self._product for path in paths)
         total = len(self.scanner.listing.stamps)
         jobs = [Job(path, self.scanner.config.language_for(path)) for path in paths]
         batch = _Batch(due=time.monotonic() + _FIRST_COMMIT_SECONDS)
@@ -308,10 +377,15 @@ class Updater:
                     raise _Closed
                 batch.add(path, record)
                 remaining = len(paths) - count
-                if remaining == 0 or batch.is_ready():
+                source_left -= path in self._product
+                self._progress = (total - remaining, total)
+                should_confirm = source_left == 0 and remaining > 0 and self._is_awaited()
+                if remaining == 0 or should_confirm or batch.is_ready():
                     self._store.write(batch.records, batch.removed, whole=True if remaining == 0 else None)
                     batch = _Batch(due=time.monotonic() + _COMMIT_SECONDS)
-                self._progress = (total - remaining, total)
+                if should_confirm and not self._confirm_source():
+                    return False
+        return True
 
     def _stamps_of_unchanged(self, files: Iterable[StoredFile]) -> list[NewStamp]:
         """Return new stamps for the files whose bytes are unchanged, as after a checkout or in a copied index."""
@@ -322,11 +396,6 @@ class Updater:
                 if file.digest and digest_of(file.path, read_bytes(self._root, file.path)) == file.digest:
                     stamps.append(NewStamp(stamp, file.path, file.digest))
         return stamps
-
-
-def _source_first(path: str) -> tuple[bool, str]:
-    """Return a sort key that indexes the product's source before tests, docs and the rest."""
-    return role_of(path) != "source", path
 
 
 def unusable_index(path: Path, cause: Exception) -> DaypackError:

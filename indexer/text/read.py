@@ -48,8 +48,11 @@ def digest_of(path: str, data: bytes) -> int:
     return int.from_bytes(hashlib.sha1(path.encode() + b"\0" + data, usedforsecurity=False).digest()[:7])
 
 
-def read_bytes(root: Path, path: str) -> bytes:
-    """Return a file's bytes, or raise `FileNotFoundError` or `Skipped`. No folder of `path` may be a link."""
+def read_bytes(root: Path, path: str, most: int = -1) -> bytes:
+    """Return a file's bytes, or the first `most` of them. No folder of `path` may be a link.
+
+    Raise `FileNotFoundError` or `Skipped` if it cannot be read.
+    """
     full = os.path.join(root, path)
     try:
         status = os.lstat(full)
@@ -58,7 +61,7 @@ def read_bytes(root: Path, path: str) -> bytes:
         if status.st_size > MAX_FILE_BYTES:
             raise Skipped(f"larger than {MAX_FILE_BYTES >> 20} MB")
         with open(os.open(full, _OPEN_FLAGS), "rb", buffering=0) as file:
-            return file.readall() or b""
+            return file.read(most) or b""
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(path) from None
     except OSError as error:

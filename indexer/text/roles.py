@@ -3,6 +3,7 @@
 import functools
 import re
 
+OPENING_LENGTH = 1500  # characters at the start of a file, in which a notice says that it is generated
 # The first role whose pattern matches a path wins.
 _ROLES = {
     "vendored": r"(^|/)(vendor|vendored|_vendor|third[_-]?party|node_modules|site-packages)/",
@@ -37,7 +38,7 @@ _GENERATED_NOTICE = re.compile(
 )
 
 
-@functools.lru_cache(maxsize=20_000)
+@functools.lru_cache(maxsize=400_000)
 def role_of(path: str) -> str:
     """Return one of vendored, generated, test, example, docs and source."""
     # Folders whose names would mislead are taken out first.
@@ -53,7 +54,7 @@ def is_template(path: str) -> bool:
 
 def says_generated(text: str) -> bool:
     """Tell whether a text opens with a notice that a program wrote it."""
-    opening = text[:1500]
+    opening = text[:OPENING_LENGTH]
     is_catalogue = opening.startswith("<?xml ") and "<!DOCTYPE TS>" in opening  # Qt's translations
     # The plain search spares most files the slower pattern.
     return is_catalogue or ("enerated" in opening and _GENERATED_NOTICE.search(opening) is not None)

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
-from ..calls import Session
+from ..relay.client import ask_server
 from ..roots import find_project
 from ..schema import MODES, SHOWS
 from .options import json_option, root_option
-from .progress import progress_bar
 
 
 def _query_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -24,13 +24,25 @@ def _query_options(command: Callable[..., None]) -> Callable[..., None]:
 def _ask(tool: str, root: str | None, as_json: bool, arguments: dict[str, Any], **flags: Any) -> None:
     """Call a tool and print its reply. `flags` are the options that only the command line has."""
     given_flags = {name: value for name, value in flags.items() if value}
-    with Session(find_project(root)) as session, progress_bar() as report:
-        reply = session.run(tool, arguments, flags=given_flags, report=report)
+    project = find_project(root)
+    if relayed := ask_server(project, tool, arguments, given_flags):
+        relayed.record(project, tool)
+        reply = relayed.fields
+    else:
+        reply = _answer_alone(project, tool, arguments, given_flags)
     if as_json:
-        spans = [span._asdict() for span in reply.spans]
-        print(json.dumps(reply._asdict() | {"spans": spans}, ensure_ascii=False))
-    elif reply.text:
-        print(reply.text)
+        print(json.dumps(reply, ensure_ascii=False))
+    elif reply["text"]:
+        print(reply["text"])
+
+
+def _answer_alone(root: Path, tool: str, arguments: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    """Answer in this process. The imports are here because they are most of the time of a short command."""
+    from ..calls import Session
+    from .progress import progress_bar
+
+    with Session(root) as session, progress_bar() as report:
+        return session.run(tool, arguments, flags=flags, report=report).as_json()
 
 
 @click.command()

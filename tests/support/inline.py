@@ -26,6 +26,7 @@ class MemorySnapshot:
 
     def __init__(self, texts):
         self.paths = texts
+        self.path_memo = {}
         self.loaded = set()
         self.parsed = {path: facts_of(path, text) for path, text in sorted(texts.items())}
         self.definers = {}

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import git, locate, refusal, split_paths
+from ...indexer.git import git, locate, refusal
 from ...indexer.graph.graph import Graph
-from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit, work_tree
+from ...indexer.revisions.disk import work_tree
+from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit
 from ..packing.pack import echo, plural
 from ..request import Request
 from .diff_sides import compare_diff
@@ -57,13 +58,11 @@ def compare(request: Request, base: str = "", head: str = "") -> Comparison:
     tip = find_commit(root, "HEAD")
     start = tip if base == "HEAD" else _merge_base(root, base, "HEAD", tip)
     label = f"work tree since {start[:7]}" if start and start != tip else UNCOMMITTED
-    return _compare_trees(request, label + _note_on_unmerged(root), start, tip=None)
+    return _compare_trees(request, label, start, tip=None)
 
 
-def _note_on_unmerged(root: Path) -> str:
+def _note_on_unmerged(paths: list[str]) -> str:
     """Names the files of an unfinished merge. Some conflicts, such as an edit against a deletion, leave no markers."""
-    entries = split_paths(git(root, "ls-files", "-z", "--unmerged"))
-    paths = sorted({path for _, _, path in (entry.partition("\t") for entry in entries)})
     return f"; git has a merge conflict in {plural(len(paths), 'file')}: {echo(', '.join(paths))}" if paths else ""
 
 
@@ -108,16 +107,18 @@ def _advice_if_shallow(root: Path) -> str:
 def _compare_trees(request: Request, label: str, start: str | None, tip: str | None) -> Comparison:
     """Compares two commits. Without `start` the old side is empty, and without `tip` the new side is the work tree."""
     view = request.view
-    disk = work_tree(view.root, view.files.keys() | view.notes.keys())
+    disk, unmerged = work_tree(view)
     before = commit_tree(view.root, start)
     after = commit_tree(view.root, tip) if tip else disk
-    old = revision_with(request, {path: before.get(path) for path in _differing_paths(before, disk)})
-    new = revision_with(request, {path: after.get(path) for path in _differing_paths(after, disk)})
+    changed = _differing_paths(before, after)
+    old_unlike_disk = _differing_paths(before, disk) if tip else changed
+    new_unlike_disk = _differing_paths(after, disk) if tip else []
+    old = revision_with(request, {path: before.get(path) for path in old_unlike_disk})
+    new = revision_with(request, {path: after.get(path) for path in new_unlike_disk})
+    if not tip:
+        label += _note_on_unmerged(unmerged)
 
-    pairs = [
-        Pair(old=path if path in before else None, new=path if path in after else None)
-        for path in _differing_paths(before, after)
-    ]
+    pairs = [Pair(old=path if path in before else None, new=path if path in after else None) for path in changed]
     pairs = join_renames(pairs, old, new, before, after)
     for index, pair in enumerate(pairs):
         if not tip and not pair.new and (view.root / pair.path).is_file():
@@ -126,7 +127,7 @@ def _compare_trees(request: Request, label: str, start: str | None, tip: str | N
             pairs[index] = pair._replace(note="mode only")
 
     history = start or "HEAD"
-    if after == disk:
+    if not new_unlike_disk:
         return Comparison(label, old, new, request.graph, pairs, history)
     return Comparison(f"{label}; lines as in it", old, new, Graph(new), pairs, history)
 
@@ -139,6 +140,4 @@ def _has_same_content(old_entry: str, new_entry: str) -> bool:
 
 
 def _differing_paths(one: Tree, other: Tree) -> list[str]:
-    if one == other:
-        return []
     return sorted({path for path, _ in one.items() ^ other.items()})

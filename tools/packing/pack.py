@@ -72,6 +72,10 @@ class Reply(NamedTuple):
     complete: bool
     spans: list[Span]
 
+    def as_json(self) -> dict[str, Any]:
+        """Return the fields as plain values, in the shape that `--json` prints."""
+        return self._asdict() | {"spans": [span._asdict() for span in self.spans]}
+
 
 class _Choice(NamedTuple):
     """The form of an item that is to be shown, with its size."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from ...facts import Snapshot
+from ...facts import Snapshot, from_paths
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -25,17 +25,16 @@ class Project:
     @cached_property
     def paths(self) -> frozenset[str]:
         """The paths of all files."""
-        return frozenset(self.snapshot.paths)
+        return _all_paths(self.snapshot)
 
     @cached_property
     def folders(self) -> frozenset[str]:
         """The paths of all folders that hold a file at any depth. The root is ""."""
-        holding_files = {folder_of(path) for path in self.paths}
-        return frozenset(holding_files).union(*map(upwards, holding_files))
+        return _all_folders(self.snapshot)
 
     def named(self, name: str) -> list[str]:
         """Return every file of this name, those nearest to the root first."""
-        return _files_named(self, name)
+        return _files_named(self.snapshot, name)
 
     def nearest(self, path: str, *names: str) -> str | None:
         """Return the file with one of these names in the nearest folder around `path` that has one."""
@@ -63,20 +62,35 @@ def remembered(function: Callable[[Project, *Arguments], Result]) -> Callable[[P
     return lookup
 
 
-@remembered
+@from_paths
+def _all_paths(snapshot: Snapshot) -> frozenset[str]:
+    return frozenset(snapshot.paths)
+
+
+@from_paths
+def _all_folders(snapshot: Snapshot) -> frozenset[str]:
+    holding_files = {folder_of(path) for path in snapshot.paths}
+    return frozenset(holding_files).union(*map(upwards, holding_files))
+
+
 def files_by_name(project: Project) -> dict[str, list[str]]:
     """Return the paths that have each file name, those nearest to the root first."""
+    return _files_by_name(project.snapshot)
+
+
+@from_paths
+def _files_by_name(snapshot: Snapshot) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for path in sorted(project.paths, key=_shallowest_first):
+    for path in sorted(snapshot.paths, key=_shallowest_first):
         found.setdefault(name_of(path), []).append(path)
     return found
 
 
-@remembered
-def _files_named(project: Project, name: str) -> list[str]:
+@from_paths
+def _files_named(snapshot: Snapshot, name: str) -> list[str]:
     """Return the files of one name. For the few names of manifests, this is cheaper than `files_by_name`."""
     ending = "/" + name
-    return sorted((path for path in project.paths if path.endswith(ending) or path == name), key=_shallowest_first)
+    return sorted((path for path in snapshot.paths if path.endswith(ending) or path == name), key=_shallowest_first)
 
 
 def _shallowest_first(path: str) -> tuple[int, str]:

@@ -58,7 +58,7 @@ def add_dependencies(leads: Leads, sides: Comparison, file: ChangedFile, file_na
     def old_dependencies() -> set[str]:
         return {edge.target.path for edge in sides.old_graph.edges(file.pair.old)} if file.pair.old else set()
 
-    for edge in sides.graph.edges(file.path):
+    for edge in sides.graph.edges(file.path, with_guesses=False):
         if not edge.certain:
             continue
         target = edge.target
