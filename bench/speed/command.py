@@ -8,11 +8,9 @@ import json
 import os
 import platform
 import shutil
-import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -31,13 +29,15 @@ from ..stats import table
 if not importlib.util.find_spec("psutil"):
     raise DaypackError("`bench speed` needs psutil. Install daypack with its `bench` extra.")
 
-from .measures import COLD_INDEX, HANDSHAKE, MEASURES, OF_DAYPACK_ALONE, REPEATS, Trial, pick_functions
-from .processes import measure, serve
+from .measures import BARE, COLD_INDEX, MEASURES, OF_DAYPACK_ALONE, SOURCE, Trial, pick_functions
+from .processes import measure
+from .searches import grep
+from .starts import IN_TURNS, Samples, medians
 
-BARE = "bare"
 SCALE = 10
 _TOOLS = {"daypack": DAYPACK, **PEERS}
-_BARE_SERVER = "from mcp.server import MCPServer; MCPServer('bare').run()"
+_COMPARED = {**IN_TURNS, "grep": grep}  # these measures take all the tools at once
+_ALL_MEASURES = [*MEASURES, *_COMPARED]
 
 
 @dataclass
@@ -47,6 +47,10 @@ class Result:
     """The figures are keyed by measure, and then by tool."""
     notes: list[str] = field(default_factory=list[str])
 
+    def add(self, figures: Samples) -> None:
+        for label, column, value in figures:
+            self.figures.setdefault(label, {})[column] = value
+
 
 @click.command()
 @click.argument("trees", type=FOLDER, nargs=-1)
@@ -54,9 +58,9 @@ class Result:
 @click.option(
     "--measure",
     "measures",
-    type=click.Choice([*MEASURES]),
+    type=click.Choice(_ALL_MEASURES),
     multiple=True,
-    default=[*MEASURES],
+    default=_ALL_MEASURES,
     help="A measure to take; may be repeated. Default: all. The index is always measured.",
 )
 @click.option("--scale", type=FOLDER, help="Also compare daypack on this tree and on ten copies of it.")
@@ -112,12 +116,16 @@ def _compare_tools(tree: Path, tools: Sequence[str], measures: Collection[str], 
     result = Result(tree.name)
     original = _original(tree, scratch)
     functions = pick_functions(original)
+    trials: dict[str, Trial] = {}
     for tool in sorted(set(tools), key=[*_TOOLS].index):
         # At the same depth as the original, because the path to its history is relative.
         root = shutil.copytree(original, scratch / "checkouts" / tool / "first", symlinks=True)
         write_git(root, "update-index", "-q", "--refresh", check=False)
-        _take(Trial(_TOOLS[tool], root, scratch / tool, functions), measures, result, tool)
-    _take_floors(original, scratch, "start" in measures, result)
+        trials[tool] = Trial(_TOOLS[tool], root, scratch / tool, functions)
+    _take_all(trials, measures, result)
+    _take_bare_parse(original, scratch, result)
+    if source := result.figures.get(SOURCE):  # a peer answers once its whole index is there
+        source.update({tool: seconds for tool, seconds in result.figures[COLD_INDEX].items() if tool in PEERS})
     if second := result.figures.get("second worktree, s"):
         result.figures["second worktree ÷ cold index"] = {
             "daypack": second["daypack"] / result.figures[COLD_INDEX]["daypack"]
@@ -134,42 +142,48 @@ def _compare_sizes(tree: Path, scratch: Path) -> Result:
             small, scratch / "copies" / f"copy{number}", symlinks=True, ignore=shutil.ignore_patterns(".git")
         )
     large = copy_tree(scratch / "copies", scratch / "ten")
-    for column, root in (f"{SCALE} copies", large), ("1 copy", small):
-        _take(Trial(DAYPACK, root, scratch / column, pick_functions(root)), ["calls"], result, column)
+    roots = {f"{SCALE} copies": large, "1 copy": small}
+    # Both columns are asked about the same functions, because what a call costs depends much on the function.
+    functions = pick_functions(small)
+    in_first_copy = [function._replace(path=f"copy0/{function.path}") for function in functions]
+    trials = {
+        column: Trial(DAYPACK, root, scratch / column, functions if root == small else in_first_copy)
+        for column, root in roots.items()
+    }
+    _take_all(trials, ["calls", "save"], result)
     return result
 
 
-def _take(trial: Trial, measures: Collection[str], result: Result, column: str) -> None:
-    """Take the chosen measures of one trial into a column of the result. The index always comes first."""
+def _take_all(trials: Mapping[str, Trial], measures: Collection[str], result: Result) -> None:
+    """Take the index and then each chosen measure for all trials, so that the figures of a row are close in time."""
+    indexed = {column: trial for column, trial in trials.items() if _take(trial, "index", result, column)}
+    for name, compare in _COMPARED.items():
+        if name in measures and indexed:
+            click.echo(f"{result.tree}: {name}", err=True)
+            with next(iter(indexed.values())).noting_failure(name):
+                result.add(medians(compare(indexed)))
     for name, take in MEASURES.items():
-        is_chosen = name in measures or name == "index"
-        applies = trial.tool is DAYPACK or take not in OF_DAYPACK_ALONE
-        if is_chosen and applies:
-            click.echo(f"{result.tree}: {column}: {name}", err=True)
-            try:
-                for label, value in take(trial):
-                    result.figures.setdefault(label, {})[column] = value
-            except DaypackError as error:
-                trial.notes.append(f"{name} failed: {' '.join(str(error).split())}")
-                if name == "index":
-                    break
-    result.notes += [f"{column}: {note}" for note in trial.notes]
+        for column, trial in indexed.items():
+            if name in measures and name != "index" and (trial.tool is DAYPACK or take not in OF_DAYPACK_ALONE):
+                _take(trial, name, result, column)
+    result.notes += [f"{column}: {note}" for column, trial in trials.items() for note in dict.fromkeys(trial.notes)]
 
 
-def _take_floors(root: Path, scratch: Path, with_server: bool, result: Result) -> None:
-    """Measure a parse that keeps nothing, with as many workers as daypack starts, and a server with no tools."""
+def _take(trial: Trial, name: str, result: Result, column: str) -> bool:
+    """Take one measure of one trial into a column of the result, and return whether that worked."""
+    click.echo(f"{result.tree}: {column}: {name}", err=True)
+    with trial.noting_failure(name):
+        result.add((label, column, value) for label, value in MEASURES[name](trial))
+        return True
+    return False
+
+
+def _take_bare_parse(root: Path, scratch: Path, result: Result) -> None:
+    """Measure a parse that keeps nothing, with as many workers as daypack starts."""
     parse = [sys.executable, "-P", "-m", parsing.__name__, str(min(_cores(), 8))]
     measured = measure([parse], root, environment(scratch))
     result.figures.setdefault(COLD_INDEX, {})[BARE] = measured.wall_seconds
     result.figures.setdefault("cold index, CPU s", {})[BARE] = measured.cpu_seconds
-    if not with_server:
-        return
-    times: list[float] = []
-    for _ in range(REPEATS):
-        began = time.perf_counter()
-        with serve([sys.executable, "-P", "-c", _BARE_SERVER], root, environment(scratch)):
-            times.append((time.perf_counter() - began) * 1000)
-    result.figures.setdefault(HANDSHAKE, {})[BARE] = statistics.median(times)
 
 
 def _original(tree: Path, scratch: Path) -> Path:

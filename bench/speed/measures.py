@@ -27,7 +27,10 @@ DEFINITIONS = 500
 IDLE_SECONDS = 10
 FRESH_SECONDS = 60
 SETTLE_SECONDS = 1  # for what a server does after its first answer, such as starting to watch
-COLD_INDEX, SERVER_MEMORY, HANDSHAKE = "cold index, s", "server's memory, MB", "handshake, ms"
+BARE = "bare"  # the column of a floor: the least that the job could take
+COLD_INDEX, SERVER_MEMORY, SOURCE = "cold index, s", "server's memory, MB", "product source answers, s"
+SOURCE_SECONDS = 600
+_SOURCE_IS_IN = "the product's source is done"
 _PROBES = {
     ".py": "def {}():\n    return 1",
     ".go": "func {}() int {{ return 1 }}",
@@ -66,7 +69,16 @@ class Trial:
         with self.serve() as client:
             self.ask(client, "explore", self.functions[0].name)
             time.sleep(SETTLE_SECONDS)
+            self.ask(client, "explore", self.functions[0].name)  # which waits for what is left of that
             yield client
+
+    @contextlib.contextmanager
+    def noting_failure(self, measure_name: str) -> Generator[None]:
+        """Turn a failure into a note, so that the other measures are still taken."""
+        try:
+            yield
+        except DaypackError as error:
+            self.notes.append(f"{measure_name} failed: {' '.join(str(error).split())}")
 
     def ask(self, client: Client, kind: str, words: str = "") -> str:
         name, arguments = self.tool.calls[kind]
@@ -101,23 +113,24 @@ def cold_index(trial: Trial) -> Figures:
     yield "index on disk, MB", sum(file.stat().st_size for file in files) / 1e6
 
 
-def start(trial: Trial) -> Figures:
-    """Time a server from its start to the handshake, and to its first answer."""
-    handshakes, answers = list[float](), list[float]()
-    for _ in range(REPEATS):
-        began = time.perf_counter()
-        with trial.serve() as client:
-            handshakes.append(_ms_since(began))
-            trial.ask(client, "explore", trial.functions[0].name)
-            answers.append(_ms_since(began))
-    yield HANDSHAKE, statistics.median(handshakes)
-    yield "start to first answer, ms", statistics.median(answers)
+def product_source(trial: Trial) -> Figures:
+    """Time a server with no index, from its start until a reply is complete or vouches for all product source."""
+    began = time.perf_counter()
+    with replace(trial, work=trial.work / "cold").serve() as client:
+        while True:
+            first_line, _, _ = trial.ask(client, "explore", trial.functions[0].name).partition("\n")
+            seconds = time.perf_counter() - began
+            if not first_line.startswith("incomplete") or _SOURCE_IS_IN in first_line:
+                break
+            if seconds > SOURCE_SECONDS:
+                raise DaypackError(f"no answer for the product's source in {SOURCE_SECONDS} s")
+    yield SOURCE, seconds
 
 
 def calls(trial: Trial) -> Figures:
     """Time each kind of call on a warm server, and measure the server's memory after them."""
     functions = trial.functions[-CALLS:]
-    questions = [f"how does {_words(name)} work in {_words(Path(path).stem)}" for path, name in functions]
+    questions = [question_about(function) for function in functions]
     asked = {"context": questions, "explore": [name for _, name in functions], "detect_changes": [""] * len(functions)}
     _append_probe(trial.root / trial.functions[0].path)  # so that there is a change to detect
     with trial.warm() as client:
@@ -128,7 +141,7 @@ def calls(trial: Trial) -> Figures:
             for words in asked[kind]:
                 began = time.perf_counter()
                 trial.ask(client, kind, words)
-                times.append(_ms_since(began))
+                times.append(ms_since(began))
             yield f"{kind} p50, ms", percentile(times, 50)
             yield f"{kind} p95, ms", percentile(times, 95)
         yield SERVER_MEMORY, sample(client.process.pid).megabytes
@@ -164,12 +177,6 @@ def idle(trial: Trial) -> Figures:
     yield "idle, % of a core", 100 * spent / IDLE_SECONDS
 
 
-def process(trial: Trial) -> Figures:
-    """Time one look-up as a whole process."""
-    times = [trial.run([*trial.tool.look_up, name]).wall_seconds for _, name in trial.functions[:REPEATS]]
-    yield "look-up as a whole process, ms", 1000 * statistics.median(times)
-
-
 def worktree(trial: Trial) -> Figures:
     """Time the indexing of a second work tree of the same repository."""
     second = trial.root.with_name("second")
@@ -201,8 +208,7 @@ def find_definitions(trial: Trial) -> Figures:
 
 MEASURES: dict[str, Callable[[Trial], Figures]] = {
     "index": cold_index,
-    "start": start,
-    "process": process,
+    "source": product_source,
     "worktree": worktree,
     "definitions": find_definitions,
     "idle": idle,
@@ -210,7 +216,7 @@ MEASURES: dict[str, Callable[[Trial], Figures]] = {
     "save": save,
     "branch": branch,
 }
-OF_DAYPACK_ALONE = (worktree, find_definitions)
+OF_DAYPACK_ALONE = (product_source, worktree, find_definitions)
 
 
 def _shows_definition(text: str, path: str, definition: Definition) -> bool:
@@ -241,12 +247,16 @@ def _ms_until_seen(trial: Trial, client: Client, names: Sequence[str]) -> float:
             if time.perf_counter() - began > FRESH_SECONDS:
                 raise DaypackError(f"no correct answer in {FRESH_SECONDS} s")
             time.sleep(0.02)
-    return _ms_since(began)
+    return ms_since(began)
 
 
-def _ms_since(began: float) -> float:
+def ms_since(began: float) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def _words(name: str) -> str:
+def question_about(function: SampledFunction) -> str:
+    return f"how does {words_of(function.name)} work in {words_of(Path(function.path).stem)}"
+
+
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower() or name

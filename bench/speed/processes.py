@@ -33,6 +33,7 @@ class Measurement(NamedTuple):
     wall_seconds: float
     cpu_seconds: float
     peak_megabytes: float
+    output: str  # of the last command
 
 
 def process_tree(pid: int) -> list[psutil.Process]:
@@ -56,12 +57,19 @@ def sample(pid: int) -> ResourceSample:
     return ResourceSample(megabytes, cpu)
 
 
-def measure(commands: Sequence[Sequence[str]], root: Path, environment: Mapping[str, str]) -> Measurement:
+def measure(
+    commands: Sequence[Sequence[str]],
+    root: Path,
+    environment: Mapping[str, str],
+    *,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+) -> Measurement:
     """Run the commands one after another, and return the time and the memory that they took."""
     peak = 0.0
     cpu: dict[int, float] = {}
     done = threading.Event()
-    pid = None
+    pid, output = None, ""
 
     def watch() -> None:
         nonlocal peak
@@ -78,15 +86,15 @@ def measure(commands: Sequence[Sequence[str]], root: Path, environment: Mapping[
         for command in commands:
             with _started(command, root, environment, subprocess.STDOUT) as process, _deadline(process, TIMEOUT):
                 pid = process.pid
-                stdout, _ = process.communicate()
+                stdout, _ = process.communicate(stdin)
                 output = stdout.decode(errors="replace")
-            if process.returncode:
+            if process.returncode not in ok:
                 raise DaypackError(f"{Path(command[0]).name} exited with {process.returncode}: {output[-300:]}")
     finally:
         done.set()
     # The system's count misses processes that nobody waited for; the samples miss each one's last moments.
     cpu_seconds = max(_children_cpu_seconds() - children_cpu_before, sum(cpu.values()))
-    return Measurement(wall_seconds=time.perf_counter() - began, cpu_seconds=cpu_seconds, peak_megabytes=peak)
+    return Measurement(time.perf_counter() - began, cpu_seconds=cpu_seconds, peak_megabytes=peak, output=output)
 
 
 def _children_cpu_seconds() -> float:

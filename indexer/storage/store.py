@@ -33,6 +33,8 @@ CREATE VIRTUAL TABLE postings USING fts5vocab(search, instance);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(search, row);
 CREATE VIRTUAL TABLE mentions USING fts5(
     names, content='', contentless_delete=1, detail=none, tokenize='{WHOLE_TOKENIZER}');
+CREATE VIRTUAL TABLE identifiers USING fts5vocab(mentions, row);
+CREATE VIRTUAL TABLE identifier_files USING fts5vocab(mentions, instance);
 INSERT INTO search(search, rank) VALUES('hashsize', 16000000), ('automerge', 12);
 INSERT INTO mentions(mentions, rank) VALUES('hashsize', 16000000), ('automerge', 12);
 """

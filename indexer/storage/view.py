@@ -15,6 +15,7 @@ from ..facts import NO_FACTS, Facts
 from ..parsing.record import CHUNK_BITS, CHUNK_FIELDS, load_facts
 from ..text.read import Skipped, decoded, digest_of, read_bytes, to_text
 from ..text.words import whole_words
+from .identifiers import Identifiers
 from .store import Damaged, Store
 from .table import FileTable
 
@@ -145,6 +146,13 @@ class View:
     def mentioning(self, name: str) -> Sequence[str]:
         words = " ".join(f'"{word}"' for word in whole_words(name))
         return self._paths("SELECT rowid FROM mentions WHERE mentions MATCH ?", words) if words else []
+
+    def identifiers(self) -> Identifiers:
+        """Return the look-up of files by parts of their identifiers. It is kept until many files have changed."""
+        known: Identifiers | None = self.lasting.get(Identifiers)
+        if known is None or known.is_worn(self.table):
+            known = self.lasting[Identifiers] = Identifiers(self._store, self.table)
+        return known
 
     def names(self) -> Iterator[str]:
         """Return every defined name, sorted."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -10,8 +11,7 @@ from click.testing import CliRunner
 from daypack.bench.checkouts import Snapshot, checkout
 from daypack.bench.cli import bench
 from daypack.bench.retrieval.mine import mine_fixes
-from daypack.bench.speed import command as speed_command
-from daypack.bench.speed import measures
+from daypack.bench.speed import measures, starts
 from daypack.indexer.errors import DaypackError
 
 CART = """\
@@ -173,13 +173,14 @@ def test_review_applies_one_file_and_then_the_noise(shop, run, records, tmp_path
 
 
 def test_speed_takes_every_measure_on_a_copy(shop, run, records, monkeypatch):
-    for module, name in (measures, "REPEATS"), (speed_command, "REPEATS"), (measures, "IDLE_SECONDS"):
+    for module, name in (measures, "REPEATS"), (starts, "PROMPTS"), (measures, "IDLE_SECONDS"):
         monkeypatch.setattr(module, name, 1)
     monkeypatch.setattr(measures, "SETTLE_SECONDS", 0)
     output = run("speed", [], shop.root, "--tool", "daypack")
     (record,) = records("speed")
-    assert record["notes"] == []
+    assert record["notes"] == ([] if shutil.which("rg") else ["daypack: grep has no floor, because rg is not on PATH"])
     figures = record["figures"]
+    assert {"grep p50, ms", "product source answers, s", starts.MAP} < set(figures)
     assert figures["found by explore, of 4 definitions"] == {"daypack": 4}
     assert set(figures["cold index, s"]) == set(figures["handshake, ms"]) == {"daypack", "bare"}
     assert {"save to answer, ms", "switch of 2 files to answer, ms", "second worktree ÷ cold index"} < set(figures)

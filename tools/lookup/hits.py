@@ -4,15 +4,17 @@ Invariant: lines are matched as they would be shown, with secrets masked, so tha
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple, cast
 
 from ...indexer.errors import DaypackError
 from ...indexer.text.read import decoded
 from ..packing.pack import echo
 from ..request import Request
+from .prefilter import candidate_files
 
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]", re.S)
+FEW_FILES = 100  # reading these is quicker than asking the index which of them can match
 _WORD_CHARACTERS = r"\pL\pN_"
 
 
@@ -31,7 +33,7 @@ class Pattern:
         engine = cast(Any, re2)
         options = engine.Options()
         options.case_sensitive, options.log_errors, options.never_capture = not any_case, False, True
-        self._is_literal = literal
+        self.source, self.is_literal = source, literal
         expression = engine.escape(source) if literal else _ESCAPE_OR_CLASS.sub(_with_unicode_words, source)
         try:
             self._compiled = engine.compile(f"(?m){expression}".encode(), options)
@@ -54,7 +56,7 @@ class Pattern:
             line_end = data.find(b"\n", found.start())
             end = len(data) if line_end == -1 else line_end
             number += data.count(b"\n", position, start)
-            if found.end() > end and not self._is_literal:
+            if found.end() > end and not self.is_literal:
                 # Such a pattern could run to the end of the file from every line, so it now gets one line at a time.
                 yield from self._line_by_line(data[start:], number)
                 return
@@ -72,13 +74,24 @@ def find_hits(request: Request, pattern: Pattern, paths: Iterable[str] | None = 
     """Search these files, or all of them, as far as the request covers them."""
     view = request.view
     hits: list[Hit] = []
-    for path in sorted(view.paths if paths is None else paths):
-        if path in view.paths and request.covers(path) and view.check_deadline():
+    for path in sorted(_files_to_read(request, pattern, paths)):
+        if view.check_deadline():
             # Masking is slow, and most files have no hit.
             unmasked = decoded(path, view.data(path))
             if pattern.occurs_in(unmasked.encode(errors="replace")):
                 hits += (Hit(path, *found) for found in pattern.matching_lines(view.text(path)))
     return hits
+
+
+def _files_to_read(request: Request, pattern: Pattern, paths: Iterable[str] | None) -> Collection[str]:
+    view = request.view
+    wanted = view.paths if paths is None else {path for path in paths if path in view.paths}
+    if request.scope:
+        wanted = set(filter(request.covers, wanted))
+    if len(wanted) <= FEW_FILES:
+        return wanted
+    candidates = candidate_files(view, pattern.source, literal=pattern.is_literal)
+    return wanted if candidates is None else [path for path in candidates if path in wanted]
 
 
 def _with_unicode_words(found: re.Match[str]) -> str:
