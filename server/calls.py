@@ -19,7 +19,6 @@ from ..tools.packing.pack import Reply
 from ..tools.packing.tokens import count_tokens
 from ..tools.scope import Scope, scope_of, split_parts
 from . import log
-from .hook import MAP_FLAGS
 from .roots import as_on_disk
 from .schema import check_arguments
 
@@ -92,10 +91,14 @@ class Session:
         self._record(tool, reply, began, tool_use_id, error=False)
         return reply
 
+    def map_for(self, prompt: str) -> Reply:
+        """Return the map for a prompt that did not ask for one, without logging it. Its text may be empty."""
+        return self.answer("context", {"query": prompt}, {"mode": "map", "unasked": True})
+
     def offer_map(self, prompt: str, prompt_id: str | None, before_logging: Callable[[], None]) -> str:
         """Return the map to send with a prompt that did not ask for one, or "". Only a map that is sent is logged."""
         began = time.perf_counter()
-        reply = self.answer("context", {"query": prompt}, MAP_FLAGS)
+        reply = self.map_for(prompt)
         if not reply.text or not reply.complete:
             return ""
         before_logging()

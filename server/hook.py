@@ -14,7 +14,6 @@ from typing import Any
 PLUGIN_PREFIX = "mcp__plugin_daypack_daypack__"
 TOOL_PREFIXES = ("mcp__daypack__", PLUGIN_PREFIX)  # how Claude Code names the tools
 CALLER_FOLDER = "caller_folder"  # an argument that the hook adds to a call, and that no model is told of
-MAP_FLAGS = {"mode": "map", "unasked": True}  # with which `context` gives the map for a prompt
 # Subagents do not get a server's instructions. This states facts, since models dismiss a hook that gives orders.
 SUBAGENT_NOTE = (
     "daypack has a current index of this repository. Its `context` tool finds the code for a question or key words, "
@@ -95,7 +94,7 @@ def _map_for_event(event: Event, before_logging: Callable[[], None]) -> str:
     if root is None:
         return ""
     prompt_id = given if isinstance(given := event.get("prompt_id"), str) else None
-    relayed = ask_server(root, "context", {"query": prompt}, MAP_FLAGS)
+    relayed = ask_server(root, log.MAP, {"query": prompt}, flags={})
     if relayed is None:
         return _ask_for_map(root, prompt, prompt_id, before_logging) if _is_indexed(root) else ""
     if relayed.fields["text"]:

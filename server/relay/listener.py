@@ -4,9 +4,12 @@ import contextlib
 import json
 import socket
 import threading
+from typing import Any
 
 from ...indexer.home import cache_folder, make_private
+from ...tools.packing.pack import Reply
 from ..calls import Session
+from ..log import MAP
 from .address import READY, own_socket, short_address
 
 _CALLER_SECONDS = 10.0  # for sending its call, and for taking the reply
@@ -50,6 +53,11 @@ class Listener:
             connection.sendall(READY)
             call = json.loads(incoming.readline(_MAX_CALL_BYTES))
             if call["root"] == str(self._session.root) and self._session.open().is_ready():
-                reply = self._session.answer(call["tool"], call["arguments"], call["flags"])
+                reply = self._reply_to(call["tool"], call["arguments"], call["flags"])
                 if reply.complete:
                     connection.sendall(json.dumps(reply.as_json()).encode())
+
+    def _reply_to(self, tool: str, arguments: dict[str, Any], flags: dict[str, Any]) -> Reply:
+        if tool == MAP:
+            return self._session.map_for(arguments["query"])
+        return self._session.answer(tool, arguments, flags)

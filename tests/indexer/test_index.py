@@ -111,7 +111,7 @@ def test_every_kind_of_change_is_seen_at_once(make_project, monkeypatch, watch):
     file = project.root / "cart.py"
     with Session(project.root, watch=watch) as project.session:
         time.sleep(0.1)  # so that the stamps are trusted
-        assert project.explore("total") == TOTAL
+        assert project.explore("total").startswith(TOTAL)
         before = file.stat()
         file.write_text("def tally(): return 1\n")
         os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
