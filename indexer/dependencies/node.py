@@ -11,7 +11,7 @@ from .package import Ecosystem, Package, names_in, real_folder_in
 
 class Node(Ecosystem):
     name = "node"
-    languages = ("javascript", "typescript", "tsx", "vue", "svelte", "astro")
+    languages = ("javascript", "typescript", "tsx", "vue", "svelte", "astro", "mdx", "html")
     manifests = ("package.json",)
     frame = re.compile(r"(?:.*/)?node_modules/(?P<package>(?:@[^/]+/)?[^/]+)/(?P<path>.+)")
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..text.notebook import kernel_of
+from ..text.roles import role_of
 
 if TYPE_CHECKING:
     from .shared.base import Language
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
 
 
 REGISTRY = {
+    "astro": Entry("components.Astro", "astro"),
     "bash": Entry("bash.Bash", "sh bash", "sh bash dash ksh"),
     "c": Entry("c.C", "c"),
     "cpp": Entry("c.Cpp", "cc cpp cxx c++ cu h hh hpp hxx h++ cuh inl ipp tpp"),  # this grammar reads C headers too
@@ -33,12 +35,14 @@ REGISTRY = {
     "elixir": Entry("elixir.Elixir", "ex exs", "elixir"),
     "go": Entry("go.Go", "go"),
     "groovy": Entry("groovy.Groovy", "groovy gvy jenkinsfile", "groovy", file_names="jenkinsfile"),
+    "html": Entry("pages.Html", "html htm"),
     "java": Entry("java.Java", "java"),
     "javascript": Entry("javascript.JavaScript", "js jsx mjs cjs", "node nodejs bun"),
     "json": Entry("outlines.Json", "json jsonc", code=False),
     "kotlin": Entry("jvm.Kotlin", "kt kts"),
     "lua": Entry("lua.Lua", "lua", "lua luajit"),
-    "markdown": Entry("outlines.Markdown", "md mdx markdown", code=False),
+    "markdown": Entry("outlines.Markdown", "md markdown", code=False),
+    "mdx": Entry("pages.Mdx", "mdx"),
     "notebook": Entry("notebook.Notebook", "ipynb"),
     "objc": Entry("objc.ObjectiveC", "m mm"),
     "php": Entry("php.Php", "php phtml", "php"),
@@ -46,6 +50,7 @@ REGISTRY = {
     "protobuf": Entry("outlines.Protobuf", "proto", code=False),
     "python": Entry("python.Python", "py pyi pyw", "python pypy uv"),
     "r": Entry("r.R", "r", "Rscript r"),
+    "razor": Entry("razor.Razor", "razor cshtml"),
     "ruby": Entry("ruby.Ruby", "rb rake gemspec ru", "ruby"),
     "rust": Entry("rust.Rust", "rs"),
     "scala": Entry("jvm.Scala", "scala sc"),
@@ -67,6 +72,9 @@ _BY_INTERPRETER = {program: name for name, entry in REGISTRY.items() for program
 _BY_FILE_NAME = {file: name for name, entry in REGISTRY.items() for file in entry.file_names.split()}
 
 _OBJECTIVE_C = re.compile(r"^[ \t]*(?:@interface|@protocol|@implementation|@import|#import)\b", re.MULTILINE)
+_IMPORT_OR_EXPORT = re.compile(r"^(?:import|export) ", re.MULTILINE)
+_SCRIPT_IN_PAGE = re.compile(r"""<script\b[^<>]*+>\s*+[^<\s]| on[a-z]{3,20}=["']""")
+_LONGEST_PAGE = 300_000  # characters
 _MATLAB = re.compile(r"^[ \t]*(?:%|function\b|classdef\b|end;?$)", re.MULTILINE)
 
 
@@ -81,14 +89,19 @@ def language_of(path: str, text: str) -> str:
     # XML borrows extensions, as Qt's translations do `.ts`. Of all code, only a PHP template starts like XML.
     if text.startswith("<?xml ") and language != "php":
         return ""
-    return _by_content(language, extension, text)
+    return _by_content(language, path, extension, text)
 
 
-def _by_content(language: str, extension: str, text: str) -> str:
+def _by_content(language: str, path: str, extension: str, text: str) -> str:
     """Return the language of a file whose extension does not settle it."""
     if language == "notebook":
         kernel = kernel_of(text)
         return language if kernel in ("python", "") else _BY_INTERPRETER.get(kernel, "")
+    if language == "mdx" and not _IMPORT_OR_EXPORT.search(text):
+        return "markdown"
+    if language == "html":  # a long page, or one among tests or documents, is a program's output
+        is_written_by_hand = len(text) <= _LONGEST_PAGE and role_of(path) in ("source", "example")
+        return language if is_written_by_hand and _SCRIPT_IN_PAGE.search(text) else ""
     if extension == "h" and ("@end" in text or "#import" in text) and _OBJECTIVE_C.search(text):
         return "objc"
     if extension == "m" and _MATLAB.search(text) and not _OBJECTIVE_C.search(text):

@@ -83,6 +83,11 @@ class CSharp(Lenient):
             return has_type_arguments or cannot_show_them or not target.generics
         return target.kind != "constant" and (bool(target.generics) or not has_type_arguments)
 
+    def type_key(self, scope: Scope) -> str:
+        """Join a Razor component with the class in its `.razor.cs`, since only one of them names a namespace."""
+        path = scope.file.path.removesuffix(".cs")
+        return path if f"/{path}".endswith(f"/{scope.name}.razor") else ""
+
     def reopens(self, scope: Scope) -> bool:
         return "partial" in scope.marks
 

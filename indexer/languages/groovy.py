@@ -10,9 +10,9 @@ from ..text.repair import blank
 from .groovy_reader import read, with_plain_strings
 from .java import accessor_names, dotted_import, field_names
 from .jvm import Jvm
-from .shared.base import Import, Match, text_of, words
+from .shared.base import Captures, Import, text_of, words
 from .shared.project import Project
-from .shared.stand_ins import numbered, pieces
+from .shared.stand_ins import pieces
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -35,9 +35,8 @@ class Groovy(Jvm):
     def prepare(self, source: bytes) -> bytes:
         return _AFTER_QUOTED_NAME.sub(lambda found: found[1] + blank(found[2]), with_plain_strings(source))
 
-    def refine(self, matches: list[Match]) -> list[Match]:
-        files = [captures["_file"][0] for _, captures in matches]
-        return numbered([found for file in files for found in read(_whole_text(file))])
+    def further_matches(self, path: str, text: str) -> Iterable[Captures]:
+        return read(self.prepare(text.encode(errors="replace")))
 
     def imports(self, node: Node) -> Iterator[Import]:
         written, _, alias = text_of(node).partition(" as ")
@@ -59,9 +58,3 @@ class Groovy(Jvm):
 
     def declared_names(self, written: str) -> Iterable[str]:
         return [*field_names(written), *accessor_names(written, ["get"])]
-
-
-def _whole_text(root: Node) -> bytes:
-    """Return a tree's text at its own offsets. The root leaves out the white space that a file starts with."""
-    row, column = root.start_point
-    return (b"\n" * row + b" " * column).rjust(root.start_byte) + (root.text or b"")

@@ -1,2 +1,1 @@
 ; The grammar knows little more than words and brackets, so groovy_reader.py reads the text itself.
-(source_file) @_file

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..languages.shared.base import Captures, Language, Match
 from ..languages.shared.rows import CALL_SIGN, LITERAL_SIGN
+from ..languages.shared.stand_ins import numbered
 from . import syntax
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ class MatchedFile:
         self.lines = text.split("\n")
         self.source, root = syntax.parse(text, rules)
         # The matches of each role. All definitions are under "def", and all kinds of calls under "call".
-        self.matches = _group_by_role(rules.refine(syntax.matches(root, rules)))
+        matches = rules.refine(syntax.matches(root, rules)) + numbered(rules.further_matches(path, text))
+        self.matches = _group_by_role(matches)
         self.decorators = sorted(self.nodes("decorator"), key=start_of)
         # The calls, by the offset at which their arguments end.
         self.call_ending_at = {call["args"][0].end_byte: call for call in self.matches["call"] if "args" in call}

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol
-from ..languages.shared.base import Captures
+from ..languages.shared.base import Captures, text_of
 from ..languages.shared.rows import ScopeRow
 from .captures import LITERAL_ROLES, LONGEST_EXPRESSION, SCOPE_ROLES, MatchedFile, call_role, start_of
 from .lines import comment_start, first_line, last_line, signature_end
@@ -231,6 +231,8 @@ class _SymbolReader:
 
 def _name(file: MatchedFile, candidate: _Candidate) -> str:
     """Return a definition's name, without quotes and on one line."""
+    if "given_name" in candidate.captures:
+        return text_of(candidate.captures["given_name"][0])[:LONGEST_NAME]
     name = file.text(candidate.captures["name"][0])
     if candidate.kind == "impl":
         return type_name(name)[:LONGEST_NAME]
@@ -255,7 +257,7 @@ def _final_kind(file: MatchedFile, candidate: _Candidate, name: str, around: _En
 
 def _owner(file: MatchedFile, captures: Captures, kind: str, parent: Symbol | None) -> str:
     """Return what stands before a definition's name in its qualified name."""
-    enclosing = parent.qualified if parent and parent.kind != "test" and kind != "test" else ""
+    enclosing = parent.qualified if parent and parent.kind != "test" and kind not in ("test", "section") else ""
     if "owner" not in captures:
         return enclosing
     written = file.text(captures["owner"][0])

@@ -48,7 +48,7 @@ def role_of(path: str) -> str:
 
 
 def is_template(path: str) -> bool:
-    """Tell whether a file is markup that can call the product's code but is indexed only as text."""
+    """Tell whether a file is markup that can call the product's code but is mostly text."""
     return _TEMPLATES.search(path) is not None and role_of(path) == "source"
 
 

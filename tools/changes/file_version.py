@@ -32,10 +32,23 @@ class FileVersion:
         """Returns the text of the lines that a definition, or the top level, owns."""
         return [self.lines[number - 1] for number in self.line_numbers[symbol]]
 
-    @cached_property
+    def unparsed_text(self, symbol: Symbol) -> bytes:
+        """Returns what the parser was not given of a definition's own lines, such as markup, without white space."""
+        parsed_lines = self._parsed_lines
+        written = ((number, self.lines[number - 1].encode(errors="replace")) for number in self.line_numbers[symbol])
+        return b"".join(b"".join(line.split()) for number, line in written if line != parsed_lines[number - 1])
+
+    @property
     def syntax_root(self) -> Node:
-        _, root = syntax.parse(self._snapshot.text(self.path), languages.rules(self.language))
-        return root
+        return self._parsed.root
+
+    @cached_property
+    def _parsed(self) -> syntax.Parsed:
+        return syntax.parse(self._snapshot.text(self.path), languages.rules(self.language))
+
+    @cached_property
+    def _parsed_lines(self) -> list[bytes]:
+        return self._parsed.source.split(b"\n")
 
     def _divide_lines(self, symbols: list[Symbol]) -> dict[Symbol, list[int]]:
         """Returns the sorted numbers of the lines that each owner has, starting with the top level."""

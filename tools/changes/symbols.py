@@ -12,7 +12,7 @@ from ...indexer.text.notebook import is_notebook
 from ...indexer.text.roles import role_of, says_generated
 from ..impact.code_files import is_code_file
 from ..request import Request
-from .code import signature_tokens, tokens
+from .code import Token, signature_tokens, tokens
 from .file_version import FileVersion
 from .importance import is_version_of_dependency
 from .line_diff import diff_lines
@@ -165,9 +165,7 @@ def _kind_of_change(old: FileVersion, new: FileVersion, before: Symbol, after: S
     if not (old.language and new.language):
         same_text = _without_blanks(old.own_lines(before)) == _without_blanks(new.own_lines(after))
         return COSMETIC if same_text else ordinary
-    if by_syntax and tokens(old.syntax_root, old.line_numbers[before]) == tokens(
-        new.syntax_root, new.line_numbers[after]
-    ):
+    if by_syntax and _code_of(old, before) == _code_of(new, after):
         return COSMETIC
     same_opening = old.lines[before.start - 1 : before.head] == new.lines[after.start - 1 : after.head]
     if after.kind not in _KINDS_WITH_SIGNATURE or same_opening:
@@ -176,6 +174,10 @@ def _kind_of_change(old: FileVersion, new: FileVersion, before: Symbol, after: S
         return "signature"
     same_signature = signature_tokens(old.syntax_root, before) == signature_tokens(new.syntax_root, after)
     return ordinary if same_signature else "signature"
+
+
+def _code_of(version: FileVersion, symbol: Symbol) -> tuple[list[Token], bytes]:
+    return tokens(version.syntax_root, version.line_numbers[symbol]), version.unparsed_text(symbol)
 
 
 def _without_blanks(lines: list[str]) -> list[str]:

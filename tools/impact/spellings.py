@@ -14,7 +14,7 @@ from ...indexer.languages import is_code, rules
 from ...indexer.languages.shared.project import shared_folders
 from ...indexer.parsing.chunks import prose_lines
 from ...indexer.storage.view import View
-from ...indexer.text.roles import role_of
+from ...indexer.text.roles import is_template, role_of
 from ..packing.quote import lines_of
 
 Kind = Literal["code", "text", "string", "library", "local", "generated", "docs", "comment"]
@@ -167,6 +167,8 @@ class _Search:
         for number in numbers:
             text = lines[number - 1]
             kind = self._kind_by_meanings(meanings[number]) if number in meanings else self._kind_of_file(path)
+            if kind == "code" and (is_template(path) or path.endswith(".mdx")):  # most of such a file is no code
+                kind = "docs" if role_of(path) == "docs" else "text"
             looks_like_comment = (is_prose and is_prose[number - 1]) or _MARKUP_COMMENT.fullmatch(text)
             if (kind in ("code", "text") and looks_like_comment) or (kind == "string" and _TEST_TITLE.match(text)):
                 kind = "comment"

@@ -30,7 +30,7 @@ def kind_of(view: View, path: str) -> str:
     # A note says that only the path is indexed, as for minified code and large data.
     if role == "generated" or file.generated or _GENERATED_FOLDER.search(path) or (file.note and not file.words):
         return "generated"
-    has_code = is_code(file.language) and bool(file.language)
+    has_code = is_code(file.language) and not is_template(path)
     if (role == "test" and "/testdata/" in f"/{path}") or (
         not has_code and (role == "test" or _TEST_DATA.search(path))
     ):

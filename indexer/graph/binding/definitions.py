@@ -11,8 +11,8 @@ from ...languages.shared.scopes import TYPES, CallSite, Scope
 from .meanings import Want
 
 # No name refers to these: an `impl` block only holds members, and a `test` is an unnamed test case.
-# A `key` is a table or column that the code declares by a string.
-UNNAMEABLE_KINDS = ("impl", "test", "key")
+# A `key` is a table or column that the code declares by a string, and a `section` is a part of a document.
+UNNAMEABLE_KINDS = ("impl", "test", "key", "section")
 # The members of a type are written in one of these.
 MEMBER_HOLDERS = TYPES | {"impl"}
 

@@ -146,6 +146,10 @@ class Language:
         """Return the query's matches, completed with what a query cannot express."""
         return matches
 
+    def further_matches(self, path: str, text: str) -> Iterable[Captures]:
+        """Return captures that are read from the text and not from its tree. `stand_ins.py` makes their nodes."""
+        return ()
+
     def arguments(self, node: Node) -> list[Node]:
         """Return the arguments in a node captured as `@args`."""
         return [child for child in node.named_children if not child.is_extra]
@@ -179,6 +183,10 @@ class Language:
     def reopens(self, scope: Scope) -> bool:
         """Return whether a type and the other types of its full name are parts of one type."""
         return False
+
+    def type_key(self, scope: Scope) -> str:
+        """Return what the parts of a type have in common if that is not their full name, or else ""."""
+        return ""
 
     def admits(self, target: Scope, call: CallSite, caller: Scope) -> bool:
         """Return False if the way a call is written rules out `target`, one of the definitions of the called name."""

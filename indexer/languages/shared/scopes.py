@@ -178,6 +178,8 @@ class Scope:
         rules = self.file.rules
         if self.kind not in TYPE_KINDS or not rules.reopens(self):
             return self
+        if key := rules.type_key(self):
+            return key
         path = [f"{scope.owner}.{scope.name}" for scope in reversed(list(self.outwards()))]
         full_name = ".".join([self.file.package or "", *path])
         type_parameter_count = len(self.generics) if rules.generic_namesakes else 0

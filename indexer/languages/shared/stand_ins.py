@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _Point = tuple[int, int]  # a row and a column
 _LONGEST_TEXT = 1000  # bytes that a stand-in keeps of its own text
-_FIRST_NUMBER = 1000
+_FIRST_NUMBER = 2000
 
 
 class _TextRange:
@@ -80,12 +80,19 @@ class Ranges:
         """Return a capture for each range that is not empty, such as that of a group that did not match."""
         return {name: [self.node(start, end)] for name, (start, end) in spans.items() if start < end}
 
+    def named(self, kind: str, name: str, start: int, end: int) -> Captures:
+        """Return the captures of a definition whose name is not written in the parsed text."""
+        given = _TextRange(start, start, self._point(start), self._point(start))
+        given.text = name.encode(errors="replace")
+        node = cast("Node", given)
+        return {f"def.{kind}": [self.node(start, end)], "name": [node], "given_name": [node]}
+
     def _point(self, offset: int) -> _Point:
         row = bisect_right(self._line_starts, offset) - 1
         return row, offset - self._line_starts[row]
 
 
-def numbered(found: Sequence[Captures]) -> list[Match]:
+def numbered(found: Iterable[Captures]) -> list[Match]:
     """Return matches that no query made. Those with the same captures get one number, which no pattern has."""
     numbers: dict[frozenset[str], int] = {}
     return [(numbers.setdefault(frozenset(captures), _FIRST_NUMBER + len(numbers)), captures) for captures in found]
