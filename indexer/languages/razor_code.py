@@ -162,7 +162,7 @@ class _Rewriter:
     def _append(self, signs: bytes) -> None:
         """Write signs into the next free places, passing over line ends."""
         for sign in signs:
-            while self._code[self._free : self._free + 1] == b"\n":
+            while self._code.startswith(b"\n", self._free):
                 self._free += 1
             self._code[self._free : self._free + 1] = [sign]  # at the end of the file, this adds a byte
             self._free += 1

@@ -22,7 +22,7 @@ USES = {
     "allPosts": (
         {"src/lib/posts.ts": "export function allPosts() {}\n"},
         {
-            "src/index.astro": ("---\nconst posts = allPosts()\n---\n", "const posts = allPosts()"),
+            "src/index.marko": ("---\nconst posts = allPosts()\n---\n", "const posts = allPosts()"),
             "src/alias.ts": ("import { allPosts } from '@nowhere/posts'\nallPosts(2)\n", "allPosts(2)"),
             "src/store.ts": ("function f() {\n  const { allPosts } = useStore()\n  allPosts(3)\n}\n", "allPosts(3)"),
             "src/List.vue": ('<template>\n<a @click="allPosts(4)" />\n</template>\n', "allPosts(4)"),
@@ -31,8 +31,8 @@ USES = {
     "core_init": (
         {"core.c": "int core_init(void) { return 0; }\n"},
         {
-            "View.m": ("void boot(void) { core_init(); }\n", "void boot(void) { core_init(); }"),
-            "main.zig": ("pub fn main() void { _ = c.core_init(); }\n", "c.core_init()"),
+            "View.vala": ("void boot(void) { core_init(); }\n", "void boot(void) { core_init(); }"),
+            "main.odin": ("pub fn main() void { _ = c.core_init(); }\n", "c.core_init()"),
             "ffi.py": ("def start(lib):\n    lib.core_init()\n", "lib.core_init()"),
         },
     ),
@@ -117,8 +117,8 @@ def test_the_references_of_a_table_are_the_strings_that_name_it(make_project):
 
 def test_an_unparsed_file_that_imports_a_file_depends_on_it(make_project):
     page = "---\nimport * as posts from '../lib/posts'\n---\n"
-    project = make_project({"src/lib/posts.ts": "export function all() {}\n", "src/pages/index.astro": page})
-    assert listed_places([project.explore("src/lib/posts.ts", show="impact")]) == ["src/pages/index.astro:2"]
+    project = make_project({"src/lib/posts.ts": "export function all() {}\n", "src/pages/index.marko": page})
+    assert listed_places([project.explore("src/lib/posts.ts", show="impact")]) == ["src/pages/index.marko:2"]
 
 
 @pytest.mark.parametrize(
@@ -167,10 +167,10 @@ def test_tests_in_an_unknown_language_and_subclasses_of_a_test_base_are_found(ma
         "src/main/java/Pool.java": "public class Pool { public static void drain() {} }\n",
         "src/test/java/Rig.java": "abstract class Rig { @AfterEach void down() { Pool.drain(); } }\n",
         "src/test/java/BillTest.java": "class BillTest extends Rig { @Test void adds() {} }\n",
-        "src/test/groovy/NightSpec.groovy": "class NightSpec { def ends() { Pool.drain() } }\n",
+        "src/test/xtend/NightSpec.xtend": "class NightSpec { def ends() { Pool.drain() } }\n",
     }
     reply = make_project(files).explore("Pool.drain", show="tests")
-    assert "BillTest.java (inherits Rig.down)" in reply and "NightSpec.groovy:1 (names drain)" in reply
+    assert "BillTest.java (inherits Rig.down)" in reply and "NightSpec.xtend:1 (names drain)" in reply
 
 
 def test_a_rename_of_a_method_concerns_the_interface_that_declares_it(make_project):
