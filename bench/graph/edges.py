@@ -61,7 +61,7 @@ def _export(root: Path, work: Path) -> set[Edge]:
 
 
 def parse_export(data: bytes, origin: str) -> set[Edge]:
-    """Return the certain calls in the output of `daypack export --format jsonl`."""
+    """Return the certain calls in the output of `daypack export --format jsonl`. A compiler knows no links."""
     edges: set[Edge] = set()
     text = decode(data)
     if text is None:
@@ -71,7 +71,7 @@ def parse_export(data: bytes, origin: str) -> set[Edge]:
             continue
         try:
             row = json.loads(line)
-            if row["kind"] == "calls" and row["certain"]:
+            if row["kind"] == "calls" and row["certain"] and "link" not in row:
                 edges.add(Edge(row["from_path"], row["to_name"], row["to_path"]))
         except (ValueError, KeyError, TypeError):
             raise DaypackError(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..facts import Facts
 from ..languages.shared.rows import ROW_KINDS, ScopeRow, pack_rows
 from ..text.roles import role_of
-from . import markup, messages, requests, rpc, settings, templates
+from . import components, markup, messages, requests, rpc, settings, templates
 from .handlers import with_inline_handlers
 from .routes import annotated, aspnet, django, express, files, flask, go, laravel, rails, rust
 from .rows import Offer, RouteRow, Row, index_keys, pack
@@ -37,11 +37,13 @@ _CODE_FINDERS = (
     Finder(go.find, ("go",), (b"http", b"gin", b"echo", b"fiber", b"chi.", b"mux", b"oute")),
     Finder(rust.find, ("rust",), (b"oute", b"actix", b"rocket", b"#[get", b"#[post", b"utoipa", b"web::")),
     Finder(annotated.find, ("java", "kotlin", "php", "typescript", "csharp", "dart"), annotated.WORDS),
-    Finder(aspnet.find, ("csharp",), (b"Controller", b".Map")),
+    Finder(aspnet.find, ("csharp",), (b"Controller", b".Map", b"PageModel")),
     Finder(laravel.find, ("php",), (b"Route::", b"$router->", b"$app->", b"$group->")),
     Finder(rails.find, ("ruby",)),
     Finder(requests.find),
     Finder(messages.find),
+    Finder(components.find_events, ("vue", "svelte")),
+    Finder(components.find_contexts, ("javascript", "typescript", "tsx"), (b"} = use", b"Context", b".Provider")),
     Finder(rpc.find),
     Finder(templates.find),
     Finder(settings.find_in_code),

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from . import requests
+from .components import shown_component
 from .rows import Offer, Request, Row, Use, file_stem
 from .source import Source
 from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
@@ -22,8 +23,11 @@ _SCRIPT_OR_STYLE = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)", re.DOTALL)
 _CODE = re.compile(
     rb"\{\{[^\0]{0,1000}?\}\}|\{%[^\0]{0,1000}?%\}|<%[^\0]{0,1000}?%>|\{!!.{0,1000}?!!\}|@(?:if|elseif|foreach|unless)\b.*"
 )
-_NAMED_ROUTE = re.compile(rb"""(?:\{%\s*url\s+|(?<![\w>$])(?:url_for|route|path|url)\(\s*)["']([\w:.-]+)["']""")
+_NAMED_ROUTE = re.compile(rb"""(?:\{%\s*url\s+|(?<![\w>$])(?:url_for|route)\(\s*)["']([\w:.-]+)["']""")
+_TWIG_ROUTE = re.compile(rb"""(?<![\w.])(?:path|url)\(\s*["']([\w:.-]+)["']""")
 _RAILS_ROUTE = re.compile(rb"(?<![\w.@:])(\w+)_(?:path|url)\b(?!:| =)")
+_RAZOR_TAG = re.compile(rb'<(a|form|button)\b[^<>]*?\sasp-(action|page)="([\w/]+)"[^<>]*+')
+_GO_HELPER_WITH_PATH = re.compile(r'\{\{\s*\w+ "(/[^"]*)"')
 _URL_ATTRIBUTE = re.compile(
     rb"""\s(?:th:)?(action|formaction|href|hx-(?:get|post|put|patch|delete))="((?:\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|[^"\n])*+)\""""
 )
@@ -38,6 +42,9 @@ _HELPER = re.compile(
     rb"(?:\{%-?\s*|\{\{[{#~-]?\s*|(?<!\|)\|\s*|\()([a-zA-Z_]\w+)(?![\w.])|(?<![\w.>$:])([a-zA-Z_]\w+)\("
 )
 _BARE_RUBY_NAME = re.compile(rb""""[^"#\n]*"|'[^'\n]*'|(?<![\w.@:])([a-z_]\w+[?!]?)(?![\w:])""")
+_RUBY_LOCALS = re.compile(rb"(?:do|\{) \|([\w, ()]+)\||\b(\w+) (?:\|\|)?= ")
+_ARGUMENT_FOLLOWS = re.compile(rb"""\(| +(?!(?:if|unless|and|or|in)\b)[\w"'@:.$(]""")
+_HANDLER_ATTRIBUTE = re.compile(rb"""\s(?:@|v-on:|on:?)[\w:.|-]++=["{]([A-Za-z_$][\w$]*+)["}]""")
 _DIRECTIVE = re.compile(rb"(?<![\w@])@([a-z]\w+)\(")
 _ATTRIBUTE = re.compile(rb""""[^"\n]*"|'[^'\n]*'|[\w)](?:\.|->)([a-z]+(?:_[a-z]|[A-Z])\w*[?]?)""")
 _ELEMENT = re.compile(rb"<([a-z]\w*-[\w-]+|[A-Z]\w+)[\s/>]")
@@ -66,6 +73,7 @@ def find(source: Source) -> Iterator[Row]:
     if source.path.endswith((".vue", ".svelte")):
         markup = _SCRIPT_OR_STYLE.sub(_blank, markup)
         yield from _components(source, markup)
+        yield from (_use(source, "member", found, 1) for found in _HANDLER_ATTRIBUTE.finditer(markup))
     else:
         yield from _script_requests(source, markup)
         yield from _includes(source, markup)
@@ -91,12 +99,28 @@ def _use(source: Source, space: str, found: re.Match[bytes], group: int, detail:
 def _links(source: Source, markup: bytes) -> Iterator[Request]:
     """Yield the requests of links and forms, by a route's name or by a URL."""
     is_rails = source.path.endswith((".erb", ".haml", ".slim", ".jbuilder"))
-    for found in (_RAILS_ROUTE if is_rails else _NAMED_ROUTE).finditer(markup):
+    named_route = _RAILS_ROUTE if is_rails else _TWIG_ROUTE if source.path.endswith(".twig") else _NAMED_ROUTE
+    for found in named_route.finditer(markup):
         yield Request(source.line_at(found.start()), _method_at(markup, found.start()), NOTHING, found[1].decode())
     for found in _URL_ATTRIBUTE.finditer(markup):
-        if url := _attribute_url(source, found):
+        if not markup.endswith(b"<base", 0, found.start()) and (url := _attribute_url(source, found)):
             method = _method_at(markup, found.start(2))
             yield Request(source.line_at(found.start(2)), method, url, is_page=True)
+    for found in _RAZOR_TAG.finditer(markup) if source.path.endswith(".cshtml") else ():
+        yield _razor_request(source, found)
+
+
+def _razor_request(source: Source, tag: re.Match[bytes]) -> Request:
+    """Return the request of a tag with `asp-action` or `asp-page`. A view's folder is its controller's name."""
+    attributes = dict(re.findall(r'([\w-]+)="([^"]*)"', tag[0].decode(errors="replace")))
+    name = tag[3].decode()
+    if tag[2] == b"action":
+        folder = source.path.rpartition("/")[0].rpartition("/")[2]
+        name = f"{attributes.get('asp-controller', folder)}.{name}"
+    elif handler := attributes.get("asp-page-handler"):
+        name += f"?handler={handler}"
+    method = "GET" if tag[1] == b"a" else attributes.get("method", "POST").upper()
+    return Request(source.line_at(tag.start(2)), method, NOTHING, name)
 
 
 def _attribute_url(source: Source, attribute: re.Match[bytes]) -> Term | None:
@@ -104,6 +128,8 @@ def _attribute_url(source: Source, attribute: re.Match[bytes]) -> Term | None:
     if helper := re.match(r"\{\{\s*(?=url\()", value):
         url = source.reader.expression(attribute.start(2) + helper.end()).at(0)
         return url if "/" in "".join(part.literal for part in url.walk()) else None
+    if helper := _GO_HELPER_WITH_PATH.match(value):
+        value = re.sub("%[sdv]", HOLE, helper[1])
     if value.startswith("@{"):  # Thymeleaf gives the parameters in brackets after the path
         value = re.sub(r"\s*\(.*", "", value[2:-1]).replace("__", "").strip("|'")
     if value.startswith("?/") and (page := re.search(r"routes/(.*?)/?\+page\.svelte$", source.path)):
@@ -153,10 +179,17 @@ def _includes(source: Source, markup: bytes) -> Iterator[Use]:
 def _names_in_code(source: Source, markup: bytes) -> Iterator[Use]:
     """Yield the helpers that the code in a template calls, and the attributes that it reads."""
     helper = _BARE_RUBY_NAME if source.path.endswith(".erb") else _HELPER
+    declarations = _RUBY_LOCALS.finditer(markup) if helper is _BARE_RUBY_NAME else ()
+    variables = {name for found in declarations for name in re.findall(rb"\w+", found[1] or found[2])}
     for code in _CODE.finditer(markup):
         for found in helper.finditer(markup, *code.span()):
-            if found.lastindex:
-                yield _use(source, "helper", found, found.lastindex)
+            if not found.lastindex:
+                continue
+            is_called = found[0].startswith((b"|", b"{%")) or _ARGUMENT_FOLLOWS.match(
+                markup, found.end(found.lastindex)
+            )
+            if is_called or found[found.lastindex] not in variables:
+                yield _use(source, "helper", found, found.lastindex, "" if is_called else "bare")
         for found in _ATTRIBUTE.finditer(markup, *code.span()):
             if found[1]:
                 yield _use(source, "attribute", found, 1)
@@ -181,9 +214,8 @@ def _bound_names(source: Source, markup: bytes) -> Iterator[Use]:
 
 def _components(source: Source, markup: bytes) -> Iterator[Use]:
     """Yield the components that markup shows. One that the script imports is named by the path of that import."""
-    imported = {item.local: item.module for item in source.scoped.imports} if source.is_code else {}
     for found in _ELEMENT.finditer(markup):
-        name = "".join(word[:1].upper() + word[1:] for word in found[1].decode().split("-"))
-        module = imported.get(name, name + source.path[source.path.rfind(".") :])
-        if module.endswith((".vue", ".svelte")):
-            yield template_use(re.sub(r"^(?:[@~$]\w*|\.+)/", "", module), source.line_at(found.start()))
+        name, file = shown_component(source, found[1].decode())
+        file = file or name + source.path[source.path.rfind(".") :]
+        if file.endswith((".vue", ".svelte")):
+            yield template_use(file, source.line_at(found.start()))

@@ -15,6 +15,7 @@ from functools import lru_cache
 from ..facts import Symbol
 from ..languages.shared.base import words
 from ..languages.shared.scopes import Scope
+from .components import is_own_event
 from .jobs import MESSAGE_TYPE
 from .rows import Offer, Row, Use
 from .source import Call, Source
@@ -58,6 +59,7 @@ _NOT_A_SIGNAL = re.compile(
 )
 _STREAM_OPERATOR = re.compile(r"pipe|as[A-Z]\w+|debounce|filter\w*|distinct\w*|map\w*|flowOn|drop|receiveAsFlow")
 _WORK_REQUEST = re.compile(rb"WorkRequest(?:Builder<|\.Builder\(\s*|\.from\()(\w+)")
+_STARTS_A_WORKER = re.compile(r"(create|start|register)\w*(Runner|Worker|Consumer|Processor)")
 _BUS = re.compile(r"(?i)mediator|sender|bus|publisher|dispatcher")
 _TYPE_ARGUMENT = re.compile(rb"\w*<(\w+)>")
 _TAG = re.compile(
@@ -96,14 +98,14 @@ def _verb(name: str) -> str:
     word = _first_word(name)
     if name in _OTHER_LISTENERS:
         return ""
-    if word in _SENDING or name in _OTHER_SENDERS:
+    if word in _SENDING or name in _OTHER_SENDERS or name.lower().endswith("invoke"):
         return "sends"
     return "perhaps" if word in _PERHAPS_SENDING else ""
 
 
 def _kind(call: Call, key: Term) -> str:
     described = f"{call.site.receiver[-40:]}.{call.name} {key.text}"
-    if re.search(r"(?i)socket|\bio\b|ipc|rpc|hub|\binvoke |webContents", described):
+    if re.search(r"(?i)socket|\bio\b|ipc|rpc|hub|invoke |webContents", described):
         return "rpc"
     return "job" if re.search(r"(?i)queue|job|task|worker", described) else "event"
 
@@ -115,7 +117,9 @@ def _sent(source: Source, call: Call) -> Iterator[Use]:
     is_sure = _verb(call.name) == "sends" or "queue" in call.site.receiver.lower()
     has_key = (_MAY_HOLD_KEY if is_sure else _MAY_HOLD_RARE_KEY).search(call.written_arguments)
     is_expectation = source.is_test and re.match(r"verify|when|expect|mock", call.site.receiver)
-    if is_expectation or not (has_key or (is_sure and _BUS.search(call.site.receiver))):
+    if is_expectation or is_own_event(source, call):
+        return
+    if not (has_key or (is_sure and _BUS.search(call.site.receiver))):
         return
     labelled = call.term.option("topic", "queue", "routing_key", "channel", "subject", "event", "pattern")
     arguments = call.term.positional[:4]
@@ -208,7 +212,11 @@ def _platform_jobs(source: Source) -> Iterator[Use]:
 
 def _queue_objects(source: Source) -> Iterator[Row]:
     """Yield what is added to an object that was made as `new Queue("name")`, and what processes such an object."""
-    for call in source.calls(("add", "addBulk", "process")):
+    for call in source.calls_matching(_STARTS_A_WORKER.fullmatch) if not source.is_test else ():
+        queue, worker = call.term.at(0), call.term.option("run", "handler", "process") or call.term.at(1)
+        if queue.kind == "name" and queue.last_name.endswith("Queue") and _handler(worker):
+            yield Offer("message", queue, call.line, worker)
+    for call in source.calls(("add", "addBulk", "enqueue", "process")):
         queue = source.followed(call.receiver)
         field = re.escape(call.receiver.last_name.encode())
         if queue.kind == "call" and queue.text.endswith("Queue"):
@@ -218,7 +226,9 @@ def _queue_objects(source: Source) -> Iterator[Row]:
         ):
             key = _key(source, source.reader.expression(found.start(1)).at(0))
         else:
-            key = queue if queue.kind == "name" and queue.last_name.endswith("Queue") else NOTHING
+            key = (
+                call.receiver if call.receiver.kind == "name" and call.receiver.last_name.endswith("Queue") else NOTHING
+            )
         if key != NOTHING and call.name != "process":
             yield Use("message", key, call.line, "job")
         elif key != NOTHING and not source.is_test:
@@ -259,7 +269,9 @@ def _listeners(source: Source) -> Iterator[Offer]:
         yield from _annotated(source, term, symbol)
     for symbol in source.symbols:
         if symbol.name in _HANDLER_NAMES and symbol.kind == "method" and not symbol.abstract:
-            yield from _by_parameter(source, symbol)
+            owner = source.owner(symbol)
+            if owner is None or owner.kind != "interface":
+                yield from _by_parameter(source, symbol)
     yield from _tables(source)
 
 
@@ -281,6 +293,8 @@ def _registered(source: Source, call: Call) -> Iterator[Offer]:
         return
     arguments = [item for item in call.term.positional if item.text not in ("ctx", "context", "this", "self")]
     handlers = [handler for item in arguments[1:] if (handler := _handler(item))]
+    if call.name in ("add_action", "add_filter") and call.term.at(1).literal:  # WordPress names a function by a string
+        handlers = [call.term.at(1)._replace(kind="name")]
     handler = next((item for item in handlers if item.kind == "function"), handlers[0] if handlers else None)
     for argument in arguments[0].each() if handler else ():
         if handler and (key := _key(source, argument)) != NOTHING:

@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .terms import NOTHING, Term
+from .terms import NOTHING, Term, path_join
 
 _DEEPEST = 24  # brackets
 _LONGEST_CHAIN = 400  # calls
@@ -295,6 +295,8 @@ def _simplified(call: Term) -> Term:
         return receiver
     if call.text == "concat" and receiver.kind == "list":
         return Term("join", start=receiver.start, parts=receiver.parts)
+    if (receiver.text, call.text) in (("path", "Join"), ("url", "JoinPath")):
+        return path_join(arguments)._replace(start=call.start)
     if call.text in _LIST_MAKERS:
         return Term("list", start=call.start, parts=arguments)
     return call

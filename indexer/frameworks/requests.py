@@ -14,22 +14,26 @@ from .terms import HOLE, NOTHING, Term, last_piece, written
 
 _VERB = re.compile(
     r"(?i)[_$]*(?:http_?|api_?|do_?|use|auth(?:ed)?_?|send_?|safe|json_?)?(get|post|put|patch|delete|del|head)"
-    r"_?(?:(?:from|as)?json|string|for(?:object|entity)|form|data|request|api|blob|with\w+)?(?:async)?"
+    r"_?(?:(?:from|as)?json|string|for(?:object|entity)|form|data|request|api|blob|with\w+|(?-i:As(?:[A-Z]\w*)?))?(?:async)?"
 )
 _REQUESTER = re.compile(
     r"(?i).*(fetch|request|ajax).*|[_$]*(use|call|do|send)?_?(api|http)(_?(call|client|json|url))?|axios|ky|got|client|req"
-    r"|useSWR\w*|use(Suspense|Infinite)?(Query|Mutation)|sendBeacon|EventSource|WebSocket|websocket_connect|uri|json|call"
+    r"|useSWR\w*|use\w*(Query|Mutation)|sendBeacon|EventSource|WebSocket|websocket_connect|uri|json|call"
     r"|inject|visit|goto|redirect(_to)?|(?-i:open|url)"
 )
 _PAGE_CALLS = ("visit", "goto", "redirect", "redirect_to", "url")
-_NOT_A_CLIENT = re.compile(r"(?i)cache|params|headers|mock|nock|responses|respx|\bmap\b|Map$|environ|^Route$|storage")
-_CLIENT = re.compile(r"(?i)(axios|http|client|api|requests|\bky|^\$|dio)\w*(\(\))?$")
+_NOT_A_CLIENT = re.compile(
+    r"(?i)cache|redis|params|headers|mock|nock|responses|respx|\bmap\b|Map$|environ|^Route$|storage|^fs$"
+)
+_CLIENT = re.compile(r"(?i)(axios|http|client|api|requests|\bky|\bdio)\w*(\(\))?$|^\$$")
+_CHANGING_HOOK = re.compile(r"use(?:(Delete)|Create|Update)\w*")
+_EXPECTATION = re.compile(rb"(?i)\bassert\w*[ (]|\)\.(?:not_)?to[ (_]|\.to[A-Z]\w*\(")
 _MAY_HOLD_URL = re.compile(rb"(?i)/|url|uri\b|path|route|endpoint|reverse|href")
 _URL_NAME = re.compile(r"(?i)url|uri|path|route|endpoint|api")
-_API_LITERAL = re.compile(rb"""["'`}]/api/\w""")
+_API_LITERAL = re.compile(rb"""["'`}]/?api/\w""")
 _NOT_SENDING = re.compile(
     r"(?i)^(to|assert|expect|mock|is|has|on|it$|test|describe|log|print)|with$|includes|contains|match|replace|equal"
-    r"|route|intercept|prefix|join|format|error|warn|info|debug|mapping|handle|wait|strip|split|use$|mount|path"
+    r"|route|intercept|prefix|join|format|error|warn|info|debug|mapping|handle|wait|strip|split|use$|mount|path|created"
 )
 _URL_FIELD = re.compile(rb"\b(?:url|endpoint|path)\s*:\s*[\"'`]")
 _OPEN_CALL = re.compile(rb"([\w$]+)(?:<[^()]*>)?\([^()]*$")
@@ -38,6 +42,7 @@ _SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
 _URL_MAKERS = {
     "python": ("reverse", "reverse_lazy", "resolve_url", "redirect", "url_for", "url_path_for"),
     "php": ("route", "to_route", "signedRoute", "temporarySignedRoute", "generateUrl", "redirectToRoute", "generate"),
+    "csharp": ("RedirectToAction", "RedirectToPage", "Action"),
     **dict.fromkeys(_SCRIPTS, ("route",)),
 }
 _RAILS_HELPER = re.compile(r"(\w+)_(?:path|url)")
@@ -47,10 +52,12 @@ _LEADING_VERB = re.compile(rb"(?i)\b(get|post|put|patch|delete)(?:json)?[ (]\s*$
 
 def find(source: Source) -> Iterator[Request]:
     """Yield the requests of a file of code."""
+    if source.holds(b"'msw'", b'"msw"', b"routes.draw"):  # what looks like a request registers a route or a mock
+        return
     for call in source.calls_matching(_may_request):
-        if _MAY_HOLD_URL.search(call.written_arguments) or _is_client(call):
+        if _MAY_HOLD_URL.search(call.written_arguments) or _is_client(source, call):
             yield from _requests_of_call(source, call)
-    if source.holds(b"/api/"):
+    if source.holds(b"/api/", b"'api/", b'"api/'):
         yield from _through_any_call(source)
     if source.language in _SCRIPTS:
         yield from _described(source)
@@ -63,12 +70,13 @@ def _may_request(name: str) -> bool:
     return bool(_VERB.fullmatch(name) or _REQUESTER.fullmatch(name)) and not is_test_double
 
 
-def _is_client(call: Call) -> bool:
+def _is_client(source: Source, call: Call) -> bool:
     """Tell whether a call looks like a client's, so that even a word without a slash is a URL."""
     if call.name in ("fetch", "$fetch", "useFetch", "axios", "ky"):
         return call.site.receiver in ("", "window")  # `fetch` also reads a key of a map
     is_verb = _VERB.fullmatch(call.name) is not None
-    return is_verb and call.written_arguments[1:2] in b"\"'`" and bool(_CLIENT.search(call.site.receiver[-30:]))
+    is_client = _CLIENT.search(call.site.receiver[-30:]) or (source.is_test and call.site.receiver == "$this")
+    return is_verb and call.written_arguments[1:2] in b"\"'`" and bool(is_client)
 
 
 def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
@@ -84,12 +92,24 @@ def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
         return
     if call.name in ("uri", "url") and call.previous:
         method = _method_of_builder(call)
-    for request in requests_in(source, term, method, is_client=_is_client(call)):
+    for request in requests_in(source, term, method, is_client=_is_client(source, call)):
         is_written_here = call.start <= source.offset_of(request.line + 1) and request.line <= source.line_at(call.end)
         is_page = call.name in _PAGE_CALLS and not call.previous
         may_have_base = source.language in _SCRIPTS and not source.is_test and not is_page and call.name != "fetch"
         line = request.line if is_written_here else call.line
-        yield request._replace(line=line, is_page=is_page, may_have_base=may_have_base)
+        # A unit test makes a request for "/" when the path does not matter.
+        if not (source.is_test and call.name.endswith(("Request", "WithContext")) and request.url.literal == "/"):
+            sure = not _only_names_the_url(source, call)
+            yield request._replace(line=line, sure=sure, is_page=is_page, may_have_base=may_have_base)
+
+
+def _only_names_the_url(source: Source, call: Call) -> bool:
+    """Tell whether a call makes a URL that is not asked for here, as in `new URI(…)` or `assert_redirected_to …`."""
+    if call.name in ("URI", "Uri"):
+        return True
+    before = source.data[source.offset_of(call.line) : call.start][-200:]
+    is_sent = _VERB.fullmatch(call.name) or _REQUESTER.fullmatch(call.name) or _LEADING_VERB.search(before)
+    return source.is_test and (call.name == "redirect_to" or (not is_sent and _EXPECTATION.search(before) is not None))
 
 
 def _method_of_builder(call: Call) -> str:
@@ -105,6 +125,8 @@ def method_of_call(source: Source, call: Term) -> str:
     """Return the method that a call's name, arguments or options give."""
     if verb := _VERB.fullmatch(call.text):
         return "DELETE" if verb[1].lower() == "del" else verb[1].upper()
+    if hook := _CHANGING_HOOK.fullmatch(call.text):
+        return "DELETE" if hook[1] else "WRITE"
     arguments = [
         source.followed(item) if item.kind == "name" and item is not call.at(0) else item for item in call.items
     ]
@@ -145,7 +167,8 @@ def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> 
 def _unwrapped(source: Source, argument: Term) -> Term:
     """Return the URL inside a call that only completes it, such as `new URL(path, base)` or `apiUrl(path)`."""
     value = source.followed(argument)
-    if value.kind == "call" and not _route_name(source, value) and re.search("(?i)ur[li]|^(parse|create)$", value.text):
+    is_maker = value.kind == "call" and re.search("(?i)ur[li]|endpoint|^(parse|create)$", value.text)
+    if is_maker and not _route_name(source, value):
         inner = [item for item in value.positional if "/" in written(source.inlined(item))]
         if inner and value.receiver.kind == "name" and value.receiver.text[:1] != "U":
             return Term("join", start=inner[0].start, parts=(NOTHING, inner[0]))  # the object adds its own path
@@ -211,7 +234,8 @@ def _named(source: Source) -> Iterator[Request]:
     )
     for call in calls:
         if name := _route_name(source, call.term):
-            yield Request(call.line, method_near(source.data, call.start), NOTHING, name)
+            sure = not _only_names_the_url(source, call)
+            yield Request(call.line, method_near(source.data, call.start), NOTHING, name, sure)
 
 
 def _route_name(source: Source, term: Term) -> str:
@@ -221,9 +245,23 @@ def _route_name(source: Source, term: Term) -> str:
         return helper[1] if helper else ""
     if term.kind != "call" or term.text not in _URL_MAKERS.get(source.language, ()):
         return ""
+    if source.language == "csharp":
+        return _action_name(source, term)
     reads_parameter = term.text == "route" and "request" in term.receiver.text.lower()
-    name = term.at(0).literal
+    name = term.at(0).literal or term.option_text("viewname", "endpoint")
     return name if re.fullmatch(r"[\w:.-]+", name) and not reads_parameter else ""
+
+
+def _action_name(source: Source, call: Term) -> str:
+    """Return "Books.Edit" for ASP.NET's `RedirectToAction(nameof(Edit))` in `BooksController`, or a page's path."""
+    first = call.at(0)
+    action = first.at(0).last_name if first.text == "nameof" else first.literal
+    if call.text == "RedirectToPage":
+        return action
+    around = source.symbol_at(call.start)
+    own = source.owner(around) if around else None
+    controller = call.at(1).literal or (own.name.removesuffix("Controller") if own else "")
+    return f"{controller}.{action}" if action else ""
 
 
 def method_near(data: bytes, offset: int) -> str:
@@ -235,7 +273,8 @@ def method_near(data: bytes, offset: int) -> str:
     statement = before + re.split(rb"(?<![,({])\n", after, maxsplit=1)[0]
     if option := _METHOD_OPTION.search(statement):
         return option[1].decode().upper()
-    if re.search(rb"button_to|form_(with|for|tag)|\burl: ", before):
+    is_url_of_form = re.search(rb"\burl: $", before) and b"form" in data[max(0, offset - 200) : offset]
+    if is_url_of_form or re.search(rb"button_to|form_(with|for|tag)", before):
         return "WRITE"
     return "GET" if re.search(rb"(?i)link|redirect|visit|href", before) else ""
 

@@ -81,7 +81,7 @@ class Use(NamedTuple):
     space: str
     key: Term
     line: int
-    kind: str  # of the link: "event", "job", "rpc", "template" or "setting"
+    kind: str  # of the link: "event", "job", "rpc", "template", "context" or "setting"
     detail: str = ""
 
 

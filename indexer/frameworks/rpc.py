@@ -49,13 +49,14 @@ _GRPC_PARAMETERS = re.compile(r"\(\w+ context\.Context,\s+\w+ \*(?:\w+\.\w+|conn
 
 def find(source: Source) -> Iterator[Row]:
     """Yield the remote calls of a file of code, and the definitions that answer them."""
+    is_generated = source.holds(b"protoc-gen-")  # such a file holds only stubs
     if source.holds(b"gql", b"raphql", b"GraphQL"):
         yield from _operations(source)
     if source.language in _SCRIPTS:
         yield from _client_calls(source)
-    if source.holds(b"grpc", b"Grpc", b"connectrpc", b"_pb", b'pb"', b"pb."):
+    if not is_generated and source.holds(b"grpc", b"Grpc", b"connect", b"_pb", b'pb"', b"pb.", b"ServiceClient"):
         yield from _stub_calls(source)
-    if not source.is_test:
+    if not source.is_test and not is_generated:
         yield from _resolvers(source)
         yield from _procedures(source)
         yield from _services(source)
@@ -187,4 +188,5 @@ def _service_method(source: Source, method: Symbol) -> Iterator[Offer]:
     elif _GRPC_SERVICE.search(head) or (
         method.kind == "method" and _GRPC_PARAMETERS.fullmatch(source.scope_rows[method.number].params or "")
     ):
-        yield Offer("service", _camel(method.name), method.line, source.place(method))
+        detail = "connect" if "connect.Request" in source.head(method) else ""
+        yield Offer("service", _camel(method.name), method.line, source.place(method), detail)

@@ -8,13 +8,13 @@ from .source import Source
 from .terms import NOTHING, Term, text
 
 _ENVIRONMENT_READ = re.compile(
-    rb"""(?:env|ENV|Env|environ|EnvironmentVariable)(?:\.([A-Z][A-Z\d_]{2,})\b"""
-    rb"""|(?:\.get|\.fetch|\.str|\.bool|\.int|\.list|::var)?[(\[]\s*["']([A-Z][A-Z\d_]{2,})["'])"""
+    rb"""(?:env|ENV|Env|environ|EnvironmentVariable|onfig(?:uration)?Service)(?:\.([A-Z][A-Z\d_]{2,})\b"""
+    rb"""|(?:\.get(?:OrThrow)?(?:<\w+>)?|\.fetch|\.str|\.bool|\.int|\.list|::var)?[(\[]\s*["']([A-Z][A-Z\d_]{2,})["'])"""
 )
 # Each language's way to read a key of the application's configuration, with a word that a file must hold.
 _SPRING = (b"${", re.compile(rb'"\\?\$\{([a-z][\w.-]+)[:}]'))
 _KEY_READS = {
-    "python": (b"settings.", re.compile(rb"settings\.([A-Z][A-Z\d_]{2,})\b(?! =[^=])")),
+    "python": (b"settings.", re.compile(rb"settings\.([A-Z][A-Z\d_]{2,})\b")),
     "php": (b"config(", re.compile(rb"""config\(["']([\w-]+\.[\w.-]+)["']""")),
     "java": _SPRING,
     "kotlin": _SPRING,
@@ -26,6 +26,8 @@ _ENVIRONMENT_FILE = re.compile(
 )
 _ENVIRONMENT_LINE = re.compile(rb"^[ \t]*(?:- |export |ENV |# ?)?([A-Z][A-Z\d_]{2,})(?:=|: )", re.MULTILINE)
 _CONFIGURATION_FILE = re.compile(r"(^|/)(application[\w-]*\.(ya?ml|properties)|appsettings[\w.]*\.json|config\.ya?ml)$")
+_COMMENT_LINE = re.compile(rb"[ \t]*(?://|/?\*|#(?!\[))")
+_ASSIGNMENT = re.compile(rb"\]? =[^=]")
 _PROPERTY = re.compile(rb"^([a-z][\w.-]+)\s*=", re.MULTILINE)
 _SETTINGS_MODULE = re.compile(r"(^|/)(\w*settings|settings/\w+)\.py$")
 _LARAVEL_CONFIGURATION = re.compile(r"(?i)(?:^|/)config/([\w-]+)\.php$")
@@ -35,11 +37,11 @@ def find_in_code(source: Source) -> Iterator[Row]:
     """Yield the settings that a file of code reads, and those that it declares."""
     if source.is_test:
         return
-    if source.holds(b"env", b"ENV", b"Env"):
-        for found in _ENVIRONMENT_READ.finditer(source.data):
+    if source.holds(b"env", b"ENV", b"Env", b"onfigService", b"onfigurationService"):
+        for found in _reads(source, _ENVIRONMENT_READ):
             yield Use("environment", text((found[1] or found[2]).decode()), source.line_at(found.start()), "setting")
     word, pattern = _KEY_READS.get(source.language, (b"", None))
-    for found in pattern.finditer(source.data) if pattern and source.holds(word) else ():
+    for found in _reads(source, pattern) if pattern and source.holds(word) else ():
         yield Use("setting", text(found[1].decode().replace(":", ".")), source.line_at(found.start()), "setting")
     if _SETTINGS_MODULE.search(source.path):
         for symbol in source.symbols:
@@ -48,6 +50,14 @@ def find_in_code(source: Source) -> Iterator[Row]:
     elif file := _LARAVEL_CONFIGURATION.search(source.path):
         returned = re.search(rb"^return ", source.data, re.MULTILINE)
         yield from _array_keys(source, file[1], source.reader.expression(returned.end()) if returned else NOTHING)
+
+
+def _reads(source: Source, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+    """Yield the matches of a pattern, except those in a comment and those that are assigned to."""
+    for found in pattern.finditer(source.data):
+        line_start = source.offset_of(source.line_at(found.start()))
+        if not _COMMENT_LINE.match(source.data, line_start) and not _ASSIGNMENT.match(source.data, found.end()):
+            yield found
 
 
 def _array_keys(source: Source, prefix: str, array: Term) -> Iterator[Offer]:

@@ -33,7 +33,7 @@ class Call:
 
     def __init__(self, source: Source, site: CallSite) -> None:
         self._source = source
-        self.site = site
+        self.site = site._replace(receiver=site.receiver.removesuffix("::"))  # Rust keeps this sign
         self.name, self.start, self.line = site.name, site.start, site.line
         self.end = site.opens + site.length if site.opens else site.start + len(site.name)
 

@@ -13,6 +13,7 @@ _TEMPLATE_FILE = re.compile(rb"""\.(?:%b)["'`]""" % TEMPLATE_ENDINGS.encode())
 _QUOTED_PATH = re.compile(rb"""["'`]([\w@./-]+)$""")
 _RENDERERS = (
     "render",
+    "Render",
     "view",
     "View",
     "PartialView",

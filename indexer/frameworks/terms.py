@@ -25,6 +25,7 @@ Kind = Literal[
     "other",  # anything that cannot be read
 ]
 HOLE = "\0"  # stands in a string for a part that cannot be read
+_COMPLETES_A_PATH = re.compile(r"(?i)(ur[li]|endpoint|apipath|routepath|basepath)(_?for)?$|^api$")
 _LAST_NAME = re.compile(r"([\w$]+[?!]?)(?:::class(?:\.java)?|\.class|\.name|\.value|\.rawValue)?$")
 
 
@@ -119,6 +120,14 @@ def written(term: Term) -> str:
     if term.kind == "join":
         return "".join(written(part) for part in term.parts)
     return term.text if term.kind == "text" else HOLE
+
+
+def completed_path(term: Term) -> Term | None:
+    """Return the path in a call that puts a base before it, such as `endpointFor("api/users")`."""
+    if term.kind != "call" or not _COMPLETES_A_PATH.search(term.text):
+        return None
+    spelt = written(term.at(0))
+    return term.at(0) if "/" in spelt and "//" not in spelt else None
 
 
 def last_piece(url: Term) -> int:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Snapshot, Symbol, file_symbol
 from ..frameworks.handlers import is_inline_handler
 from ..frameworks.rows import LinkRows, file_stem, offer_key, unpack
-from ..frameworks.terms import NOTHING, Term
+from ..frameworks.terms import NOTHING, Term, completed_path
 from ..languages.shared.rows import CALL_SIGN, PackedRows, ScopeRow
 from ..languages.shared.scopes import Scope
 from ..text.roles import role_of
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 UNKNOWN = "{*"  # opens the placeholder for a part of a string that cannot be read
 _MOST_STEPS = 48
-_MOST_WRAPPERS = 8
 _MOST_FILES_TO_GUESS_FROM = 8
+_OWN_OBJECT = ("$this", "this", "self")
 _CLASS_SUFFIX = re.compile(r"::class(\.java)?$|\.class$")
 
 
@@ -93,7 +93,7 @@ class Names:
         if term.kind == "module":
             return self._template(path, term.text)
         if term.kind == "member" and term.parts and term.parts[0].kind == "module":
-            return self._in_file(path, term.parts[0].text, term.text)
+            return self._action(path, term.parts[0].text, term.text)
         owner = self.definition(path, term.parts[0]) if term.kind == "member" and term.parts else None
         if owner and owner.symbol.kind in TYPE_KINDS:
             member = self.member(owner.symbol, term.text)
@@ -124,11 +124,20 @@ class Names:
         paths = [other for other in self.snapshot.defining(offer_key("template", stem)) if other.endswith(ending)]
         return Found(file_symbol(nearest(path, paths)[0])) if paths else None
 
-    def _in_file(self, path: str, ending: str, name: str) -> Found | None:
-        """Return the definition of a name in the file whose path ends so. Of several files, the nearest counts."""
-        paths = [other for other in self.snapshot.defining(name) if f"/{other}".endswith(f"/{ending}")]
-        symbol = self.own_member(file_symbol(nearest(path, paths)[0]), name) if paths else None
-        return Found(symbol) if symbol else None
+    def _action(self, path: str, ending: str, name: str) -> Found | None:
+        """Return an action of the Rails controller whose path ends so. It may be inherited, or be only a view."""
+        class_name = file_stem(ending).title().replace("_", "")
+        candidates = {*self.snapshot.defining(name), *self.snapshot.defining(class_name)}
+        paths = sorted(other for other in candidates if f"/{other}".endswith(f"/{ending}"))
+        if not paths:
+            return None
+        file = file_symbol(nearest(path, paths)[0])
+        controller = self.own_member(file, class_name)
+        action = self.own_member(file, name) or (self.member(controller, name) if controller else None)
+        if action and action.name == name:
+            return Found(action)
+        folder = ending.removeprefix("controllers/").removesuffix("_controller.rb")
+        return self._template(path, f"views/{folder}/{name}.html.erb")
 
     def _named(self, path: str, term: Term) -> Found | None:
         """Guess by the last name: it means a definition of this file, or the only one in the product."""
@@ -151,28 +160,44 @@ class Names:
 
     def handlers(self, path: str, term: Term) -> list[Found]:
         """Return the definitions that an argument passes, also as `guarded(show)`, `make(db)` or `View.as_view()`."""
-        for _ in range(_MOST_WRAPPERS):
-            if term.kind != "call":
-                found = self.definition(path, term)
-                return self._implemented(found) if found else []
-            last = term.at(-1)
-            if last.kind == "call" and (inner := self._passed_through(path, last)):
-                return self._implemented(inner)
-            parts = (term.receiver,) if term.text == "bind" else (last, term.receiver, term)
-            for part in parts:
-                found = self.definition(path, part) if part is term or part.kind != "call" else None
-                kinds = CALLABLE_KINDS if part is last else {*CALLABLE_KINDS, "class"}
-                if found and found.symbol.kind in kinds and (found.certain or part is not last or not self.binds):
-                    return self._implemented(found)
-            term = last
-        return []
+        if term.kind == "call":
+            found = self._wrapped(path, term) or self._maker(path, term)
+        else:
+            found = self.definition(path, term)
+        return self._implemented(found) if found else []
 
-    def _passed_through(self, path: str, call: Term) -> Found | None:
-        """Return the function at the heart of several wrappers, as in `logged(guarded(show))`."""
-        while call.kind == "call":
-            call = call.at(-1)
-        found = self.definition(path, call)
-        return found if found and found.certain and found.symbol.kind in CALLABLE_KINDS else None
+    def _wrapped(self, path: str, term: Term) -> Found | None:
+        """Return the function inside wrappers, as in `logged(guarded(show, "admin"))` or `show.bind(this)`."""
+        if term.kind != "call":
+            found = self.definition(path, term)
+            return found if found and found.symbol.kind in CALLABLE_KINDS else None
+        inner = [term.receiver] if term.text == "bind" else term.positional[::-1]
+        functions = [found for part in inner if (found := self._wrapped(path, part))]
+        return max(functions, key=lambda found: found.certain, default=None)
+
+    def _maker(self, path: str, call: Term) -> Found | None:
+        """Return the function or class that makes a handler, as in `make(db)` and `cached(View.as_view())`."""
+        if call.text == "bind":
+            return None
+        last = call.at(-1)
+        if last.kind == "call" and last.text == "as_view":
+            return self._maker(path, last)
+        for part in (call.receiver,) if call.text == "as_view" else (call, call.receiver):
+            is_named = part is call or (part.kind != "call" and part.last_name not in _OWN_OBJECT)
+            found = self.definition(path, part) if is_named else None
+            if found and found.symbol.kind in (*CALLABLE_KINDS, "class"):
+                may_wrap = any(self._may_be_function(path, argument) for argument in call.positional)
+                return found._replace(certain=found.certain and not may_wrap)
+        return self._maker(path, last) if last.kind == "call" else None
+
+    def _may_be_function(self, path: str, argument: Term) -> bool:
+        """Tell whether an argument such as `users.show` cannot be bound, but is named like a function."""
+        name = argument.last_name
+        if argument.kind != "name" or name == argument.text or self.definition(path, argument):
+            return False
+        paths = self.snapshot.defining(name)[:_MOST_FILES_TO_GUESS_FROM]
+        symbols = (symbol for other in paths for symbol in self.snapshot.facts(other).symbols)
+        return any(symbol.name == name and symbol.kind in CALLABLE_KINDS for symbol in symbols)
 
     def _implemented(self, found: Found) -> list[Found]:
         """Return the definitions that run when a method without a body is called."""
@@ -192,6 +217,10 @@ class Names:
         path, term = written
         if term.kind == "text":
             yield term.text
+            return
+        if completed := completed_path(term):
+            yield UNKNOWN + term.text + "}"
+            yield from self._pieces(Written(path, completed), steps_left)
             return
         if term.kind == "join":
             for part in term.parts:
@@ -238,8 +267,8 @@ class BoundNames(Names):
         value = self.binder.evaluate_text(name, file, term.start)
         if isinstance(value, Named | Module | Instance):
             return value
-        as_type = self.binder.evaluate_text(name, file, term.start, "type")
-        return as_type if isinstance(as_type, Named) else value
+        others = (self.binder.evaluate_text(name, file, term.start, want) for want in ("type", "call"))
+        return next((other for other in others if isinstance(other, Named)), value)
 
     def scope(self, symbol: Symbol) -> Scope | None:
         """Return the scope of a definition."""
@@ -252,9 +281,15 @@ class BoundNames(Names):
             value = self.binder.exported(value, value.file.rules.default_export, "value")
         if isinstance(value, Named) and value.scopes[-1].symbol:
             return Found(value.scopes[-1].symbol)
-        if isinstance(value, Instance) and term.text in ("$this", "this", "self") and value.type.symbol:
+        if isinstance(value, Instance) and term.text in _OWN_OBJECT and value.type.symbol:
             return Found(value.type.symbol)
         is_qualified = term.kind == "member" or (term.kind == "name" and term.text != term.last_name)
+        if term.text == f"this.{term.last_name}" and not isinstance(
+            value, Foreign | Instance
+        ):  # Vue merges `methods` into `this`
+            method = self.own_member(file_symbol(path), term.last_name)
+            if method and method.kind == "method":
+                return Found(method)
         if term.last_name.endswith("Controller"):  # a string names it without its namespace
             guess = super()._named(path, term)
             return guess._replace(certain=True) if guess else None
@@ -288,6 +323,16 @@ class BoundNames(Names):
             value = source.returned(scope)
         else:
             value = source.value_at(scope.named) if scope.kind in VALUE_KINDS else None
+        return Written(source.path, value) if value else None
+
+    def field_value(self, path: str, name: Term) -> Written | None:
+        """Return what a class assigns to the field in a name such as `this.api.router`."""
+        owner, dot, field = name.text.rpartition(".")
+        instance = self.meaning(path, name._replace(text=owner)) if dot else None
+        if not isinstance(instance, Instance):
+            return None
+        source = self.source(instance.type.file.path)
+        value = source.value_of(Term("name", f"this.{field}", instance.type.end - 1))
         return Written(source.path, value) if value else None
 
     def _table_entry(self, path: str, term: Term) -> Written | None:

@@ -125,7 +125,8 @@ class Prefixes:
             return Written(path, value)
         if declaration is not None:
             return Router(path, declaration)
-        return self._from_definition(path, name) or self._from_module(path, name) or self._imported(path, name)
+        defined = self._from_definition(path, name) or self._names.field_value(path, name)
+        return defined or self._from_module(path, name) or self._imported(path, name)
 
     def _from_definition(self, path: str, term: Term) -> Written | Router | None:
         found = self._names.definition(path, term)

@@ -36,6 +36,10 @@
   left: (member_expression object: (_) @_exports property: (_) @name)
   right: [(call_expression) (new_expression) (object) (array) (string) (number)] @value
   (#any-of? @_exports "exports" "module.exports")) @def.variable))
+(program (expression_statement (assignment_expression
+  left: (member_expression property: (_) @name) @_exports
+  right: (new_expression) @value
+  (#eq? @_exports "module.exports")) @def.variable))
 (export_statement declaration: (_ (variable_declarator
   name: (object_pattern [(shorthand_property_identifier_pattern) @name @key @def.variable
                          (pair_pattern key: (property_identifier) @key value: (identifier) @name) @def.variable])

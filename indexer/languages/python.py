@@ -111,7 +111,11 @@ def _is_package(project: Project, folder: str) -> bool:
 @remembered
 def _import_root(project: Project, folder: str, top_module: str) -> str | None:
     """Return the folder from which code in `folder` imports a top-level module, or None if that is a library."""
-    outer_folders = [outer for outer in upwards(folder + "/") if not outer or not _is_package(project, outer)]
+    outer_folders = [
+        outer
+        for outer in upwards(folder + "/")
+        if not outer or not _is_package(project, outer) or join(outer, "manage.py") in project.paths  # Django's root
+    ]
     if top_module in sys.stdlib_module_names:
         # Only a file beside a script hides a module of the standard library.
         is_hidden = folder in outer_folders and _module(project, join(folder, top_module)) in project.paths

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...facts import CALLABLE_KINDS, Symbol
-from ..rows import METHODS, Mount, Request, Row
+from ..rows import METHODS, Mount, Request, RouteRow, Row
 from ..source import Source
 from ..terms import NOTHING, THIS_FILE, Term, path_join, text
 from .common import decorated, method_of, methods_in
@@ -23,12 +23,14 @@ WORDS = (
     b"[Get",
     b"[Post",
     b"GlobalPrefix",
+    b"enableVersioning",
 )
 _VERB = "|".join((*METHODS, *(method.title() for method in METHODS)))
 _MAPPINGS = re.compile(rf"({_VERB}|Request)(Mapping|Exchange)?|Route|All")
 _PREFIXES = ("RequestMapping", "Controller", "JsonController", "Path", "Route", "HttpExchange", "FeignClient")
 _NEST_APPLICATION = Term("global", "nestjs")
 _LEADING_AT = re.compile(rb"(?:^|[ \t])@(?=[A-Z])", re.MULTILINE)
+_NEST_DEFAULT_VERSION = Term("global", "nestjs default version")
 _CLIENTS = ("FeignClient", "RegisterRestClient", "Client", "HttpExchange", "RestApi")
 
 
@@ -39,8 +41,8 @@ def find(source: Source) -> Iterator[Row]:
         is_of_asp_net = source.language == "csharp" and term.text == "Route"
         if (symbol.kind in CALLABLE_KINDS or is_invokable) and term.text != "Request" and not is_of_asp_net:
             yield from _mapping(source, term, symbol)
-    for call in source.calls(("setGlobalPrefix",)):
-        yield Mount(NOTHING, _NEST_APPLICATION, call.term.at(0))
+    if source.holds(b"setGlobalPrefix", b"enableVersioning"):
+        yield from _nest_prefixes(source)
     for owner in source.symbols if source.holds(b"Controller") else ():
         if owner.kind == "class" and "implements" in source.head(owner):
             yield from _implemented(source, owner)
@@ -52,6 +54,8 @@ def _paths(annotation: Term | None) -> Sequence[Term]:
     if annotation.text == "FeignClient":
         return [annotation.option("path") or text("")]
     path = annotation.option("value", "path", "uri") or (annotation.at(0) if annotation.positional else text(""))
+    if path.option("version", "host"):  # NestJS's options, without a path
+        return [text("")]
     return [item.parts[0] if item.kind == "pair" else item for item in path.each()] or [text("")]
 
 
@@ -85,10 +89,38 @@ def _mapping(source: Source, term: Term, symbol: Symbol) -> Iterator[Row]:
             url = path_join([start, path])
             if is_retrofit or term.text.endswith("Exchange") or _named(around, *_CLIENTS):
                 yield Request(source.line_at(term.start), methods[0] if methods else "", source.inlined(url))
+            elif source.holds(b"@nestjs/"):
+                yield from _in_nest_versions(source, decorated(source, term, symbol, methods, url), symbol, prefix)
             else:
-                row = decorated(source, term, symbol, methods, url)
-                router = _NEST_APPLICATION if source.holds(b"@nestjs/") else source.place(owner)
-                yield row._replace(router=router, name=name)
+                yield decorated(source, term, symbol, methods, url)._replace(router=source.place(owner), name=name)
+
+
+def _nest_prefixes(source: Source) -> Iterator[Mount]:
+    """Mount all the routes of NestJS under the global prefix, and those without a version under the default one."""
+    for call in source.calls(("setGlobalPrefix",)):
+        yield Mount(NOTHING, _NEST_APPLICATION, call.term.at(0))
+    defaults: list[Term] = []
+    for call in source.calls(("enableVersioning",)):
+        kind, default = call.term.option("type"), call.term.option("defaultVersion")
+        if default and (kind is None or kind.last_name == "URI"):
+            defaults += default.each()
+    for version in defaults or [NOTHING]:
+        yield Mount(_NEST_APPLICATION, _NEST_DEFAULT_VERSION, _version_segment(version))
+
+
+def _in_nest_versions(source: Source, route: RouteRow, handler: Symbol, controller: Term | None) -> Iterator[RouteRow]:
+    """Yield a route of NestJS under each version that its handler or its controller names."""
+    own = _named(source.annotations(handler), "Version")
+    versions = own.at(0) if own else controller and controller.option("version")
+    if versions is None:
+        yield route._replace(router=_NEST_DEFAULT_VERSION)
+        return
+    for version in versions.each():
+        yield route._replace(router=_NEST_APPLICATION, path=path_join([_version_segment(version), route.path]))
+
+
+def _version_segment(version: Term) -> Term:
+    return text(f"v{version.literal}" if version.literal else "")
 
 
 def _implemented(source: Source, controller: Symbol) -> Iterator[Mount]:

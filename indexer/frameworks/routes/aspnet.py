@@ -1,4 +1,4 @@
-"""Find the routes of ASP.NET: controllers with attributes or by convention, and minimal APIs."""
+"""Find the routes of ASP.NET: controllers with attributes or by convention, Razor Pages and minimal APIs."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,8 @@ from ..terms import Term, text
 from .common import method_of, registered
 
 _MAPS = tuple(f"Map{method.title()}" for method in METHODS)
+_PAGE_MODEL = re.compile(r"(?:^|/)(?:Areas(/\w+)/)?Pages(/.+)\.cshtml\.cs$")
+_PAGE_HANDLER = re.compile(r"On(Get|Post|Put|Delete)(\w*?)(?:Async)?")
 
 
 def find(source: Source) -> Iterator[Row]:
@@ -19,6 +21,8 @@ def find(source: Source) -> Iterator[Row]:
             for action in source.members(controller):
                 if action.kind == "method" and "public" in source.head(action):
                     yield from _action(source, controller, action)
+    if page := _PAGE_MODEL.search(source.path):
+        yield from _page_handlers(source, area=page[1] or "", page=page[2])
     for call in source.calls(("MapGroup",)):
         yield Group(call.start, call.term.at(0), call.router(("MapGroup",)))
     for call in source.calls(_MAPS):
@@ -27,6 +31,16 @@ def find(source: Source) -> Iterator[Row]:
             path, handler = text(handler.literal), path
         row = registered(source, call, method_of(call.name.removeprefix("Map")), path, handler)
         yield row._replace(router=call.router(("MapGroup",)))
+
+
+def _page_handlers(source: Source, area: str, page: str) -> Iterator[RouteRow]:
+    """Yield the routes of a Razor page's `OnGet` and the like. `OnPostSave` is asked for as `?handler=Save`."""
+    for symbol in source.symbols:
+        if found := _PAGE_HANDLER.fullmatch(symbol.name):
+            query = f"?handler={found[2]}" if found[2] else ""
+            for url in dict.fromkeys([page, page.removesuffix("/Index") or "/"]):
+                path, handler = text(area + url + query), source.place(symbol)
+                yield RouteRow(symbol.line, symbol.line, method_of(found[1]), path, handler, name=page + query)
 
 
 def _action(source: Source, controller: Symbol, action: Symbol) -> Iterator[RouteRow]:

@@ -40,12 +40,13 @@ def _patterns(source: Source) -> Iterator[Row]:
     including: list[Call] = []
     for call in source.calls(("path", "re_path", "url")):
         term = call.term
-        view = term.option("view") or term.at(1)
+        view = _view(call)
         if call.site.receiver not in ("", "urls") or view.kind not in ("name", "call", "function", "member"):
             continue
         including = [outer for outer in including if outer.end > call.start]
-        router = Term("call", "include", including[-1].term.at(1).start) if including else _list_around(source, call)
-        path = term.at(0).at(0) if term.at(0).kind == "call" else term.at(0)  # a path may be translated
+        router = Term("call", "include", _view(including[-1]).start) if including else _list_around(source, call)
+        path = term.option("route", "regex") or term.at(0)
+        path = path.at(0) if path.kind == "call" else path  # it may be translated
         if call.name != "path" and path.kind == "text":
             path = text(_from_regex(path.text))
         if view.last_name in ("include", "urls"):
@@ -53,6 +54,10 @@ def _patterns(source: Source) -> Iterator[Row]:
             yield Mount(router, _included(view), path)
         else:
             yield registered(source, call, (), path, view)._replace(router=router, name=term.option_text("name"))
+
+
+def _view(pattern: Call) -> Term:
+    return pattern.term.option("view") or pattern.term.at(1)
 
 
 def _list_around(source: Source, call: Call) -> Term:

@@ -48,6 +48,7 @@ def _url(found: re.Match[str]) -> str:
     """Return the URL of a file. Groups in brackets and `index` are left out, and `[id]` is a parameter."""
     segments = [part for part in found[found.lastindex or 0].split("/") if not re.fullmatch(r"\(.*\)|@.*|", part)]
     url = re.sub(r"/index(?=$|\.)", "", "/" + "/".join(segments))
+    url = re.sub(r"/_(\w+)", r"/{\1}", url) if found.string.endswith(".vue") else url  # Nuxt 2's `_id`
     url = re.sub(r"\[\[?\.\.\.(\w*)\]\]?", r"{*\1}", url)
     url = re.sub(r"\[\[(\w+)(=\w+)?\]\]", r":\1?", url)
     return re.sub(r"\[([\w-]+)(=\w+)?\]", r"{\1}", url) or "/"

@@ -62,11 +62,11 @@ def _drawn(source: Source) -> Iterator[RouteRow]:
         if call.name in ("resources", "resource"):
             for name in (item.literal for item in call.term.positional if item.literal):
                 inner = _resource(context, call, name)
-                yield from _resource_routes(call, inner)
+                yield from (row for route in _resource_routes(call, inner) for row in _with_optional_parts(route))
         elif call.name in _BLOCKS:
             inner = _scope(context, call)
         elif not call.site.receiver:
-            yield _route(source, call, context)
+            yield from _with_optional_parts(_route(source, call, context))
         block = call.term.at(-1)
         if block.kind == "function":
             contexts.append(inner._replace(end=source.function_ends[block.start]))
@@ -136,9 +136,16 @@ def _route(source: Source, call: Call, context: _Context) -> RouteRow:
     word = term.option_text("as") or ("root" if call.name == "root" else _word_of(path))
     words = (word, context.position.name) if context.names_first else (context.position.name, word)
     methods = ("GET",) if call.name == "root" else method_of(call.name) or methods_in(source, term.option("via"))
-    url = re.sub(r"\(/:(\w+)\)", r"/:\1?", context.position.below(path, "").path).replace("(.:format)", "")
+    url = context.position.below(path, "").path
     handler = _action(context, controller, action)
     return RouteRow(call.line, call.line, methods, text(url), handler, name=_helper(*words) if word else "")
+
+
+def _with_optional_parts(route: RouteRow) -> Iterator[RouteRow]:
+    """Yield a route without and with the parts of its path that stand in brackets. One at the end gets a `?`."""
+    url = re.sub(r"(?:\(/|/\():(\w+)\)$", r"/:\1?", route.path.text.replace("(.:format)", ""))
+    for form in dict.fromkeys([re.sub(r"\((?:[^()]|\([^()]*\))*\)", "", url), re.sub("[()]", "", url)]):
+        yield route._replace(path=text(form))
 
 
 def _word_of(path: str) -> str:
@@ -149,4 +156,5 @@ def _word_of(path: str) -> str:
 def _action(context: _Context, controller: str, action: str) -> Term:
     """Return the term of an action, in the file in which Rails looks for its controller."""
     folder = "" if controller.startswith("/") else context.module
-    return member(Term("module", f"controllers/{folder}/{controller}_controller.rb".replace("//", "/")), action)
+    name = f"{folder}/{controller.lstrip('/')}".strip("/")  # a namespace is also the controller of its bare routes
+    return member(Term("module", f"controllers/{name}_controller.rb"), action)

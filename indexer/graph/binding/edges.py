@@ -19,7 +19,7 @@ from .occurrences import Occurrence
 class Link(NamedTuple):
     """This is what joins the ends of an edge that no name joins."""
 
-    kind: str  # "http", "rpc", "event", "job", "template" or "setting"
+    kind: str  # "http", "rpc", "event", "job", "template", "context" or "setting"
     key: str  # such as `GET /users/{id}`
     line: int = 0  # where the target declares the key, if that is not at its own name
 

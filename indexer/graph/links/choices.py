@@ -63,6 +63,10 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
         return [candidate._replace(certain=is_one) for candidate in candidates]
     if use.space in ("setting", "environment"):  # each declaration is one of the same key
         return _declarations(path, candidates)
+    if use.space == "component":  # an offer says which file it imports, if it does
+        return [found for found in candidates if found.offer.detail in path]
+    if use.space == "helper" and use.detail == "bare" and not is_distinctive(use.key.text):  # it may be a variable
+        return _only([candidate._replace(certain=False) for candidate in candidates])
     if use.space == "procedure":
         router = use.detail.lower().removesuffix("s")
         named = [found for found in candidates if router in f"{found.path} {found.offer.detail}".lower()]
@@ -70,19 +74,26 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
     if use.space == "service":
         key = use.key.text
         is_declared = any(other.endswith(".proto") for other in names.snapshot.defining(key[:1].upper() + key[1:]))
-        return _only(
-            [candidate._replace(certain=is_distinctive(key)) for candidate in candidates] if is_declared else []
-        )
+        # A Connect handler often only passes the call on to the gRPC method of the same name.
+        entries = [candidate for candidate in candidates if candidate.offer.detail == "connect"] or candidates
+        return _only([entry._replace(certain=is_distinctive(key)) for entry in entries] if is_declared else [])
     return _only(candidates)
 
 
 def _declarations(path: str, candidates: list[Candidate]) -> list[Candidate]:
     """Return the nearest declarations of a setting. One in a file of containers may be meant for another program."""
+    if role_of(path) != "example":
+        candidates = [candidate for candidate in candidates if role_of(candidate.path) != "example"]
     own = [candidate for candidate in candidates if candidate.offer.detail != "container"]
     if not own:
         return _only([candidate._replace(certain=False) for candidate in candidates])
     near = nearest(path, [candidate.path for candidate in own])
-    return [candidate for candidate in own if candidate.path in near]
+    is_one_program = len({other.rpartition("/")[0] for other in near}) == 1
+    return [
+        candidate._replace(certain=is_one_program or path.startswith(candidate.path.rpartition("/")[0]))
+        for candidate in own
+        if candidate.path in near
+    ]
 
 
 def _only(candidates: list[Candidate]) -> list[Candidate]:
@@ -137,7 +148,7 @@ def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candida
     own_folder = path.rpartition("/")[0]
     preferences: list[Callable[[str], object]] = [
         lambda other: role_of(other) == role_of(path),
-        lambda other: re.search(rf"(^|/)(templates|views)/{tail}", other),
+        lambda other: re.search(rf"(^|/)(templates|views|Views/Shared|Pages/Shared)/{tail}", other),
         lambda other: other.rpartition("/")[0] == own_folder,
         lambda other: other in nearest(path, [candidate.path for candidate in found]),
         lambda other: other.rpartition("/")[2].count(".") == 1,
@@ -168,5 +179,5 @@ def named_in_markup(names: Names, path: str, use: Use, renderers: Callable[[str]
         )
     for other in paths:
         symbol = names.own_member(file_symbol(other), name)
-        if symbol and symbol.kind == "method":
+        if symbol and (symbol.kind == "method" or (symbol.kind == "function" and other == path)):
             yield Found(symbol, certain=use.space == "member" and len(paths) == 1)

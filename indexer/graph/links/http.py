@@ -20,7 +20,7 @@ from ...frameworks.rows import (
     url_words,
     use_key,
 )
-from ...frameworks.terms import THIS_FILE, last_piece
+from ...frameworks.terms import THIS_FILE, last_piece, written
 from ...text.roles import role_of
 from ..binding.edges import Edge, Link
 from ..names import Found, Names, nearest
@@ -29,6 +29,7 @@ from .keyed import Keyed
 from .urls import Fit, Pattern, fit, request_pattern, route_pattern
 
 _MOST_POSSIBLE = 4  # a request that fits more routes equally well says nothing
+_BROWSER_LANGUAGES = ("javascript", "typescript", "tsx", "vue", "svelte", "astro", "html", "")
 
 
 class _Match(NamedTuple):
@@ -136,7 +137,7 @@ class Http:
     def _fits(self, path: str, request: Request) -> dict[Served, Fit]:
         """Return the routes whose path a request's URL matches, each with how well it does."""
         is_request = self._by_last_word and not self._is_registration(path, request)
-        asked = request_pattern(self._names.string(path, request.url)) if is_request else None
+        asked = self._asked(path, request) if is_request else None
         if asked is None:
             return {}
         fits: dict[Served, Fit] = {}
@@ -147,6 +148,9 @@ class Http:
                 if found and (found.is_whole or pattern.is_open or not request.is_page):
                     fits[served] = found
         return fits
+
+    def _asked(self, path: str, request: Request) -> Pattern | None:
+        return request_pattern(self._names.string(path, request.url))
 
     def _is_registration(self, path: str, request: Request) -> bool:
         piece = last_piece(request.url)
@@ -171,9 +175,10 @@ class Http:
         ] or routes
         handlers = {served: self._handlers(served) for served in routes}
         distinct = {tuple(found) or served.row for served, found in handlers.items()}
-        if len(distinct) > _MOST_POSSIBLE:
+        if not routes or len(distinct) > _MOST_POSSIBLE:
             return
         origin = self._names.symbol_on(path, request.line)
+        is_likely = is_likely and not self._may_go_elsewhere(path, request, routes)
         for served, found in handlers.items():
             method = request.method.rstrip("?")
             has_other_method = request.method == "GET?" and served.row.methods and method not in served.row.methods
@@ -182,6 +187,28 @@ class Http:
             for handler in found:
                 for target in self._with_methods(handler.symbol, request.method):
                     yield Edge("calls", origin, request.line, target, is_certain and handler.certain, link=link)
+
+    def _may_go_elsewhere(self, path: str, request: Request, routes: list[Served]) -> bool:
+        """Tell whether a request that fits some routes may be meant for another server all the same."""
+        if role_of(path) == "source" and any(role_of(served.path) != "source" for served in routes):
+            return True
+        asked = None if request.name or request.is_page else self._asked(path, request)
+        if asked is None or role_of(path) == "test":
+            return False
+        language = self._snapshot.language(path)
+        is_on_server = language not in _BROWSER_LANGUAGES
+        if is_on_server and len(asked.words) < 2 and self._snapshot.language(routes[0].path) == language:
+            return asked.is_open or self._is_mostly_unserved(path)
+        return (is_on_server or asked.is_open or request.may_have_base) and self._is_mostly_unserved(path)
+
+    def _is_mostly_unserved(self, path: str) -> bool:
+        """Tell whether no route fits most of a file's URLs, as in the client of another party's service."""
+        requests = [
+            request
+            for request in self._names.rows(path).requests
+            if request.sure and not request.is_page and "/" in written(request.url)
+        ]
+        return 2 * sum(not self._match(path, request).routes for request in requests) > len(requests)
 
     def _handlers(self, served: Served) -> list[Found]:
         if queue := served.row.handler.literal:

@@ -218,7 +218,11 @@ class Keyed:
         if sent and awaited:
             is_alias = "type" in (sent.symbol.kind, awaited.symbol.kind) and sent.symbol.name == awaited.symbol.name
             is_same = sent.symbol == awaited.symbol or is_alias
-            return candidate._replace(certain=sent.certain and awaited.certain) if is_same else None
+            if is_same:
+                return candidate._replace(certain=sent.certain and awaited.certain)
+            # Services that talk over a broker each have their own copy of an event's type.
+            is_copy = sent.symbol.name == awaited.symbol.name and sent.symbol.name.endswith(("Event", "Message"))
+            return candidate._replace(certain=False) if is_copy and sent.symbol.kind in TYPE_KINDS else None
         return (
             candidate._replace(certain=False) if candidate.offer.detail != "type" and use.key.text == key.text else None
         )
@@ -247,7 +251,7 @@ class Keyed:
         else:
             for found in self._names.handlers(path, offer.target):
                 runner = self._runner(found.symbol) if offer.space == "message" else None
-                is_data = found.symbol.kind in VALUE_KINDS and offer.space in ("message", "signal")
+                is_data = found.symbol.kind in VALUE_KINDS and offer.space in ("message", "signal", "context")
                 if runner or not is_data or "andle" in found.symbol.name:
                     yield found._replace(symbol=runner or found.symbol)
 

@@ -286,3 +286,43 @@ def test_rails():
         GET /admin/books/:book_id/cover CoversController.show
         """,
     )
+
+
+def test_versions_of_nestjs():
+    check_routes(
+        """
+        # file: main.ts
+        app.enableVersioning({ defaultVersion: '1', type: VersioningType.URI })
+        app.setGlobalPrefix('api')
+        # file: users.ts
+        import { Controller, Get } from '@nestjs/common'
+        @Controller('users')
+        class Users {
+          @Get() list() {}
+          @Get() @Version('2') newer() {}
+          @Get('me') @Version(VERSION_NEUTRAL) me() {}
+        }
+        """,
+        """
+        GET /api/v1/users Users.list
+        GET /api/v2/users Users.newer
+        GET /api/users/me Users.me
+        """,
+    )
+
+
+def test_a_django_project_whose_root_is_a_package():
+    check_routes(
+        """
+        # file: backend/__init__.py
+        # file: backend/manage.py
+        # file: backend/config/__init__.py
+        # file: backend/config/urls.py
+        urlpatterns = [path("v1/", include("roles.urls"))]
+        # file: backend/roles/__init__.py
+        # file: backend/roles/urls.py
+        def roles(request): ...
+        urlpatterns = [path(route="roles", view=roles)]
+        """,
+        "ANY /v1/roles roles",
+    )

@@ -204,3 +204,80 @@ def test_pages_and_form_actions_of_sveltekit():
     <a href="/cart">Cart</a>  =>> http load
     """
     )
+
+
+def test_a_call_that_completes_a_path_and_the_wrappers_of_tests_and_hooks():
+    check_links(
+        SHOP
+        + """
+    # file: web/orders.ts
+    export class Orders {
+      base = this.config.getEndpointFor('api/orders')  =>> http index?, http create?
+      load(id) {
+        this.http.get(`${this.base}/${id}`)  =>> http show
+        useUpdateMutation(`/orders/${id}/pay`)  =>> http pay
+      }
+    }
+    # file: tests/OrdersTest.php
+    <?php
+    $this->getAs('api/orders/open', $admin);  =>> http open_orders
+    # file: web/page.gohtml
+    <a href="{{ routePath "/api/orders/%d" .ID }}"></a>  =>> http show
+    """
+    )
+
+
+def test_the_client_of_another_service_gives_no_certain_link():
+    check_links(
+        SHOP
+        + """
+    # file: api/supplier.py
+    def sync(base):
+        requests.get(f"{base}/api/orders/open")  =>> http open_orders?
+        requests.get(f"{base}/api/parcels")
+        requests.get(f"{base}/api/prices")
+    # file: app/Form.php
+    <?php
+    $form->get('orders');
+    """
+    )
+
+
+def test_a_url_that_is_only_named_is_no_certain_request():
+    check_links(
+        """
+    # file: urls.py
+    def home(request): ...
+    urlpatterns = [path(route="", view=home, name="home")]
+    # file: tests/test_home.py
+    def test_home(self):
+        self.client.get(reverse(viewname="home"))  =>> http home
+        self.assertRedirects(response, reverse("home"))  =>> http home?
+    # file: headers_test.go
+    package headers
+    func TestHeaders() { http.NewRequest("GET", "/", nil) }
+    # file: index.html
+    <base href="/">
+    """
+    )
+
+
+def test_tag_helpers_redirects_and_pages_of_asp_net():
+    check_links(
+        """
+    # file: Controllers/BooksController.cs
+    class BooksController {
+        [HttpGet] public IActionResult Edit() { return Ok(); }
+        [HttpPost] public IActionResult Save() { return RedirectToAction(nameof(Edit)); }  =>> http BooksController.Edit
+    }
+    # file: Pages/Cart/Index.cshtml.cs
+    class CartModel : PageModel {
+        public void OnGet() {}
+        public void OnPostClearAsync() {}
+    }
+    # file: Views/Books/List.cshtml
+    <form asp-action="Save" method="post">  =>> http BooksController.Save
+    <a asp-page="/Cart/Index">  =>> http CartModel.OnGet
+    <button asp-page="/Cart/Index" asp-page-handler="Clear">  =>> http CartModel.OnPostClearAsync
+    """
+    )

@@ -239,3 +239,46 @@ def test_trpc():
     (link,) = [edge for edge in project.graph.edges("web/page.ts") if edge.link]
     assert (link.target.path, link.target.line, link.certain) == ("server/posts.ts", 2, True)
     assert link in project.graph.callers(link.target)
+
+
+def test_a_queue_object_leads_to_the_worker_that_is_made_for_it():
+    check_links(
+        """
+    # file: queues.ts
+    export const VideoQueue = createQueue('video_queue')
+    # file: worker.ts
+    import { VideoQueue } from './queues'
+    function convert() {}
+    client.createRunner(VideoQueue, { run: traced('video', convert) })
+    # file: upload.ts
+    import { VideoQueue } from './queues'
+    VideoQueue.enqueue({ id: 1 })  =>> job convert
+    """
+    )
+
+
+def test_a_copy_of_an_event_in_another_service_is_a_possible_match():
+    check_links(
+        """
+    # file: Orders/Paid.cs
+    namespace Orders;
+    record PaidEvent();
+    class Pay { void Run() { bus.PublishAsync(new PaidEvent()); } }  =>> event Ship.Handle?
+    # file: Shipping/Paid.cs
+    namespace Shipping;
+    record PaidEvent();
+    class Ship { public void Handle(PaidEvent paid) {} }
+    """
+    )
+
+
+def test_a_hook_of_wordpress_names_its_function_by_a_string():
+    check_links(
+        """
+    # file: plugin.php
+    <?php
+    function on_paid() {}
+    add_action('order_paid', 'on_paid');
+    do_action('order_paid');  =>> event on_paid
+    """
+    )

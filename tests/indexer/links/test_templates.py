@@ -106,3 +106,36 @@ def test_settings():
     """
     )
     assert [edge.link.line for edge in project.graph.edges("site/settings.py") if edge.link] == [2]
+
+
+def test_a_variable_of_a_template_is_not_the_helper_of_its_name():
+    check_links(
+        """
+    # file: app/helpers/tags_helper.rb
+    module TagsHelper
+      def tag(name); end
+      def icon(name); end
+    end
+    # file: app/views/tags/index.html.erb
+    <% @tags.each do |tag| %>
+    <%= tag.name %>
+    <%= tag "br" %>  =>> template TagsHelper.tag
+    <% if icon %>  =>> template TagsHelper.icon?
+    """
+    )
+
+
+def test_a_setting_is_not_read_in_a_comment_or_by_an_assignment_or_from_an_example():
+    check_links(
+        """
+    # file: .env.example
+    API_URL=
+    # file: examples/next/.env
+    API_TOKEN=
+    # file: src/config.ts
+    // Set process.env.API_URL first.
+    process.env.API_URL = 'a'
+    process.env.API_TOKEN
+    this.configService.get<string>('API_URL')  =>> setting .env.example
+    """
+    )

@@ -57,7 +57,7 @@ def _calls_lacking_new_parameter(edits: Edits, before: Symbol, after: Symbol) ->
     # A decorator that came with the parameter may well supply it.
     same_decorators = decorators(edits.old, before) == decorators(edits.new, after)
     for edge in edits.new_graph.callers(after):
-        if not edge.certain:
+        if not edge.certain or edge.link:  # a request or message passes no arguments of its own
             continue
         fits = edits.new_graph.fits(edge)  # None if it cannot be told
         is_suspect = fits or (fits is None and same_decorators)
@@ -84,7 +84,7 @@ def _calls_left_unbound(
     if shape_of(edits.old, before).parameter_count == shape_of(edits.new, after).parameter_count:
         return
     for edge in edits.old_graph.callers(before):
-        if not edge.certain:
+        if not edge.certain or edge.link:
             continue
         for place in edits.places_now(edge):
             if not any(new_edge.target.name == after.name for new_edge in edits.new_edges_on(place)):

@@ -1,0 +1,75 @@
+"""Components are linked by their events and their contexts."""
+
+from support.links import check_links
+
+
+def test_an_event_of_a_vue_component_leads_only_to_its_own_parents():
+    check_links(
+        """
+    # file: src/Page.vue
+    <template>
+      <Editor @saved-draft="reload" />  =>> template src/form/Editor.vue, template reload
+      <other-list @saved-draft="other()" />
+      <a :href="url('users.index')"></a>
+    </template>
+    <script setup>
+    import Editor from './form/Editor.vue'
+    function reload() {}
+    function other() {}
+    </script>
+    # file: src/form/Editor.vue
+    <script setup>
+    const save = () => emit('savedDraft')  =>> event reload
+    </script>
+    # file: src/old/Editor.vue
+    <script setup>
+    const save = () => emit('savedDraft')
+    </script>
+    # file: routes/web.php
+    <?php Route::get('users', fn () => 1)->name('users.index');
+    """
+    )
+
+
+def test_a_method_of_vue_listens_to_a_bus():
+    check_links(
+        """
+    # file: List.vue
+    <script>
+    export default {
+      methods: { reload() {} },
+      mounted() { this.$root.$on('page.refresh', this.reload) },
+    }
+    </script>
+    # file: App.vue
+    <script>
+    export default { mounted() { this.$root.$emit('page.refresh') } }  =>> event default.reload
+    </script>
+    """
+    )
+
+
+def test_a_function_that_passes_through_a_context_of_react():
+    check_links(
+        """
+    # file: provider.tsx
+    export function Provider() {
+      const login = () => {}
+      const leave = () => {}
+      const value = useMemo(() => ({ login, logout: leave }), [])
+      return <AuthContext.Provider value={value} />
+    }
+    # file: menu.tsx
+    export function Menu() {
+      const { login } = useAuth()
+      const { logout } = useContext(AuthContext)
+      login()  =>> context Provider.login
+      logout()  =>> context Provider.leave
+    }
+    # file: other.tsx
+    export function Other() {
+      const { login } = useShop()
+      login()
+    }
+    """
+    )
