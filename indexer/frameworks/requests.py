@@ -33,7 +33,7 @@ _URL_NAME = re.compile(r"(?i)url|uri|path|route|endpoint|api")
 _API_LITERAL = re.compile(rb"""["'`}]/?api/\w""")
 _NOT_SENDING = re.compile(
     r"(?i)^(to|assert|expect|mock|is|has|on|it$|test|describe|log|print)|with$|includes|contains|match|replace|equal"
-    r"|route|intercept|prefix|join|format|error|warn|info|debug|mapping|handle|wait|strip|split|use$|mount|path|created"
+    r"|route|intercept|prefix|join|format|error|warn|info|debug|mapping|handle|wait|strip|split|use$|mount|path|created|exception"
 )
 _URL_FIELD = re.compile(rb"\b(?:url|endpoint|path)\s*:\s*[\"'`]")
 _OPEN_CALL = re.compile(rb"([\w$]+)(?:<[^()]*>)?\([^()]*$")
@@ -66,8 +66,8 @@ def find(source: Source) -> Iterator[Request]:
 
 @lru_cache(maxsize=20_000)
 def _may_request(name: str) -> bool:
-    is_test_double = re.match("mock|stub|assert|expect|wait", name)
-    return bool(_VERB.fullmatch(name) or _REQUESTER.fullmatch(name)) and not is_test_double
+    sends_nothing = re.search("^(mock|stub|assert|expect|wait)|(Matchers?|Mapping|Handler|Exception|Error)$", name)
+    return bool(_VERB.fullmatch(name) or _REQUESTER.fullmatch(name)) and not sends_nothing
 
 
 def _is_client(source: Source, call: Call) -> bool:
@@ -130,8 +130,9 @@ def method_of_call(source: Source, call: Term) -> str:
     arguments = [
         source.followed(item) if item.kind == "name" and item is not call.at(0) else item for item in call.items
     ]
-    option = call._replace(parts=(NOTHING, *arguments)).option("method", "type", "Method")
-    for term in [option] if option else call.positional[:4]:
+    labels = ("method", "type") if "ajax" in call.text.lower() else ("method", "Method")
+    option = call._replace(parts=(NOTHING, *arguments)).option(*labels)
+    for term in (*call.positional[:4], option or NOTHING):
         is_constant = term.kind == "name" and "method" in term.text.lower()
         word = (term.last_name if is_constant else term.literal).upper().removeprefix("METHOD").lstrip("_")
         if word in METHODS:
@@ -289,10 +290,15 @@ def without_registrations(rows: Sequence[Row]) -> list[Row]:
     paths += [row.prefix for row in rows if isinstance(row, Group | Mount)]
     registered = {last_piece(path) for path in paths} - {-1}
     requests = [row for row in rows if isinstance(row, Request)]
-    with_method = {(row.line, row.name, row.url) for row in requests if row.method in METHODS}
+    with_method = {_identity(row) for row in requests if row.method in METHODS}
 
     def is_kept(request: Request) -> bool:
-        is_repeated = request.method not in METHODS and (request.line, request.name, request.url) in with_method
+        is_repeated = request.method not in METHODS and _identity(request) in with_method
         return not is_repeated and last_piece(request.url) not in registered
 
     return [row for row in rows if not isinstance(row, Request) or is_kept(row)]
+
+
+def _identity(request: Request) -> tuple[int, str, int]:
+    """Return what is the same for two requests that are made of one written URL."""
+    return request.line, request.name, last_piece(request.url)

@@ -43,6 +43,7 @@ def test_clients_of_scripts():
         this.http.get<Order[]>(paths.open)  =>> http open_orders
         client.put(paths.pay(id))  =>> http pay
         api.get('/orders/' + id)  =>> http show
+        cy.request('POST', '/api/orders', { type: 'gift' })  =>> http create
         ky.post('orders')  =>> http create
         $api.useMutation('put', '/api/orders/{id}/pay')  =>> http pay
         send(config, {
@@ -97,6 +98,7 @@ def test_what_is_no_request_or_cannot_be_read_gives_no_link():
       fetch('/api/orders', { method: 'DELETE' })
       cache.get('/api/orders')
       url.startsWith('/api/orders')
+      security.requestMatchers('/api/orders')
       // fetch('/api/orders')
     }
     # file: lib/report.rb
