@@ -39,24 +39,21 @@ class Tool(NamedTuple):
 
 TOOLS = {
     "context": Tool(
-        "Find where to look: a ranked map of definitions, with the source of the sure ones and the lines that hold "
-        "your identifiers in any case style. query: key words and guessed identifiers, an error or a traceback. "
-        "task: a plan's task id. path narrows any tool to files, folders or globs.",
+        "Find where to look: a ranked map of definitions, with the source of the sure ones. query: key words and "
+        "guessed identifiers, an error or a traceback. task: a plan's id. path: files, folders or globs.",
         {"query": _TEXT, "mode": _TEXT | {"enum": list(MODES)}, "task": _TEXT} | _SHARED,
     ),
     "explore": Tool(
-        "Read and search, many targets in one call. Targets: name or Type.name (best: the whole definition, with the "
-        "constants it uses and its callers), file, folder, file:name, file:10-40,90-120, grep:REGEX (any case, all "
-        "files; each hit with its definition, few hits with their surroundings; tests, locales and generated code "
-        "only counted), text:exact words, a -> b (call path), route:GET /x, dep:PACKAGE:TARGET (an installed "
-        "library). A file's name is enough, without its "
-        "folders. show gives relations instead of source.",
+        "Read and search, many targets in one call: name or Type.name (best: the whole definition, its constants "
+        "and callers), file (its bare name will do), folder, file:name, file:10-40,90-120, grep:REGEX (any case, "
+        "all files; few hits come with context), text:exact words, a -> b (call path), route:GET /x, "
+        "dep:PACKAGE:TARGET (a library). show gives relations instead.",
         {"target": _TEXTS, "show": _TEXT | {"enum": list(SHOWS)}, "offset": {"type": "integer"}} | _SHARED,
         ("target",),
     ),
     "detect_changes": Tool(
-        "After editing or for a review: what changed, what broke, its callers, tests to run, files forgotten. "
-        "Default: uncommitted work. Or base/head revisions, or diff text.",
+        "After editing or to review: what changed, broke or was left behind, and tests to run. "
+        "Default: uncommitted work.",
         {"base": _TEXT, "head": _TEXT, "diff": _TEXT} | _SHARED,
     ),
 }

@@ -55,6 +55,10 @@ class Names:
         self._rows: dict[str, LinkRows] = {}
         self._sources: dict[str, Source] = {}
 
+    def __del__(self) -> None:
+        for source in self._sources.values():
+            source.release()
+
     def rows(self, path: str) -> LinkRows:
         """Return a file's link rows."""
         if path not in self._rows:

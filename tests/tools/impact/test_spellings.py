@@ -124,7 +124,7 @@ def test_an_unparsed_file_that_imports_a_file_depends_on_it(make_project):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("a.py", "def pull(): ...\ndef a(): pull()\ndef b(pool): pool.submit(pull)\n"),
+        ("a.py", "def pull(): ...\ndef a(): pull()\ndef b(xs): sorted(xs, key=pull)\n"),
         ("a.ts", "function pull() {}\nfunction a() { pull() }\nfunction b(xs: number[]) { xs.forEach(pull) }\n"),
         ("a.go", "package a\nfunc pull() {}\nfunc a() { pull() }\nfunc b() { run(pull) }\n"),
         ("a.rs", "fn pull() {}\nfn a() { pull() }\nfn b() { run(pull) }\n"),

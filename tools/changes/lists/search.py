@@ -5,7 +5,7 @@ Any other is only a hint for the related files.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from statistics import median_high
@@ -89,15 +89,24 @@ def _has_lists(path: str) -> bool:
     return not is_frozen and not path.endswith(STYLE_SHEETS)
 
 
+def _files_spelling(sides: Comparison, word: str) -> set[str]:
+    return {path for spelling in spellings_of(word) for path in sides.new.mentioning(spelling)}
+
+
+def _count_commits(commits: Sequence[Commit], path: str) -> Counter[str]:
+    """Counts, for every file, the commits that changed both it and `path`."""
+    return Counter(other for commit in commits if path in commit.paths for other in commit.paths)
+
+
 class _Search:
     """Seeks lists for one addition after another, and remembers what it has read."""
 
     def __init__(self, sides: Comparison, commits: Sequence[Commit]) -> None:
-        self._new = sides.new
-        self._commits = commits
-        self._file = cache(self._read)
-        self._files_with = cache(self._look_up)
-        self._changed_with = cache(self._count_commits)
+        self._new = new = sides.new
+        # These refer to no method, since that would form a cycle, which only the garbage collector could free.
+        self._file: Callable[[str], ListedFile] = cache(lambda path: ListedFile(new.text(path)))
+        self._files_with: Callable[[str], set[str]] = cache(lambda word: _files_spelling(sides, word))
+        self._changed_with: Callable[[str], Counter[str]] = cache(lambda path: _count_commits(commits, path))
 
     def lists_lacking(self, addition: Addition) -> Iterator[LeftBehind]:
         """Yields the lists that have most of an addition's siblings, and not the addition."""
@@ -111,16 +120,6 @@ class _Search:
             share = len(held) / len(addition.siblings)
             is_in_step = not addition.is_local and self._is_in_step(addition, candidate, share, len(candidates))
             yield LeftBehind(path, match.start, match.end, held, [addition.word], share, is_in_step)
-
-    def _read(self, path: str) -> ListedFile:
-        return ListedFile(self._new.text(path))
-
-    def _look_up(self, word: str) -> set[str]:
-        return {path for spelling in spellings_of(word) for path in self._new.mentioning(spelling)}
-
-    def _count_commits(self, path: str) -> Counter[str]:
-        """Counts, for every file, the commits that changed both it and `path`."""
-        return Counter(other for commit in self._commits if path in commit.paths for other in commit.paths)
 
     def _paths_to_read(self, addition: Addition) -> list[str]:
         """Returns the files that have most of the nearest siblings, starting with those that lack the new member."""
