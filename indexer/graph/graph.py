@@ -20,6 +20,7 @@ from .links.keyed import Crowded
 from .links.links import Links
 from .names import BoundNames, Names
 from .routes import Routes
+from .schemas import Schemas
 
 __all__ = ["Edge", "Graph", "Link", "Meaning"]
 
@@ -29,6 +30,7 @@ class Graph:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._binder = Binder(snapshot)
+        self._schemas = Schemas(self._binder.project)
         self._certain_callees: dict[Symbol, list[Edge]] = {}
 
     def __del__(self) -> None:
@@ -46,6 +48,7 @@ class Graph:
         """Return the calls and links written inside a definition, including those in nested definitions."""
         scope = self._scope(symbol)
         edges = [*(self._binder.call_edges(scope) if scope else ()), *self._links.out_of(symbol)]
+        edges += self._inside_schema(symbol)
         return _sorted_unique(edge for edge in edges if edge.kind == "calls")
 
     def certain_callees(self, symbol: Symbol) -> Sequence[Edge]:
@@ -79,11 +82,12 @@ class Graph:
         """
         scope = None if is_inline_handler(symbol) else self._scope(symbol)
         edges = [*(self._binder.calls_to(scope) if scope else ()), *self._links.into(symbol)]
+        edges += self._schemas.into(symbol)
         return _sorted_unique(edge for edge in edges if edge.kind == "calls")
 
     def references(self, symbol: Symbol) -> list[Edge]:
         """Return every use of a definition that renaming it would touch, or might touch, and the links to it."""
-        links = self._links.into(symbol)
+        links = [*self._links.into(symbol), *self._schemas.into(symbol)]
         if symbol.kind == "file":
             return _sorted_unique([*self.importers(symbol.path), *links])
         if is_inline_handler(symbol):
@@ -113,7 +117,11 @@ class Graph:
     def uses(self, symbol: Symbol) -> list[Edge]:
         """Return the edges written inside a definition that are neither calls nor imports."""
         scope = self._scope(symbol)
-        return _sorted_unique(self._binder.use_edges(scope)) if scope else []
+        edges = self._binder.use_edges(scope) if scope else self._inside_schema(symbol)
+        return _sorted_unique(edge for edge in edges if scope or edge.kind != "calls")
+
+    def _inside_schema(self, symbol: Symbol) -> list[Edge]:
+        return list(self._schemas.out_of(symbol)) if self._schemas.has_file(symbol.path) else []
 
     def implementations(self, symbol: Symbol) -> list[Edge]:
         """Return the edges from the subtypes of a type, or from the overrides of a method, at any distance."""
@@ -142,16 +150,21 @@ class Graph:
         """Return all the edges that are written in a file. Guessing at calls costs more the larger the tree is."""
         binder = self._binder
         file = binder.file(path)
-        edges = self._links.out_of(file_symbol(path))
+        edges = [*self._links.out_of(file_symbol(path)), *self._schemas.out_of(file_symbol(path))]
         if file:
             calls = binder.call_edges(file.root, with_guesses=with_guesses)
             edges += [*calls, *binder.import_edges(file), *binder.use_edges(file.root)]
         return _sorted_unique(edges)
 
     def meanings(self, path: str, name: str) -> list[Meaning]:
-        """Return what a name means at each place where a file spells it, or nothing if the file is not parsed code."""
+        """Return what a name means at each place where a file spells it, as far as it is code or names a schema."""
         file = self._binder.file(path)
-        return list(meanings_in(self._binder, file, name)) if file else []
+        in_code = list(meanings_in(self._binder, file, name)) if file else []
+        by_schemas = self._schemas.meanings(path, name)
+        return [
+            *(meaning for meaning in in_code if meaning.targets or meaning.line not in by_schemas),
+            *by_schemas.values(),
+        ]
 
     def routes(self) -> Routes:
         """Return the HTTP routes."""

@@ -28,7 +28,7 @@ class _OpenEntry(NamedTuple):
     position: int  # in the list of headings
 
 
-class _Scanned(Outline):
+class Scanned(Outline):
     """A format in which only the starts of entries are found. Their ends follow from their depths."""
 
     kind = "section"
@@ -67,7 +67,7 @@ class _Scanned(Outline):
         return not content or content.startswith(self.line_comments)
 
 
-class Markdown(_Scanned):
+class Markdown(Scanned):
     line_comments = ()
     # What a reader does not see of a title: link targets, anchors, and the signs for code, links and bold.
     _MARKUP = re.compile(r"\]\([^)]*\)|\{#[^}]*\}|<a\b[^>]*>|</a>|[`\[\]]|\*\*")
@@ -81,7 +81,7 @@ class Markdown(_Scanned):
                 yield Opening(section.level, " ".join(words), line_starts[section.line - 1])
 
 
-class Sql(_Scanned):
+class Sql(Scanned):
     line_comments = ("--",)
     _TOKEN = re.compile(
         r"""
@@ -116,7 +116,7 @@ class Sql(_Scanned):
         return before.endswith((" as", "\nas", "union", " all", "("))
 
 
-class _Settings(_Scanned):
+class _Settings(Scanned):
     """A format of which the two upper levels of keys are outlined."""
 
     kind = "key"

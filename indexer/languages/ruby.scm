@@ -19,7 +19,7 @@
 (call
   receiver: (identifier) @_table method: (identifier) @_column arguments: (_ . (string . (string_content) @name .))
   (#eq? @_table "t")
-  (#match? @_column "^(string|text|integer|bigint|float|decimal|boolean|date|datetime|time|binary|jsonb?|uuid|enum)$")) @def.key
+  (#match? @_column "^(string|text|integer|bigint|float|decimal|boolean|date|datetime|time|binary|timestamp|timestamptz|jsonb?|uuid|enum|citext|inet|hstore|interval|tsvector|virtual|blob)$")) @def.key
 (superclass (_) @extends)
 (body_statement
   (call !receiver method: (identifier) @_mix arguments: (_ [(constant) (scope_resolution)] @extends))

@@ -7,7 +7,7 @@ parameter lists are kept as short text, which binding reads only when asked. doc
 from .. import languages
 from ..facts import NO_FACTS, Facts, Symbol
 from ..frameworks.extract import with_links
-from ..languages.shared.base import Outline
+from ..languages.shared.base import Heading, Outline
 from ..languages.shared.rows import Block, Branch, CallSite, Imported, Local, Package, ScopeRow, pack_rows
 from . import statements
 from .captures import MatchedFile
@@ -27,7 +27,8 @@ def _definitions_and_rows(path: str, text: str, language: str) -> Facts:
         return NO_FACTS
     rules = languages.rules(language)
     if isinstance(rules, Outline):
-        return Facts(language, _outline_symbols(path, text, rules), binding=())
+        keys = (rules.namespace(""),) if rules.family else ()
+        return Facts(language, _outline_symbols(path, text, rules), binding=(), keys=keys)
     file = MatchedFile(path, text, rules)
     definitions = read_definitions(file)
     if not languages.is_code(language):
@@ -56,15 +57,16 @@ def _outline_symbols(path: str, text: str, rules: Outline) -> list[Symbol]:
     symbols: list[Symbol] = []
     enclosing: list[Symbol] = []
     for heading in headings:
-        while enclosing and enclosing[-1].end < heading.start:
+        while enclosing and not _holds(enclosing[-1], heading):
             enclosing.pop()
         parent = enclosing[-1] if enclosing else None
         name = heading.name[:LONGEST_NAME]
+        nested_name = f"{parent.qualified}.{name}" if parent and heading.kind != "section" else name
         symbol = Symbol(
             path=path,
             number=len(symbols),
             name=name,
-            qualified=f"{parent.qualified}.{name}" if parent and heading.kind != "section" else name,
+            qualified=heading.qualified or nested_name,
             kind=heading.kind,
             parent=parent.number if parent else -1,
             comment=comment_start(lines, heading.start, rules.line_comments),
@@ -78,3 +80,8 @@ def _outline_symbols(path: str, text: str, rules: Outline) -> list[Symbol]:
         enclosing.append(symbol)
         symbols.append(symbol)
     return symbols
+
+
+def _holds(symbol: Symbol, heading: Heading) -> bool:
+    """Tell whether a later heading lies inside a symbol. Two of one kind that start on one line stand side by side."""
+    return heading.start <= symbol.end and (symbol.start, symbol.kind) != (heading.start, heading.kind)

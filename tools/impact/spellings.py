@@ -12,6 +12,7 @@ from ...indexer.facts import VALUE_KINDS, Snapshot, Symbol
 from ...indexer.graph.graph import Graph, Meaning
 from ...indexer.languages import is_code, rules
 from ...indexer.languages.shared.project import shared_folders
+from ...indexer.languages.shared.schema import Schema
 from ...indexer.parsing.chunks import prose_lines
 from ...indexer.storage.view import View
 from ...indexer.text.roles import is_template, role_of
@@ -113,6 +114,8 @@ class _Search:
         self._definitions = [symbol for symbol in definitions if symbol.name == name] or list(definitions)
         self._asked = {(symbol.path, symbol.qualified) for symbol in self._definitions}
         self._home = self._definitions[0].path if self._definitions else ""
+        home_language = snapshot.language(self._home)
+        self._is_in_schema = bool(home_language) and isinstance(rules(home_language), Schema)
         self._word = whole_word(name)
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
@@ -204,6 +207,10 @@ class _Search:
             return True
         if kind in ("library", "local") or (kind == "code" and not self._shares_language(path)):
             return False
+        if self._is_in_schema:  # what surely names such a definition has an edge
+            return (
+                path != self._home and self._knows_definition(path) and self._written_as_code.search(text) is not None
+            )
         if kind == "string" and self._home and not is_code(self._snapshot.language(self._home)):
             return True  # code reaches a table or a key only through strings
         if kind == "string" and not self._knows_definition(path):

@@ -260,6 +260,7 @@ class Heading(NamedTuple):
     kind: str
     start: int
     end: int
+    qualified: str = ""  # its full name, if that does not follow from the entries around it
 
 
 class Outline(Language):

@@ -44,11 +44,32 @@ def test_definitions_on_both_sides_of_damage_survive(path, damage):
 
 WORDS = (
     "class|def|do|end|fun|func|function|import|using|use|namespace|module|require|alias|new|struct|create table|message"
+    "|model|type|query|import|export|FROM a AS|@code|@if|---|<<A|${"
     "|a|B|LIB_API|$a|@a|#if|#else|#define|<?php|<script>|(|)|{|}|[|]|<|>|.|::|->|,|;|:|=|'|\"|`|/*|#|\\|é|\n|\n  |\0"
 )
 
 
-@pytest.mark.parametrize("path", [*SAMPLES, "a.md", "a.sql", "a.proto", "a.yaml", "a.toml", "a.json"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        *SAMPLES,
+        "a.md",
+        "a.sql",
+        "a.proto",
+        "a.yaml",
+        "a.toml",
+        "a.json",
+        "a.tf",
+        "a.prisma",
+        "a.graphql",
+        "Makefile",
+        "Dockerfile",
+        "a.razor",
+        "a.astro",
+        "a.mdx",
+        "a.html",
+    ],
+)
 @settings(max_examples=15)
 @given(st.lists(st.sampled_from(WORDS.split("|")), min_size=5, max_size=40))
 def test_junk_gives_symbols_within_the_file(path, words):
