@@ -68,7 +68,7 @@ class Schemas:
 
     def has_file(self, path: str) -> bool:
         """Tell whether a file is itself a schema, and no code."""
-        return self._snapshot.language(path) in _NAMED_IN
+        return languages.is_schema(self._snapshot.language(path))
 
     def meanings(self, path: str, name: str) -> dict[int, Meaning]:
         """Return, by line, the definitions of a name that a schema has there or that a file certainly refers to."""

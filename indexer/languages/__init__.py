@@ -132,6 +132,11 @@ def is_code(language: str) -> bool:
     return language in REGISTRY and REGISTRY[language].code
 
 
+def is_schema(language: str) -> bool:
+    """Return whether a language describes a schema or infrastructure, and so has references but no calls."""
+    return language in ("dockerfile", "graphql", "make", "prisma", "terraform")
+
+
 @cache
 def rules(language: str) -> "Language":
     """Return the one object that holds a language's rules, importing its module at the first call."""

@@ -10,9 +10,8 @@ from typing import Literal, NamedTuple
 
 from ...indexer.facts import VALUE_KINDS, Snapshot, Symbol
 from ...indexer.graph.graph import Graph, Meaning
-from ...indexer.languages import is_code, rules
+from ...indexer.languages import is_code, is_schema, rules
 from ...indexer.languages.shared.project import shared_folders
-from ...indexer.languages.shared.schema import Schema
 from ...indexer.parsing.chunks import prose_lines
 from ...indexer.storage.view import View
 from ...indexer.text.roles import is_template, role_of
@@ -114,8 +113,7 @@ class _Search:
         self._definitions = [symbol for symbol in definitions if symbol.name == name] or list(definitions)
         self._asked = {(symbol.path, symbol.qualified) for symbol in self._definitions}
         self._home = self._definitions[0].path if self._definitions else ""
-        home_language = snapshot.language(self._home)
-        self._is_in_schema = bool(home_language) and isinstance(rules(home_language), Schema)
+        self._is_in_schema = is_schema(snapshot.language(self._home))
         self._word = whole_word(name)
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")

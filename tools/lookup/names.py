@@ -8,6 +8,7 @@ from ...indexer import languages
 from ...indexer.facts import TYPE_KINDS, Symbol
 from ...indexer.text.roles import role_of
 from ..request import Request
+from .kinds import kind_of
 
 QUALIFIER = re.compile(r"::\$?|->|[.\\]|(?<=\w)#")
 TYPE_WORD = r"^(?:class|struct|enum|interface|trait|type) +"
@@ -38,8 +39,21 @@ def find_symbols(request: Request, name: str, paths: Iterable[str] | None = None
         for symbol in view.facts(path).symbols
         if name in (symbol.name, symbol.qualified) or (symbol.name == bare and _has_owners(symbol, owners))
     ]
+    found = _declared_by_schema(request, name, found) or found
     found = _without_repeats(request, [symbol for symbol in found if symbol.kind not in _OUTLINE_KINDS] or found)
     return sorted(found, key=lambda s: (not is_product(s), s.kind == "field", s.qualified != name, s.path, s.start))
+
+
+def _declared_by_schema(request: Request, name: str, symbols: list[Symbol]) -> list[Symbol]:
+    """Return what a schema defines under exactly this name, unless code that people wrote does so too."""
+    exact = [
+        symbol for symbol in symbols if symbol.qualified == name and kind_of(request.view, symbol.path) != "generated"
+    ]
+    is_declared = all(
+        languages.is_schema(request.view.language(symbol.path)) or symbol.path.endswith("schema.rb") for symbol in exact
+    )
+    is_precise = "." in name or any(symbol.kind in TYPE_KINDS for symbol in exact)
+    return [symbol for symbol in exact if symbol.kind != "function"] if is_declared and is_precise else []
 
 
 def _without_repeats(request: Request, symbols: list[Symbol]) -> list[Symbol]:

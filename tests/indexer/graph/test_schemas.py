@@ -201,3 +201,10 @@ def test_a_plain_word_is_not_offered_as_a_use_of_a_target_or_a_field(make_projec
     assert "possible" not in reply
     assert "a.ts:2" not in reply
     assert "schema.prisma:5" not in reply
+
+
+def test_a_model_or_field_is_found_before_the_code_that_is_generated_from_it(make_project):
+    generated = "export type User = {}\nexport type UserInput = { name: string }\n"
+    project = make_project({"schema.prisma": "model User {\n  name String\n}\n", "generated/User.ts": generated})
+    assert project.explore("User", show="references").startswith("User (schema.prisma:1)")
+    assert project.explore("User.name", show="references").startswith("User.name (schema.prisma:2)")
