@@ -9,7 +9,7 @@ from daypack.server.cli import daypack
 from support.projects import CHECKOUT
 
 TOP = CHECKOUT
-PAGES = sorted([*TOP.glob("*.md"), *TOP.glob("docs/*.md")])
+PAGES = sorted([*TOP.glob("*.md"), *TOP.glob("docs/**/*.md")])
 README = (TOP / "README.md").read_text("utf-8")
 
 

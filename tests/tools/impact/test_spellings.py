@@ -38,7 +38,7 @@ USES = {
     ),
     "can_hide?": (
         {"story.rb": "class Story\n  def can_hide?\n    true\n  end\nend\n"},
-        {"views/row.html.erb": ("<% if story.can_hide? %>\n", "<% if story.can_hide? %>")},
+        {"views/row.mab": ("p 'hide' if story.can_hide?\n", "if story.can_hide?")},
     ),
     "site_name": (
         {"fn.php": "<?php function site_name() {}\n"},
