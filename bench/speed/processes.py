@@ -108,6 +108,8 @@ class Client:
 
     def __init__(self, process: subprocess.Popen[bytes]) -> None:
         self.process, self._ids = process, itertools.count(1)
+        self.instructions = ""
+        self.tools: list[dict[str, Any]] = []
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> str:
         result = self.request("tools/call", {"name": tool, "arguments": arguments})
@@ -142,9 +144,10 @@ def serve(command: Sequence[str], root: Path, environment: Mapping[str, str]) ->
     with _started(command, root, environment, subprocess.DEVNULL) as process:
         client = Client(process)
         identity = {"name": "daypack-bench", "version": "1"}
-        client.request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": identity})
+        greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": identity}
+        client.instructions = client.request("initialize", greeting).get("instructions", "")
         client.send(method="notifications/initialized")
-        client.request("tools/list", {})
+        client.tools = client.request("tools/list", {})["tools"]
         yield client
         assert process.stdin
         process.stdin.close()  # a peer that is killed outright leaves its locks behind

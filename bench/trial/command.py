@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ..options import FILE, read_tasks, repos_option, work_option
-from .arms import ARMS, prepare_arm
+from .arms import ARMS, DEFAULT_ARMS, prepare_arm
 from .grading import record_verdicts, write_grading_brief
 from .maps import score_maps
 from .replay import parse_run, replay, runs_of_arm
@@ -32,7 +32,12 @@ def trial() -> None:
 @_trial_options
 @repos_option
 @click.option(
-    "--arm", "arms", type=click.Choice(ARMS), multiple=True, default=ARMS, help="May be repeated. Default: all."
+    "--arm",
+    "arms",
+    type=click.Choice(list(ARMS)),
+    multiple=True,
+    default=DEFAULT_ARMS,
+    help="May be repeated. Default: all but codegraph.",
 )
 def prepare(tasks: Path, work: Path, name: str, repos: Path, arms: Sequence[str]) -> None:
     """Make the checkouts, and print a brief for each run. Give each brief to an agent with a fresh context."""
