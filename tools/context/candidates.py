@@ -11,12 +11,13 @@ from ..lookup.kinds import BULK_KINDS, kind_of
 from ..request import Request
 from . import bm25
 from .bridge import bridge_words
-from .pointers import MOST_MEANINGS, Pointers, find_pointers
+from .links import follow_links, strongest_by_file
+from .pointers import MOST_MEANINGS, Line, Pointers, find_pointers
 from .query import Query
 from .related import find_related
 
 _FILES_BY_WORDS = 60
-_FILES_BY_NAMES = 20
+_FILES_BY_TIES = 20
 _CHUNKS_READ = 80
 _CODE_SEEDS, _PROSE_SEEDS, _SEEDS_IN_A_FILE = 10, 6, 3
 _PROSE_KINDS = ("docs", "locale", "test", "template")
@@ -35,6 +36,7 @@ class Candidates:
     kinds: dict[str, str]  # the candidate files
     chunks: dict[Chunk, float]  # all their chunks, with the score for the query's words
     related: dict[int, float]  # by search row, how strongly names tie it to the best chunks
+    linked: dict[Line, float]  # the far ends of the best files' requests, events and jobs
     bridge: dict[str, bm25.Term]  # the code's words for the query's
     unknown_worth: float  # what a word that is nowhere would have told
 
@@ -57,7 +59,7 @@ class Candidates:
 def find_candidates(
     request: Request, query: Query, favoured: Collection[str] = (), exclude: Collection[str] = ()
 ) -> Candidates:
-    """Take the files that the query points at, those with its words, and those that share names with the best."""
+    """Take the files that the query points at, those with its words, and those that are tied to the best."""
     view = request.view
     pointers = find_pointers(request, query, favoured)
     terms = bm25.look_up_terms(view, query.weights)
@@ -66,20 +68,25 @@ def find_candidates(
     paths = {*_best_files(request, query, rough, _FILES_BY_WORDS), *_pointed_at(pointers)}.difference(exclude)
     scores = _score(view, query, paths, terms.values())
     worth = _worth(terms.values())
-    related = find_related(view, _seeds(view, scores, ("source", *query.wishes), _CODE_SEEDS), worth)
+    seeds = _seeds(view, scores, ("source", *query.wishes), _CODE_SEEDS)
+    related = find_related(view, seeds, worth)
+    linked = follow_links(request, seeds, scores) if query.style != "report" else {}
     bridge = bm25.look_up_terms(
         view, bridge_words(view, _best_prose(view, rough, terms.values()), worth), _BRIDGE_POSTINGS
     )
     by_id = bm25.score_files(view, bridge.values(), view.by_id.keys())
     bridged = {view.by_id[file].path: score for file, score in by_id.items()}
-    tied = _best_files(
-        request, query, {p: s for p, s in strongest_by_path(view, related).items() if p not in paths}, _FILES_BY_NAMES
-    )
-    tied += _best_files(request, query, {p: s for p, s in bridged.items() if p not in paths}, _FILES_BY_NAMES)
-    more = set(tied).difference(exclude)
+    far_files = strongest_by_file((end.path, strength) for end, strength in linked.items())
+    more: set[str] = set()
+    for ties in strongest_by_path(view, related), bridged, far_files:
+        new = {path: tie for path, tie in ties.items() if path not in paths}
+        more.update(_best_files(request, query, new, _FILES_BY_TIES))
+    more.difference_update(exclude)
     scores |= bm25.score_chunks(view, [chunk for path in sorted(more) for chunk in view.chunks(path)], terms.values())
     kinds = {path: kind_of(view, path) for path in sorted(paths | more)}
-    return Candidates(query, pointers, terms, kinds, scores, related, bridge, bm25.rarity_of(0, view.total_chunks))
+    return Candidates(
+        query, pointers, terms, kinds, scores, related, linked, bridge, bm25.rarity_of(0, view.total_chunks)
+    )
 
 
 def chance_of_kind(kind: str, wishes: Collection[str]) -> float:

@@ -21,6 +21,7 @@ from ..request import Request
 from . import bm25, history
 from .candidates import Candidates, chance_of_kind, strongest_by_path
 from .messages import Found, find_message, words_of
+from .pointers import Line
 from .query import Query
 
 Key = TypeVar("Key")
@@ -58,7 +59,8 @@ def measure(request: Request, found: Candidates, *, follow_calls: bool) -> Featu
         "shared names": _scaled({chunk: found.related.get(chunk.row, 0) for chunk in found.chunks}),
         "named": {chunk: found.pointers.named.get(owner, 0) for chunk, owner in owners.items()},
         "message": {chunk: message.share * min(1, message.words / 5) for chunk, message in messages.items()},
-        "frame": _frames(view, found),
+        "frame": _at_lines(view, found, found.pointers.frames),
+        "linked": _at_lines(view, found, found.linked),
         "called": _called(request, found, best[:_CALLERS] if follow_calls else [], owners),
         "function": {
             chunk: 1 for chunk, owner in owners.items() if owner.kind in CALLABLE_KINDS and not owner.abstract
@@ -72,7 +74,7 @@ def measure(request: Request, found: Candidates, *, follow_calls: bool) -> Featu
     relative = _text_features(view, found, bridged) | {"phrase": _best_by_file(phrases)}
     relative |= _history_features(view, found, _among_likely(relative["three chunks"], chances), chances)
     of_files: dict[str, Mapping[str, float]] = {name: _among_likely(each, chances) for name, each in relative.items()}
-    of_files |= {name: _best_by_file(of_chunks[name]) for name in ("named", "message", "frame")}
+    of_files |= {name: _best_by_file(of_chunks[name]) for name in ("named", "message", "frame", "linked")}
     return Features(of_files | _path_features(found) | _shape_features(view, found), of_chunks, owners, messages)
 
 
@@ -185,9 +187,10 @@ def _messages(view: View, query: Query, chunks: Sequence[Chunk]) -> dict[Chunk, 
     return written
 
 
-def _frames(view: View, found: Candidates) -> dict[Chunk, float]:
+def _at_lines(view: View, found: Candidates, lines: Mapping[Line, float]) -> dict[Chunk, float]:
+    """Give each chunk the greatest weight among these lines that it holds."""
     weights: dict[Chunk, float] = {}
-    for line, weight in found.pointers.frames.items():
+    for line, weight in lines.items():
         for chunk in view.chunks(line.path) if line.path in found.kinds else ():
             if chunk.start <= line.number <= chunk.end:
                 weights[chunk] = max(weights.get(chunk, 0), weight)

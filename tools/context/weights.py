@@ -20,6 +20,7 @@ FILE_WEIGHTS = {
     "every word": ByStyle(0.7, 0.8, 0),  # how many of the words it has at all
     "bridge": ByStyle(1.3, 0, 0.3),  # it has the words that documents, tests and labels use beside the query's
     "shared names": ByStyle(1.0, 0.4, 0.5),  # it defines or repeats a rare name of the best chunks
+    "linked": ByStyle(3.0, 1.0, 0),  # a request, event or job leads to it from the best files, or from it to them
     "phrase": ByStyle(0, 0.7, 0.2),  # words that follow each other in the query do so in it
     "path": ByStyle(0, 0.9, 1.0),
     "stem": ByStyle(0, 0.5, 0),  # the query says the file's name, and that is much of the query
@@ -45,6 +46,7 @@ CHUNK_WEIGHTS = {
     "bridged words": 1.5,
     "phrase": 0.5,
     "shared names": 0.6,
+    "linked": 2.0,
     "named": 1.5,
     "message": 1.5,
     "frame": 2.5,

@@ -44,6 +44,9 @@ STRONG = ["gate, latch"] * 3
 SPEECH = "Why is it that the gate has a latch on it at night?"
 GUIDE = {"docs/guide.md": "The gate has a latch at night: bolt.\n", "docs/more.md": "bolt\n", "docs/most.md": "bolt\n"}
 TRACE = 'Traceback (most recent call last):\n  File "/srv/{}", line {}, in {}\nKeyError: the gate latch'
+SENDER = {"m.py": "import requests\n" + functions("gate, latch, requests.post('/api/bolts')")}
+FLASK = "from flask import Flask\napp = Flask('a')\n"
+HANDLER = "@app.post('/api/{}')\ndef {}():\n    return [gate]\n"
 FILLER = "pear, plum, fig, lime, kiwi, date, " * 3
 
 FILE_CASES = {
@@ -65,6 +68,7 @@ FILE_CASES = {
         functions("latch", "wood_peg"),
         {"m.py": functions("gate, latch, iron_bar")},
     ),
+    "linked": pair(SPEECH, FLASK + HANDLER.format("bolts", "f"), FLASK + HANDLER.format("ropes", "f"), SENDER),
     "phrase": pair("gate latch", functions("gate, latch"), functions("latch, gate")),
     "path": Case(
         "gate latch",
@@ -105,6 +109,12 @@ CHUNK_CASES = {
     "phrase": within("gate latch", "gate, latch", "latch, gate"),
     "shared names": within(
         "gate latch", "latch, iron_bar", "latch, wood_peg", {"m.py": functions("gate, latch, iron_bar")}
+    ),
+    "linked": Case(
+        "gate latch",
+        "two",
+        "one",
+        {"a.py": FLASK + HANDLER.format("ropes", "one") + HANDLER.format("bolts", "two"), **SENDER},
     ),
     "named": Case("gate_latch broken", "gate_latch", "gateLatch", {"a.py": "gateLatch = 1\ngate_latch = 1\n"}),
     "message": within('"gate latch stuck shut"', "'gate latch stuck shut'", "gate, latch, stuck, shut"),
