@@ -46,6 +46,18 @@ def test_uses_of_a_renamed_method_that_binding_cannot_see(review):
     ]
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.c", "int renew(int);\nint main() { return renew(1); }\nint renew(int days) {\n  return days;\n}\n"),
+        ("a.ts", "function renew(n: 1): 1\nconst go = () => renew(1)\nfunction renew(days) {\n  return days\n}\n"),
+    ],
+)
+def test_a_signature_that_is_left_does_not_replace_a_renamed_function(review, path, text):
+    renamed = "extend".join(text.rsplit("renew", 1))
+    assert f"{path}:2" in under(review({path: text}, (path, renamed)), "possibly broken")
+
+
 def test_a_line_that_means_another_definition_is_no_leftover(review):
     files = {
         "a.py": "def load_all(): ...\ndef keep(): ...\n",

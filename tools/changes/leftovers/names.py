@@ -54,11 +54,18 @@ def gone_names(sides: Comparison, files: Sequence[ChangedFile]) -> list[Gone]:
 
 
 def _definitions(sides: Comparison, file: ChangedFile, moved: set[str]) -> Iterator[Gone]:
-    """Yields the definitions that were removed or renamed, unless one with the same full name takes their place."""
-    remaining = {symbol.qualified for symbol in sides.new.facts(file.path).symbols} | moved
+    """Yields the definitions that were removed or renamed, unless one with the same full name takes their place.
+
+    A prototype or an overload's signature does not take the place of a function with a body.
+    """
+    symbols = sides.new.facts(file.path).symbols
+    declared = {symbol.qualified for symbol in symbols} | moved
+    defined = {symbol.qualified for symbol in symbols if not symbol.abstract} | moved
     for change in file.real_changes + file.nested_changes:
         symbol = change.old
-        if not symbol or change.what not in ("removed", "renamed") or symbol.qualified in remaining:
+        if not symbol or change.what not in ("removed", "renamed"):
+            continue
+        if symbol.qualified in (declared if symbol.abstract else defined):
             continue
         if symbol.kind not in (*KINDS_WITHOUT_USERS, "constructor"):
             reason = f"{title(symbol)} {change.fate}"
