@@ -1,4 +1,4 @@
-"""Find how components reach each other without a call: the events of Vue and Svelte, and the contexts of React.
+"""Find how components reach each other without a call: the events of Vue, Svelte and Angular, and React's contexts.
 
 Invariant: a key holds the name of its component or context, so two that share a word are never joined.
 """
@@ -17,6 +17,7 @@ _OWN_EMIT = re.compile(rb"""(?<![\w.$])(?:this\.|ctx\.|context\.)?\$?emits?\(\s*
 _OWN_DISPATCH = re.compile(rb"""(?<![\w.$])dispatch\(\s*["']([\w:-]+)["']""")
 _OPENING_TAG = re.compile(rb"""<([A-Z]\w+|[a-z]\w*-[\w-]+)((?:"[^"]*+"|\{[^{}]*+\}|[^<>"{])*+)""")
 _LISTENER = re.compile(rb"""\s(?:@|v-on:|on:)([\w:-]+)[\w.|]*=["{]\s*([\w$]+)\s*["}(]""")
+_OUTPUT_LISTENER = re.compile(rb'\s\((\w+)\)="\s*(\w+)\(')
 _PROVIDER = re.compile(rb"<(\w+)(?:\.Provider|(?<=Context))\s+value=\{")
 _TAKEN_FROM_HOOK = re.compile(rb"const \{([^{}]*+)\} =\s*(?:React\.)?use(\w*)\((\w*)")
 
@@ -50,6 +51,24 @@ def shown_component(source: Source, tag: str) -> tuple[str, str]:
     if module.startswith("."):
         module = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), module))
     return component_name(module) or name, re.sub(r"^[@~$]\w*/", "", module)
+
+
+def find_outputs(source: Source) -> Iterator[Use]:
+    """Yield the events that a component of Angular sends to its parent."""
+    for term, component in source.annotated(re.compile("Component")):
+        name = component_name(term.option_text("selector"))
+        for call in source.calls(("emit",)):
+            owner, _, output = call.site.receiver.partition(".")
+            if name and owner == "this" and component.start <= call.line <= component.end:
+                yield Use("output", _event_key(name, output.encode()), call.line, "event")
+
+
+def output_listeners(source: Source, markup: bytes) -> Iterator[Offer]:
+    """Yield the listeners in a template of Angular. Each names a method of the template's own component."""
+    for tag in _OPENING_TAG.finditer(markup):
+        for found in _OUTPUT_LISTENER.finditer(markup, *tag.span(2)):
+            key = _event_key(component_name(tag[1].decode()), found[1])
+            yield Offer("output", key, source.line_at(found.start(1)), text(found[2].decode()), "member")
 
 
 def _event_key(component: str, event: bytes) -> Term:

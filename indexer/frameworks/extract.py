@@ -44,6 +44,8 @@ _CODE_FINDERS = (
     Finder(messages.find),
     Finder(components.find_events, ("vue", "svelte")),
     Finder(components.find_contexts, ("javascript", "typescript", "tsx"), (b"} = use", b"Context", b".Provider")),
+    Finder(components.find_outputs, ("typescript",), (b"@Component",)),
+    Finder(markup.find_in_script, ("javascript", "typescript", "tsx")),
     Finder(rpc.find),
     Finder(templates.find),
     Finder(settings.find_in_code),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from . import requests
-from .components import shown_component
+from .components import output_listeners, shown_component
 from .rows import Offer, Request, Row, Use, file_stem
 from .source import Source
 from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
@@ -51,8 +51,12 @@ _ELEMENT = re.compile(rb"<([a-z]\w*-[\w-]+|[A-Z]\w+)[\s/>]")
 _STIMULUS_ACTION = re.compile(rb"""(?:->|["' ])([a-z][\w-]*)#([a-z]\w*)""")
 _BOUND_ATTRIBUTE = re.compile(
     rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}"""
+    rb"|@(?:if|else if|for|switch) \((.*)\) \{"
 )
-_ANGULAR_BINDING = re.compile(rb'\s\(\w+\)="|\s\[\w+\]="|\*ng')
+_ANGULAR_BINDING = re.compile(rb'\s\(\w+\)="|\s\[\w+\]="|\*ng|@(?:if|for) \(.*\{')
+_INLINE_TEMPLATE = re.compile(rb"\btemplate:\s*`([^`]*+)`")
+_JSX_URL = re.compile(rb"""\s(action|href)=\{?(?=["'`]/\w)""")
+_FORM_WITHOUT_ACTION = re.compile(rb"""(?i)<form\b(?![^<>]*\baction\b)[^<>]*method="post\"""")
 _NAME_IN_EXPRESSION = re.compile(rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+)(?!:)""")
 
 
@@ -80,6 +84,24 @@ def find(source: Source) -> Iterator[Row]:
         yield from _names_in_code(source, markup)
         yield from _bound_names(source, markup)
     yield from _links(source, markup)
+    yield from _elements(source, markup)
+
+
+def find_in_script(source: Source) -> Iterator[Row]:
+    """Yield the rows of the markup in a script: Angular's inline templates, and the forms and links of JSX."""
+    for found in _INLINE_TEMPLATE.finditer(source.data) if source.holds(b"@Component") else ():
+        markup = re.sub(rb"[^\n]", b" ", source.data[: found.start(1)]) + found[1]
+        yield from _bound_names(source, markup)
+        yield from _elements(source, markup)
+    for found in _JSX_URL.finditer(source.data) if source.holds(b" action=", b" href=") else ():
+        url = source.reader.expression(found.end())
+        # In most applications, a link leads to a page of a router in the browser, which has no route here.
+        if found[1] == b"action" or written(url).startswith("/api/") or source.holds(b"next/link"):
+            method = _method_at(source.data, found.end() + 1)
+            yield Request(source.line_at(found.end()), method, url, is_page=True)
+
+
+def _elements(source: Source, markup: bytes) -> Iterator[Use]:
     for found in _ELEMENT.finditer(markup):
         if b"-" in found[1] and not found[1].startswith((b"x-", b"v-")):
             yield _use(source, "element", found, 1)
@@ -106,6 +128,9 @@ def _links(source: Source, markup: bytes) -> Iterator[Request]:
         if not markup.endswith(b"<base", 0, found.start()) and (url := _attribute_url(source, found)):
             method = _method_at(markup, found.start(2))
             yield Request(source.line_at(found.start(2)), method, url, is_page=True)
+    if (page := _svelte_page(source.path)) is not None:
+        for found in _FORM_WITHOUT_ACTION.finditer(markup):
+            yield Request(source.line_at(found.start()), "POST", text(page), is_page=True)
     for found in _RAZOR_TAG.finditer(markup) if source.path.endswith(".cshtml") else ():
         yield _razor_request(source, found)
 
@@ -132,17 +157,23 @@ def _attribute_url(source: Source, attribute: re.Match[bytes]) -> Term | None:
         value = re.sub("%[sdv]", HOLE, helper[1])
     if value.startswith("@{"):  # Thymeleaf gives the parameters in brackets after the path
         value = re.sub(r"\s*\(.*", "", value[2:-1]).replace("__", "").strip("|'")
-    if value.startswith("?/") and (page := re.search(r"routes/(.*?)/?\+page\.svelte$", source.path)):
-        value = "/" + re.sub(r"\([^/]*\)/?", "", re.sub(r"\[[^/]*\]", HOLE, page[1])) + value
+    if value.startswith("?/") and (page := _svelte_page(source.path)):
+        value = page + value
     url = _EMBEDDED.sub(HOLE, value)
     is_own = re.match(rf"{HOLE}?/(?!/)", url) and not re.search(r"\.(css|js|png|svg|ico)\b", url)
     return text(url) if is_own else None
 
 
+def _svelte_page(path: str) -> str | None:
+    """Return the URL of a page of SvelteKit, or None for any other file."""
+    page = re.search(r"routes/(.*?)/?\+page\.svelte$", path)
+    return "/" + re.sub(r"\([^/]*\)/?", "", re.sub(r"\[[^/]*\]", HOLE, page[1])) if page else None
+
+
 def _method_at(markup: bytes, offset: int) -> str:
     """Return the method of the URL at an offset. A form gives it in its own tag, or in a hidden field after it."""
     tag = markup.rfind(b"<form", max(0, offset - 300), offset)
-    if tag < 0 or not re.search(rb'action="[^"]*$', markup[tag:offset]):
+    if tag < 0 or not re.search(rb'action=\{?["`][^"`]*$', markup[tag:offset]):
         return requests.method_near(markup, offset)
     form, _, _ = markup[tag : tag + 3000].partition(b"</form")
     hidden = re.search(rb"""(?i)(?:@method\(|method_field\(|"_method" value=)["'](\w+)""", form)
@@ -200,11 +231,12 @@ def _names_in_code(source: Source, markup: bytes) -> Iterator[Use]:
         yield _use(source, "member", found, 2, f"/{controller}_controller.")
 
 
-def _bound_names(source: Source, markup: bytes) -> Iterator[Use]:
+def _bound_names(source: Source, markup: bytes) -> Iterator[Row]:
     """Yield the names in the bindings of Angular and Livewire, which mean methods of the template's component."""
     is_blade = source.path.endswith(".blade.php")
     if not (b"wire:" in markup if is_blade else _ANGULAR_BINDING.search(markup)):
         return
+    yield from output_listeners(source, markup)
     for binding in _BOUND_ATTRIBUTE.finditer(markup):
         if not is_blade or re.search(rb"wire[:.]", binding[0]):
             for found in _NAME_IN_EXPRESSION.finditer(markup, *binding.span(binding.lastindex or 0)):

@@ -24,8 +24,8 @@ from .terms import NOTHING, Term, member, text
 # The first words of the names of calls.
 _SENDING = words("emit trigger fire dispatch publish broadcast send raise enqueue event invoke produce announce")
 _PERHAPS_SENDING = words("notify post call request insert add push start submit execute schedule queue run later")
-_LISTENING = words("on once listen subscribe handle consume process register bind receive")
-_OTHER_SENDERS = words("CustomEvent do_action apply_filters convertAndSend basic_publish tryEmit instrument")
+_LISTENING = words("on once listen subscribe handle consume process register bind receive work")
+_OTHER_SENDERS = words("CustomEvent do_action apply_filters convertAndSend basic_publish tryEmit instrument NewTask")
 _OTHER_LISTENERS = words(
     "addListener addEventListener add_listener add_action add_filter prependListener Worker QueueSubscribe"
     " useEventListener useEvent useSocketEvent HandleFunc addHandler add_handler AddHandler"
@@ -36,7 +36,7 @@ _FIRING = words(
 _CONNECTING = words("connect on once subscribe collect collectLatest onEach observe addListener listen")
 _JOB_METHODS = words(
     "delay apply_async delay_on_commit enqueue perform_later perform_async perform_in perform_at perform_now"
-    " dispatch dispatchSync dispatchIf dispatchAfterResponse fire send defer kiq schedule"
+    " dispatch dispatchSync dispatchIf dispatchAfterResponse fire send defer kiq schedule s si"
 )
 _JOB_TAKERS = words("add_task enqueue enqueue_in enqueue_at submit add_job async_task run_in_executor to_thread Thread")
 _HANDLER_NAMES = words("handle Handle HandleAsync Consume Work __invoke onApplicationEvent onEvent")
@@ -59,6 +59,7 @@ _NOT_A_SIGNAL = re.compile(
 )
 _STREAM_OPERATOR = re.compile(r"pipe|as[A-Z]\w+|debounce|filter\w*|distinct\w*|map\w*|flowOn|drop|receiveAsFlow")
 _WORK_REQUEST = re.compile(rb"WorkRequest(?:Builder<|\.Builder\(\s*|\.from\()(\w+)")
+_SCHEDULED_TASK = re.compile(rb"""task["']: ["'](\w+\.[\w.]+)["']""")
 _STARTS_A_WORKER = re.compile(r"(create|start|register)\w*(Runner|Worker|Consumer|Processor)")
 _BUS = re.compile(r"(?i)mediator|sender|bus|publisher|dispatcher")
 _TYPE_ARGUMENT = re.compile(rb"\w*<(\w+)>")
@@ -135,7 +136,8 @@ def _sent(source: Source, call: Call) -> Iterator[Use]:
         is_payload = is_payload or (is_tool and key.kind == "name" and not is_rare and not key.last_name.isupper())
         if key != NOTHING and (is_sure or is_rare) and not is_payload:
             yield Use("message", key, call.line, _kind(call, key), f"{call.site.receiver[-40:]}.{call.name}")
-            if key.kind == "text" and not _KEY_NAME.search(call.name):
+            has_more_keys = _KEY_NAME.search(call.name) or call.name == "convertAndSend"  # an exchange comes first
+            if key.kind == "text" and not has_more_keys:
                 return
 
 
@@ -202,7 +204,10 @@ def _jobs(source: Source) -> Iterator[Use]:
 
 
 def _platform_jobs(source: Source) -> Iterator[Use]:
-    """Yield the jobs of Android's WorkManager and the mails of Rails, which are named in ways of their own."""
+    """Yield the jobs of Android's WorkManager and Celery's schedule, and the mails of Rails."""
+    for found in _SCHEDULED_TASK.finditer(source.data) if source.language == "python" else ():
+        name = ".".join(found[1].decode().split(".")[-3:])
+        yield Use("message", text(name), source.line_at(found.start()), "job")
     for found in _WORK_REQUEST.finditer(source.data) if source.language in ("kotlin", "java") else ():
         yield Use("message", Term("name", found[1].decode(), found.start(1)), source.line_at(found.start()), "job")
     for call in source.calls(("deliver_later", "deliver_now")):
@@ -230,9 +235,9 @@ def _queue_objects(source: Source) -> Iterator[Row]:
                 call.receiver if call.receiver.kind == "name" and call.receiver.last_name.endswith("Queue") else NOTHING
             )
         if key != NOTHING and call.name != "process":
-            yield Use("message", key, call.line, "job")
+            yield Use("message", key, call.line, "job", "queue")
         elif key != NOTHING and not source.is_test:
-            yield Offer("message", key, call.line, call.term.at(-1))
+            yield Offer("message", key, call.line, call.term.at(-1), "queue")
 
 
 def _tags(source: Source) -> Iterator[Row]:
@@ -298,7 +303,7 @@ def _registered(source: Source, call: Call) -> Iterator[Offer]:
     handler = next((item for item in handlers if item.kind == "function"), handlers[0] if handlers else None)
     for argument in arguments[0].each() if handler else ():
         if handler and (key := _key(source, argument)) != NOTHING:
-            yield Offer("message", key, call.line, handler, call.site.receiver[-40:])
+            yield Offer("message", key, call.line, handler, f"{call.site.receiver[-40:]}.{call.name}")
 
 
 def _handler(argument: Term) -> Term | None:
@@ -324,7 +329,7 @@ def _annotated(source: Source, term: Term, symbol: Symbol) -> Iterator[Offer]:
         yield from _by_parameter(source, symbol)
     else:
         found = [key for item in keys.each() if (key := _key(source, item)) != NOTHING]
-        yield from (Offer("message", key, line, target) for key in found)
+        yield from (Offer("message", key, line, target, term.text) for key in found)
 
 
 def _by_parameter(source: Source, handler: Symbol) -> Iterator[Offer]:

@@ -82,7 +82,7 @@ def _is_client(source: Source, call: Call) -> bool:
 def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
     receiver = call.site.receiver
     is_decorator = bool(receiver) and source.data.endswith(b"@", 0, max(0, call.start - len(receiver) - 1))
-    if is_decorator or _NOT_A_CLIENT.search(receiver.replace("MockMvc", "")):
+    if is_decorator or _NOT_A_CLIENT.search(re.sub("[mM]ockMvc", "", receiver)):
         return
     if receiver in ("http", "rest") and source.is_test and call.term.at(-1).kind == "function":  # a mock server
         return
@@ -125,6 +125,8 @@ def method_of_call(source: Source, call: Term) -> str:
     """Return the method that a call's name, arguments or options give."""
     if verb := _VERB.fullmatch(call.text):
         return "DELETE" if verb[1].lower() == "del" else verb[1].upper()
+    if call.text.startswith("useSWR") and "Mutation" not in call.text:
+        return "GET"
     if hook := _CHANGING_HOOK.fullmatch(call.text):
         return "DELETE" if hook[1] else "WRITE"
     arguments = [
@@ -168,6 +170,8 @@ def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> 
 def _unwrapped(source: Source, argument: Term) -> Term:
     """Return the URL inside a call that only completes it, such as `new URL(path, base)` or `apiUrl(path)`."""
     value = source.followed(argument)
+    if value.kind == "function" and source.language == "vue":  # Nuxt takes a function that returns the URL
+        return source.returned(source.scoped.scope_at(value.start)) or argument
     is_maker = value.kind == "call" and re.search("(?i)ur[li]|endpoint|^(parse|create)$", value.text)
     if is_maker and not _route_name(source, value):
         inner = [item for item in value.positional if "/" in written(source.inlined(item))]

@@ -32,7 +32,7 @@ _CONSTANT_FIRST = re.compile(rb"\(\s*[A-Z]|\(\s*\{[^()]*\b(?:query|mutation|docu
 _RESOLVER_ANNOTATION = re.compile(r"(?:Dgs)?(Query|Mutation|Subscription)(Mapping)?|field|mutation")
 _ROOT_OBJECT = re.compile(rb"\b(?:Query|Mutation|Subscription)(?::|\s*=)\s*(?=\{)")
 _TYPED_RESOLVER = re.compile(rb"""(\w+)\s*:\s*[\w<]*(?:Query|Mutation|Subscription)Resolvers(?:<\w+>)?\[["'](\w+)""")
-_PROCEDURE_LABEL = re.compile(rb"(\w+)\s*[:=]\s*[\w.]*[pP]rocedure\s*\.$")
+_PROCEDURE_LABEL = re.compile(rb"(\w+)\s*[:=]\s*[\w.]*(?:[pP]rocedure|[aA]uthed)\s*\.$")
 _PROCEDURE_CALLS = (
     *_OPERATION_CALLS,
     "useInfiniteQuery",
@@ -42,6 +42,7 @@ _PROCEDURE_CALLS = (
     "prefetch",
     "subscribe",
 )
+_SERVER_SIDE_CALL = re.compile(rb"(?:\bapi|[cC]aller\w*)\.(\w+)\.(\w+)\(")
 _STUB_CALL = re.compile(rb"(?:lient|tub)(?:\(\))?\s*(?:\.|->)\s*(\w+)\(")
 _GRPC_SERVICE = re.compile(r"Servicer\b|ImplBase\b|(\w+)\.\1Base\b")
 _GRPC_PARAMETERS = re.compile(r"\(\w+ context\.Context,\s+\w+ \*(?:\w+\.\w+|connect\.Request\[[\w.]+\]),?\s*\)")
@@ -117,6 +118,11 @@ def _client_calls(source: Source) -> Iterator[Use]:
         elif document.kind == "name" and document.last_name[:1].isupper():
             yield Use("operation", _camel(document.last_name.removesuffix("Document")), call.line, "rpc")
 
+    for found in _SERVER_SIDE_CALL.finditer(source.data) if source.holds(b"trpc", b"aller") else ():
+        router, procedure = found[1].decode(), found[2].decode()
+        if procedure not in _PROCEDURE_CALLS:
+            yield Use("procedure", text(procedure), source.line_at(found.start(2)), "rpc", f".{router}")
+
 
 def _resolvers(source: Source) -> Iterator[Offer]:
     if not source.holds(b"Query", b"Mutation", b"mutationResolver", b"queryResolver"):
@@ -151,7 +157,7 @@ def _script_resolvers(source: Source) -> Iterator[Offer]:
 
 
 def _procedures(source: Source) -> Iterator[Offer]:
-    for call in source.calls(("query", "mutation", "subscription")) if source.holds(b"rocedure") else ():
+    for call in source.calls(("query", "mutation", "subscription")) if source.holds(b"rocedure", b"uthed") else ():
         first = [call, *call.earlier()][-1]
         if label := _PROCEDURE_LABEL.search(source.data, max(0, first.start - 120), first.start):
             name, around = label[1].decode(), source.symbol_at(call.start)

@@ -11,15 +11,18 @@ _ENVIRONMENT_READ = re.compile(
     rb"""(?:env|ENV|Env|environ|EnvironmentVariable|onfig(?:uration)?Service)(?:\.([A-Z][A-Z\d_]{2,})\b"""
     rb"""|(?:\.get(?:OrThrow)?(?:<\w+>)?|\.fetch|\.str|\.bool|\.int|\.list|::var)?[(\[]\s*["']([A-Z][A-Z\d_]{2,})["'])"""
 )
-# Each language's way to read a key of the application's configuration, with a word that a file must hold.
-_SPRING = (b"${", re.compile(rb'"\\?\$\{([a-z][\w.-]+)[:}]'))
+# Each language's way to read a key of the application's configuration, with words of which a file must hold one.
+_SPRING = ((b"${",), re.compile(rb'"\\?\$\{([a-z][\w.-]+)[:}]'))
 _KEY_READS = {
-    "python": (b"settings.", re.compile(rb"settings\.([A-Z][A-Z\d_]{2,})\b")),
-    "php": (b"config(", re.compile(rb"""config\(["']([\w-]+\.[\w.-]+)["']""")),
+    "python": (
+        (b"settings.", b"app.config"),
+        re.compile(rb"""(?:settings\.|app\.config(?:\[|\.get\()["'])([A-Z][A-Z\d_]{2,})\b["']?"""),
+    ),
+    "php": ((b"config(",), re.compile(rb"""config\(["']([\w-]+\.[\w.-]+)["']""")),
     "java": _SPRING,
     "kotlin": _SPRING,
-    "csharp": (b"onfig", re.compile(rb'(?:onfig\w*\[|GetSection\(|GetValue<\w+\??>\()"([\w:]+)"')),
-    "go": (b"viper.", re.compile(rb'viper\.Get\w*\("([\w.-]+)"')),
+    "csharp": ((b"onfig",), re.compile(rb'(?:onfig\w*\[|GetSection\(|GetValue<\w+\??>\()"([\w:]+)"')),
+    "go": ((b"viper.",), re.compile(rb'viper\.Get\w*\("([\w.-]+)"')),
 }
 _ENVIRONMENT_FILE = re.compile(
     r"(^|/)(\.env[\w.-]*|[\w.-]*\.env(\.\w+)?|(docker-)?compose[\w.-]*\.ya?ml|Dockerfile[\w.-]*)$"
@@ -29,7 +32,7 @@ _CONFIGURATION_FILE = re.compile(r"(^|/)(application[\w-]*\.(ya?ml|properties)|a
 _COMMENT_LINE = re.compile(rb"[ \t]*(?://|/?\*|#(?!\[))")
 _ASSIGNMENT = re.compile(rb"\]? =[^=]")
 _PROPERTY = re.compile(rb"^([a-z][\w.-]+)\s*=", re.MULTILINE)
-_SETTINGS_MODULE = re.compile(r"(^|/)(\w*settings|settings/\w+)\.py$")
+_SETTINGS_MODULE = re.compile(r"(^|/)(\w*settings|settings/\w+|config)\.py$")
 _LARAVEL_CONFIGURATION = re.compile(r"(?i)(?:^|/)config/([\w-]+)\.php$")
 
 
@@ -40,12 +43,13 @@ def find_in_code(source: Source) -> Iterator[Row]:
     if source.holds(b"env", b"ENV", b"Env", b"onfigService", b"onfigurationService"):
         for found in _reads(source, _ENVIRONMENT_READ):
             yield Use("environment", text((found[1] or found[2]).decode()), source.line_at(found.start()), "setting")
-    word, pattern = _KEY_READS.get(source.language, (b"", None))
-    for found in _reads(source, pattern) if pattern and source.holds(word) else ():
+    words, pattern = _KEY_READS.get(source.language, ((), None))
+    for found in _reads(source, pattern) if pattern and source.holds(*words) else ():
         yield Use("setting", text(found[1].decode().replace(":", ".")), source.line_at(found.start()), "setting")
     if _SETTINGS_MODULE.search(source.path):
         for symbol in source.symbols:
-            if symbol.parent < 0 and symbol.name.isupper():
+            owner = source.owner(symbol)  # Flask's settings stand in a class
+            if symbol.name.isupper() and (symbol.parent < 0 or (owner and owner.name.endswith("Config"))):
                 yield Offer("setting", text(symbol.name), symbol.line, source.place(symbol))
     elif file := _LARAVEL_CONFIGURATION.search(source.path):
         returned = re.search(rb"^return ", source.data, re.MULTILINE)

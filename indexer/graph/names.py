@@ -165,18 +165,18 @@ class Names:
     def handlers(self, path: str, term: Term) -> list[Found]:
         """Return the definitions that an argument passes, also as `guarded(show)`, `make(db)` or `View.as_view()`."""
         if term.kind == "call":
-            found = self._wrapped(path, term) or self._maker(path, term)
+            found = self.wrapped(path, term) or self._maker(path, term)
         else:
             found = self.definition(path, term)
         return self._implemented(found) if found else []
 
-    def _wrapped(self, path: str, term: Term) -> Found | None:
+    def wrapped(self, path: str, term: Term) -> Found | None:
         """Return the function inside wrappers, as in `logged(guarded(show, "admin"))` or `show.bind(this)`."""
         if term.kind != "call":
             found = self.definition(path, term)
             return found if found and found.symbol.kind in CALLABLE_KINDS else None
         inner = [term.receiver] if term.text == "bind" else term.positional[::-1]
-        functions = [found for part in inner if (found := self._wrapped(path, part))]
+        functions = [found for part in inner if (found := self.wrapped(path, part))]
         return max(functions, key=lambda found: found.certain, default=None)
 
     def _maker(self, path: str, call: Term) -> Found | None:

@@ -16,7 +16,7 @@ from ..languages.shared.scopes import FUNCTIONS, Scope
 from ..text.roles import role_of
 from .binding.definitions import takes_receiver
 from .binding.meanings import Module
-from .names import UNKNOWN, BoundNames, Written
+from .names import UNKNOWN, BoundNames, Written, nearest
 
 MOST_PATHS = 50  # of one registration
 _DEEPEST = 24  # mounts inside mounts
@@ -148,6 +148,10 @@ class Prefixes:
         return Router(path) if scope.name == "urlpatterns" else Router(path, scope.named)
 
     def _from_module(self, path: str, term: Term) -> Router | None:
+        if term.kind == "module" and term.text.endswith(".php"):  # it is named by the end of its path
+            files = [other for other in self._binder.snapshot.defining(HAS_ROUTES) if other != path]
+            near = nearest(path, [other for other in files if f"/{other}".endswith(f"/{term.text}")])
+            return Router(min(near, key=len)) if near else None
         value = self._names.meaning(path, term)
         return Router(value.place) if isinstance(value, Module) and value.place in self._binder.snapshot.paths else None
 

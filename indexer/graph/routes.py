@@ -7,8 +7,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ..facts import CALLABLE_KINDS, Symbol
+from ..facts import CALLABLE_KINDS, VALUE_KINDS, Symbol
 from ..frameworks.rows import HAS_ROUTES, METHODS, RouteRow, file_stem, target_key, target_names
+from ..frameworks.terms import Term
 from .names import UNKNOWN, BoundNames, Found, Names
 from .prefixes import Prefix, Prefixes, joined
 
@@ -99,8 +100,19 @@ class Routes:
     def handlers(self, path: str, row: RouteRow) -> list[Found]:
         """Return the definitions that handle a registration."""
         if (path, row) not in self._handlers:
-            self._handlers[path, row] = self._names.handlers(path, row.handler)
+            handlers = self._names.handlers(path, row.handler)
+            is_exported = row.handler.kind == "place" and handlers and handlers[0].symbol.kind in VALUE_KINDS
+            self._handlers[path, row] = handlers + self._inside(path, row.handler) if is_exported else handlers
         return self._handlers[path, row]
+
+    def _inside(self, path: str, variable: Term) -> list[Found]:
+        """Return the function of the same file that a variable wraps, as in `export const POST = guarded(create)`."""
+        if not self._names.binds:
+            return []
+        source = self._names.source(path)
+        value = source.value_at(variable.start) or source.reader.expression(variable.start + len(variable.text))
+        found = self._names.wrapped(path, value)
+        return [found] if found and found.symbol.path == path else []
 
     def _serve(self, path: str, row: RouteRow) -> Iterator[Served]:
         own = re.sub("//+", "/", self._names.string(path, row.path))

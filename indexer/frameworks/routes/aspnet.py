@@ -51,7 +51,9 @@ def _action(source: Source, controller: Symbol, action: Symbol) -> Iterator[Rout
     if not verbs and not own_paths and not re.search(r"Result\b", source.head(action)):
         return
     short_name, action_name = controller.name.removesuffix("Controller"), action.name.removesuffix("Async")
-    is_api = "ApiController" in source.head(controller) or any(term.text == "ApiController" for term in own_class)
+    is_api = "Api" in source.head(controller).partition(":")[2] or any(
+        term.text == "ApiController" for term in own_class
+    )
     for verb in verbs or [None]:
         methods = method_of(verb.text.removeprefix("Http")) if verb else ()
         for path in _templates([verb] if verb else []) or own_paths or [""]:

@@ -15,6 +15,7 @@ from .common import VERBS, method_of, methods_in, registered
 _MAKER = re.compile(r"(?i:express|fastify|koa|polka)|\w*(Hono|Router|Elysia)")
 _GROUPS = ("route", "basePath")
 _PATH_AND_MORE = re.compile(rb"""\(\s*(\[|['"`][/*$]|['"`]{2}|[\w.]+( \+.*)?,)""")
+_NAME_AND_PATH = re.compile(rb"""\(\s*['"][\w.-]+['"],\s*['"]/""")
 _CLIENT = re.compile(r"(?i)axios|http|client|request|agent|cache|\bky\b|\bcy\b|^\$$|mock")
 
 
@@ -42,6 +43,8 @@ def _routes(source: Source, call: Call) -> Iterator[RouteRow]:
     before = next((other for other in call.earlier() if other.term.at(0).kind in ("text", "join")), None)
     if before and before.name == "route" and len(before.term.items) == 1:
         paths = [text("")]
+    elif _NAME_AND_PATH.match(call.written_arguments) and len(call.term.items) > 2:  # Koa lets a name come first
+        paths = [call.term.at(1)]
     elif has_path and len(call.term.items) > 1:
         paths = list(call.term.at(0).each())
     elif before and before.name in VERBS and len(before.term.items) > 1 and len(call.term.items) == 1:
@@ -102,12 +105,21 @@ def _other_call(source: Source, call: Call) -> Iterator[Row]:
 def _route_records(source: Source, call: Call) -> Iterator[RouteRow]:
     """Yield the routes of `x.route({method, url, handler})`, or of a list of such objects."""
     first = call.term.at(0)
-    for record in first.positional or [first]:
-        path, handler = record.option("url", "path"), record.option("handler")
+    for record in [item for item in first.items if item.kind == "list"] or [first]:
+        path, handler = (
+            record.option("url", "path"),
+            record.option("handler") or _handler_method(source, record, call.end),
+        )
         if path and handler:
             row = registered(source, call, methods_in(source, record.option("method")), path, handler)
             line = source.line_at(record.start)
             yield row._replace(line=line, router=_router(call))
+
+
+def _handler_method(source: Source, record: Term, end: int) -> Term | None:
+    """Return the place of an object's method `handler(request) {…}`, which stands before the offset `end`."""
+    places = (source.place(symbol) for symbol in source.symbols if symbol.name == "handler")
+    return next((place for place in places if record.start < place.start < end), None)
 
 
 def _mounts(source: Source, call: Call) -> Iterator[Mount]:

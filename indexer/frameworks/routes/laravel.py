@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..rows import RouteRow
+from ..rows import Group, Mount, RouteRow, Row
 from ..source import Call, Source
-from ..terms import NOTHING, Term, member, path_join, text
+from ..terms import NOTHING, THIS_FILE, Term, member, path_join, text
 from .common import VERBS, Action, chosen, method_of, methods_in, registered, singular
 
 _ROUTERS = ("Route", "Volt", "$router", "$app", "$group")
+_LOADED_FILE = re.compile(rb"""\b(?:group\(|require|include)[^;{]*?["'][./]*([\w./-]+\.php)["']""")
 _ACTIONS = (
     Action("index", ("GET",), is_member=False),
     Action("create", ("GET",), is_member=False, suffix="create"),
@@ -24,29 +25,37 @@ _ACTIONS = (
 class _Context(NamedTuple):
     """This is what the groups around a route give to it."""
 
+    start: int
     end: int
     prefix: tuple[Term, ...] = ()
     name: str = ""
     controller: Term = NOTHING
 
 
-def find(source: Source) -> Iterator[RouteRow]:
-    """Yield the routes of a PHP file. Laravel serves `routes/api.php` under `/api`."""
-    is_api = re.search(r"(^|/)routes/api\.php$", source.path)
-    contexts = [_Context(len(source.data), (text("api"),) if is_api else ())]
+def find(source: Source) -> Iterator[Row]:
+    """Yield the routes of a PHP file, and the mounts of the files of routes that it loads."""
+    if re.search(r"(^|/)routes/api\.php$", source.path):  # unless a mount says otherwise
+        yield Group(THIS_FILE.start, text("api"))
+    contexts = [_Context(0, len(source.data))]
     for call in source.calls((*VERBS, "any", "match", "view", "route", "group", "resource", "apiResource")):
         chain = [*call.earlier()]
         if (chain[-1] if chain else call).site.receiver.rpartition("\\")[2] not in _ROUTERS:
             continue
-        while contexts[-1].end < call.start:
-            contexts.pop()
-        context = _within(contexts[-1], chain[::-1])
+        context = _within(_context_at(contexts, call.start), chain[::-1])
         if call.name == "group":
             contexts.append(_group(context, call))
         elif call.name in ("resource", "apiResource"):
             yield from _resource(source, call, context)
         elif len(call.term.items) > 1:
             yield _route(source, call, context)
+    for found in _LOADED_FILE.finditer(source.data):
+        context = _context_at(contexts, found.start(1))
+        file = Term("module", found[1].decode(), found.start(1))
+        yield Mount(THIS_FILE, file, path_join(context.prefix), context.name, replaces=True)
+
+
+def _context_at(contexts: list[_Context], offset: int) -> _Context:
+    return next(context for context in reversed(contexts) if context.start <= offset <= context.end)
 
 
 def _within(context: _Context, chain: list[Call]) -> _Context:
@@ -62,9 +71,10 @@ def _within(context: _Context, chain: list[Call]) -> _Context:
 
 
 def _group(context: _Context, call: Call) -> _Context:
-    prefix = call.term.option("prefix") or text(call.term.at(0).literal)
+    prefix = call.term.option("prefix") or text(call.term.at(0).literal if len(call.term.items) > 1 else "")
     name = context.name + call.term.option_text("as")
-    return _Context(call.end, (*context.prefix, prefix), name, call.term.option("controller") or context.controller)
+    controller = call.term.option("controller") or context.controller
+    return _Context(call.start, call.end, (*context.prefix, prefix), name, controller)
 
 
 def _route(source: Source, call: Call, context: _Context) -> RouteRow:

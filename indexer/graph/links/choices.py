@@ -21,7 +21,8 @@ _PLATFORM_EVENTS = words(
     " keyup keypress load message mousedown mousemove mouseup open paste pointerdown pointerup ready resize scroll"
     " submit timeout SIGINT SIGTERM DOMContentLoaded connect_error unhandledRejection uncaughtException"
 )
-_SOCKET = re.compile(r"(?i)socket|\bio\b|ipc")
+_SOCKET = re.compile(r"(?i)socket|\bio\b|ipc|SubscribeMessage")
+_BROKER = re.compile(r"(?i)kafka|rabbit|jms|sqs|nats|queue|worker|processor")
 
 
 class Candidate(NamedTuple):
@@ -37,9 +38,9 @@ def is_distinctive(name: str) -> bool:
     return re.search(r"[A-Za-z\d][_.:/-]+[A-Za-z]|[a-z\d][A-Z]", name) is not None
 
 
-def is_over_socket(use: Use, offer: Offer) -> bool:
-    """Tell whether a message is both sent and awaited on a socket, of which an application seldom has two kinds."""
-    return bool(_SOCKET.search(use.detail) and _SOCKET.search(offer.detail))
+def share_a_channel(use: Use, offer: Offer) -> bool:
+    """Tell whether a message is sent and awaited on a socket, or on a broker. An application seldom has two kinds."""
+    return any(channel.search(use.detail) and channel.search(offer.detail) for channel in (_SOCKET, _BROKER))
 
 
 def with_string(key: str, path: str, candidate: Candidate, is_declared: bool) -> Candidate | None:
@@ -51,33 +52,43 @@ def with_string(key: str, path: str, candidate: Candidate, is_declared: bool) ->
 
 def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
     """Return the offers that a use leads to."""
-    if use.space == "message":
-        listeners = _across_the_wire(path, use, candidates)
-        return [found for found in listeners if found.certain or len(listeners) <= _MOST_POSSIBLE]
-    if use.space == "signal":
-        return _same_signal(names, path, use, candidates)
-    if use.space == "template":
-        return _only(_templates(path, use, candidates))
-    if use.space == "operation":  # one operation is offered once for each of its fields
-        is_one = len({candidate.path for candidate in candidates}) == 1
-        return [candidate._replace(certain=is_one) for candidate in candidates]
-    if use.space in ("setting", "environment"):  # each declaration is one of the same key
-        return _declarations(path, candidates)
-    if use.space == "component":  # an offer says which file it imports, if it does
-        return [found for found in candidates if found.offer.detail in path]
-    if use.space == "helper" and use.detail == "bare" and not is_distinctive(use.key.text):  # it may be a variable
-        return _only([candidate._replace(certain=False) for candidate in candidates])
-    if use.space == "procedure":
-        router = use.detail.lower().removesuffix("s")
-        named = [found for found in candidates if router in f"{found.path} {found.offer.detail}".lower()]
-        return _only(named or candidates)
-    if use.space == "service":
-        key = use.key.text
-        is_declared = any(other.endswith(".proto") for other in names.snapshot.defining(key[:1].upper() + key[1:]))
-        # A Connect handler often only passes the call on to the gRPC method of the same name.
-        entries = [candidate for candidate in candidates if candidate.offer.detail == "connect"] or candidates
-        return _only([entry._replace(certain=is_distinctive(key)) for entry in entries] if is_declared else [])
-    return _only(candidates)
+    match use.space:
+        case "message":
+            listeners = _across_the_wire(path, use, candidates)
+            return [found for found in listeners if found.certain or len(listeners) <= _MOST_POSSIBLE]
+        case "signal":
+            return _same_signal(names, path, use, candidates)
+        case "component" | "output":  # a listener of Vue or Svelte says which file it imports, if it does
+            return [found for found in candidates if use.space == "output" or found.offer.detail in path]
+        case "template":
+            return _only(_templates(path, use, candidates))
+        case "operation":  # one operation is offered once for each of its fields
+            is_one = len({candidate.path for candidate in candidates}) == 1
+            return [candidate._replace(certain=is_one) for candidate in candidates]
+        case "setting" | "environment":  # each declaration is one of the same key
+            return _declarations(path, candidates)
+        case "procedure":
+            return _only(_procedures(use, candidates))
+        case "service":
+            return _only(_service_methods(names, use.key.text, candidates))
+        case _:
+            may_be_variable = use.detail == "bare" and not is_distinctive(use.key.text)
+            return _only([found._replace(certain=found.certain and not may_be_variable) for found in candidates])
+
+
+def _procedures(use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the procedures of the router that a use names. A dot before that name means that it may be no router."""
+    router = use.detail.lower().lstrip(".").removesuffix("s")
+    named = [found for found in candidates if router in f"{found.path} {found.offer.detail}".lower()]
+    return named if named or use.detail.startswith(".") else candidates
+
+
+def _service_methods(names: Names, method: str, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the methods of gRPC that a `.proto` file declares. A Connect handler hides the one that it calls."""
+    if not any(path.endswith(".proto") for path in names.snapshot.defining(method[:1].upper() + method[1:])):
+        return []
+    entries = [candidate for candidate in candidates if candidate.offer.detail == "connect"] or candidates
+    return [entry._replace(certain=is_distinctive(method)) for entry in entries]
 
 
 def _declarations(path: str, candidates: list[Candidate]) -> list[Candidate]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol, file_symbol
 from ...frameworks.jobs import RUN_METHODS, may_be_job
-from ...frameworks.rows import Offer, Use, offer_key, spelling, target_key, target_names, use_key
+from ...frameworks.rows import Offer, Use, file_stem, offer_key, spelling, target_key, target_names, use_key
 from ...frameworks.terms import NOTHING, Term, text
 from ..binding.edges import Edge, Link
 from ..names import UNKNOWN, Found, Names
@@ -210,7 +210,7 @@ class Keyed:
         own, other = self._string(path, use.key), self._string(candidate.path, key)
         if own and other:
             is_declared = candidate.offer.detail == "command" or use.key.kind == key.kind == "name"
-            is_declared = is_declared or choices.is_over_socket(use, candidate.offer)
+            is_declared = is_declared or choices.share_a_channel(use, candidate.offer)
             return choices.with_string(own, path, candidate, is_declared) if own == other else None
         if use.key.kind != key.kind:
             return None
@@ -257,7 +257,5 @@ class Keyed:
 
     def _renderers(self, template: str) -> list[str]:
         """Return the files of code that render a template."""
-        origins = {
-            edge.origin.path for edge in self.into_file(template) if edge.target.path == template and edge.certain
-        }
-        return sorted(origins)
+        edges = self._using({("template", file_stem(template))})
+        return sorted({edge.origin.path for edge in edges if edge.target.path == template and edge.certain})

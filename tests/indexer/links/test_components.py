@@ -73,3 +73,24 @@ def test_a_function_that_passes_through_a_context_of_react():
     }
     """
     )
+
+
+def test_an_output_of_angular_and_an_inline_template():
+    check_links(
+        """
+    # file: child.ts
+    @Component({
+      selector: 'app-child',
+      template: `<b (click)="pick()"></b>`,  =>> template Child.pick
+    })
+    export class Child {
+      pick() { this.picked.emit() }  =>> event Parent.show
+    }
+    # file: parent.ts
+    @Component({ templateUrl: './parent.html' })  =>> template parent.html
+    export class Parent { show() {} total() {} }
+    # file: parent.html
+    <app-child (picked)="show()" />  =>> template Child, template Parent.show
+    @if (total() > 1) {}  =>> template Parent.total
+    """
+    )

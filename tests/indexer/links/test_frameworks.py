@@ -326,3 +326,40 @@ def test_a_django_project_whose_root_is_a_package():
         """,
         "ANY /v1/roles roles",
     )
+
+
+def test_files_of_routes_that_laravel_loads_in_a_group():
+    check_routes(
+        """
+        # file: app/Provider.php
+        <?php
+        class Users { public function index() {} }
+        Route::prefix('admin')->group(base_path('routes/admin.php'));
+        Route::prefix('rest')->group(base_path('routes/api.php'));
+        # file: routes/admin.php
+        <?php Route::get('users', [Users::class, 'index']);
+        # file: routes/api.php
+        <?php Route::prefix('v2')->group(function () { require __DIR__.'/v2.php'; });
+        # file: routes/v2.php
+        <?php Route::get('users', [Users::class, 'index']);
+        """,
+        """
+        GET /admin/users Users.index
+        GET /rest/v2/users Users.index
+        """,
+    )
+
+
+def test_a_named_route_of_koa_and_a_handler_that_is_a_method_of_its_record():
+    check_routes(
+        """
+        # file: app.js
+        function show() {}
+        new Router().get('user', '/users/:id', show)
+        fastify().route({ method: 'PUT', url: '/pets', async handler(request) { return 1 } })
+        """,
+        """
+        GET /users/:id show
+        PUT /pets handler
+        """,
+    )

@@ -283,3 +283,28 @@ def test_tag_helpers_redirects_and_pages_of_asp_net():
     <button asp-page="/Cart/Index" asp-page-handler="Clear">  =>> http CartModel.OnPostClearAsync
     """
     )
+
+
+def test_forms_hooks_and_wrapped_exports_of_routes_in_files():
+    check_links(
+        """
+    # file: app/api/books/route.ts
+    function create() {}
+    export function GET() {}
+    export const POST = guarded(create)
+    # file: app/form.tsx
+    useSWR('/api/books', fetcher)  =>> http GET
+    const form = <form action="/api/books" method="post" />  =>> http POST, http create
+    const link = <a href="/books" />
+    # file: List.vue
+    <script setup>
+    useFetch(() => `/api/books`)  =>> http GET
+    </script>
+    # file: src/test/kotlin/BooksTest.kt
+    fun list() { mockMvc.get("/api/books") }  =>> http GET
+    # file: src/routes/login/+page.server.ts
+    export const actions = { default: async () => {} }
+    # file: src/routes/login/+page.svelte
+    <form method="POST" use:enhance>  =>> http actions.default
+    """
+    )

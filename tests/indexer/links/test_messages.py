@@ -282,3 +282,45 @@ def test_a_hook_of_wordpress_names_its_function_by_a_string():
     do_action('order_paid');  =>> event on_paid
     """
     )
+
+
+def test_a_plain_word_is_certain_on_a_broker():
+    check_links(
+        """
+    # file: Orders.java
+    class Orders {
+        @KafkaListener(topics = "orders") void take(String order) {}
+        @RabbitListener(queues = "mail.send") void mail(String mail) {}
+        void send() {
+            kafkaTemplate.send("orders", order);  =>> event Orders.take
+            response.send("orders");  =>> event Orders.take?
+            rabbitTemplate.convertAndSend("shop", "mail.send", mail);  =>> event Orders.mail
+        }
+    }
+    """
+    )
+
+
+def test_signatures_and_schedules_of_celery():
+    check_links(
+        """
+    # file: shop/tasks.py
+    @shared_task
+    def mail(): ...
+    chain(mail.si(1))  =>> job mail
+    SCHEDULE = {"daily": {"task": "site.shop.tasks.mail"}}  =>> job mail
+    """
+    )
+
+
+def test_a_caller_of_trpc_on_the_server():
+    check_links(
+        """
+    # file: post.ts
+    export const postRouter = router({ create: authed.input(z).mutation(() => {}) })
+    # file: page.ts
+    import { api } from './trpc/server'
+    api.post.create({})  =>> rpc postRouter.create
+    api.user.create({})
+    """
+    )

@@ -139,3 +139,16 @@ def test_a_setting_is_not_read_in_a_comment_or_by_an_assignment_or_from_an_examp
     this.configService.get<string>('API_URL')  =>> setting .env.example
     """
     )
+
+
+def test_settings_of_flask():
+    check_links(
+        """
+    # file: config.py
+    class Config:
+        PER_PAGE = 25
+    # file: views.py
+    size = current_app.config["PER_PAGE"]  =>> setting Config.PER_PAGE
+    current_app.config["PER_PAGE"] = 1
+    """
+    )
