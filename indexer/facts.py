@@ -116,3 +116,17 @@ def from_paths(derive: Callable[[Snapshot, *Arguments], Result]) -> Callable[[Sn
         return snapshot.path_memo[key]
 
     return look_up
+
+
+@from_paths
+def files_by_folder(snapshot: Snapshot) -> dict[str, list[str]]:
+    """Return the sorted paths that lie directly in each folder. Every folder above a file is a key; the root is ""."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(snapshot.paths):
+        folder, _, _ = path.rpartition("/")
+        found.setdefault(folder, []).append(path)
+    for folder in list(found):
+        while folder:
+            folder, _, _ = folder.rpartition("/")
+            found.setdefault(folder, [])
+    return found

@@ -29,6 +29,7 @@ class WorkTreeFiles(NamedTuple):
     """What the disk holds."""
 
     tree: Tree  # the tracked files, and those untracked ones that are indexed
+    changed: list[str]  # the paths whose entries differ from those of the tree that was given, sorted
     unmerged: list[str]  # the files of an unfinished merge, sorted
 
 
@@ -48,13 +49,17 @@ class _GitIndex(NamedTuple):
     unmerged: list[str]
 
 
-def work_tree(view: View) -> WorkTreeFiles:
-    """Return the files on disk. A server compares only those that have changed since its last call."""
+def work_tree(view: View, before: Tree) -> WorkTreeFiles:
+    """Return the files on disk, compared with a commit's. A server looks only at those changed since its last call."""
     tracked = view.lasting.pop(_TrackedFiles, None) or _TrackedFiles(view.root)
     tracked.update(view.table)
     view.lasting[_TrackedFiles] = tracked  # only now, so that one whose update failed halfway is not kept
-    tree = _with_other_files(view.root, tracked.index, tracked.tree.copy(), tracked.untracked)
-    return WorkTreeFiles(tree, tracked.index.unmerged)
+    others = _other_files(view.root, tracked.index, tracked.tree, tracked.untracked)
+    tree = tracked.tree | others
+    changed = sorted(
+        path for path in tracked.perhaps_unlike(before) | others.keys() if before.get(path) != tree.get(path)
+    )
+    return WorkTreeFiles(tree, changed, tracked.index.unmerged)
 
 
 class _TrackedFiles:
@@ -64,6 +69,8 @@ class _TrackedFiles:
         self._root = root
         self._table = FileTable()
         self._unwatched: set[str] = set()  # tracked files whose changes the table would not show
+        self._base: Tree | None = None  # what `tree` was last compared with
+        self._perhaps_unlike_base: set[str] = set()
         self.index = _GitIndex(DOUBTFUL, written_at=0, files={}, submodules=[], unmerged=[])
         self.tree: Tree = {}  # without the deleted files, and with `ON_DISK` as the entry of each edited one
         self.untracked: set[str] = set()  # the files of the table that are not in `tree`
@@ -74,10 +81,17 @@ class _TrackedFiles:
             suspects = table.changed_since(self._table) | self._unwatched
         else:
             suspects = index.files.keys() | table.files.keys()
-            self.tree, self.untracked = {}, set()
+            self.tree, self.untracked, self._base = {}, set(), None
         self.index, self._table, self._unwatched = index, table, set()
         for path in suspects:
             self._compare(path)
+        self._perhaps_unlike_base |= suspects
+
+    def perhaps_unlike(self, base: Tree) -> set[str]:
+        """Return the paths in which the tracked files differ from a tree, and perhaps some more."""
+        if base is not self._base:
+            self._base, self._perhaps_unlike_base = base, {path for path, _ in base.items() ^ self.tree.items()}
+        return self._perhaps_unlike_base
 
     def _compare(self, path: str) -> None:
         self.tree.pop(path, None)
@@ -93,17 +107,18 @@ class _TrackedFiles:
             self.untracked.add(path)
 
 
-def _with_other_files(root: Path, index: _GitIndex, tree: Tree, others: Collection[str]) -> Tree:
-    """Add the files of submodules to a tree of tracked files, and those of `others` that are untracked."""
+def _other_files(root: Path, index: _GitIndex, tracked: Tree, others: Collection[str]) -> Tree:
+    """Return the files of the submodules, and those of `others` that are untracked."""
+    tree: Tree = {}
     for path in checked_out(root, index.submodules):
         tree[path] = f"{SUBMODULE} {find_commit(root / path, 'HEAD')}"
         inner_index = _read_index(root / path, known=None)
         entries = {name: _entry_on_disk(root / path, inner_index, name).entry for name in inner_index.files}
         inner_tree = {name: entry for name, entry in entries.items() if entry}
         inner_others = [name.removeprefix(path + "/") for name in others if name.startswith(path + "/")]
-        inner_tree = _with_other_files(root / path, inner_index, inner_tree, inner_others)
+        inner_tree |= _other_files(root / path, inner_index, inner_tree, inner_others)
         tree |= {f"{path}/{name}": entry for name, entry in inner_tree.items()}
-    if unknown := {path for path in others if path not in tree}:
+    if unknown := {path for path in others if path not in tracked and path not in tree}:
         named = sorted(unknown) if len(unknown) <= _MOST_NAMED else []
         untracked = split_paths(git(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *named))
         tree |= dict.fromkeys(unknown.intersection(untracked), ON_DISK)

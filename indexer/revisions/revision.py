@@ -26,14 +26,14 @@ def find_commit(folder: Path, name: str) -> str | None:
 
 
 def commit_tree(root: Path, commit: str | None) -> Tree:
-    """Return the files of a commit, including those of the submodules that are checked out."""
+    """Return the files of a commit, including those of the submodules that are checked out. Do not alter it."""
     if not commit:
         return {}
-    tree = _ls_tree(root, commit).copy()
+    tree = _ls_tree(root, commit)
     for path in checked_out(root, _submodules(root, commit)):
         _, pinned = split_entry(tree[path])
         inner = find_commit(root / path, pinned) or find_commit(root / path, "HEAD")
-        tree |= {f"{path}/{name}": entry for name, entry in commit_tree(root / path, inner).items()}
+        tree = tree | {f"{path}/{name}": entry for name, entry in commit_tree(root / path, inner).items()}
     return tree
 
 

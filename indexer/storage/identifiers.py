@@ -4,6 +4,7 @@ Invariant: the files that are returned include every file whose indexed text has
 """
 
 import itertools
+import json
 from collections.abc import Iterator
 
 from .store import Store
@@ -29,17 +30,18 @@ class Identifiers:
         """Tell whether so many files have changed that the words should be loaded again."""
         return len(table.changed_since(self._table)) > _MOST_CHANGED
 
-    def unknown_files(self, table: FileTable) -> set[str]:
-        """Return the files whose words may be missing here: those changed since, and those indexed only in part."""
-        return {path for path in (*table.changed_since(self._table), *table.notes) if path in table.readable}
+    def changed_files(self, table: FileTable) -> set[str]:
+        """Return the files that have changed since the words were loaded, and so may have others."""
+        return {path for path in table.changed_since(self._table) if path in table.readable}
 
     def files_with(self, fragment: str) -> set[int] | None:
-        """Return the ids of the known files that have a fragment of ASCII in any case, or None if it is too common."""
-        words = list(itertools.islice(self._words_with(fragment.lower().encode()), _MOST_WORDS + 1))
+        """Return the ids of the known files that have a lower-case ASCII fragment, or None if it is too common."""
+        words = list(itertools.islice(self._words_with(fragment.encode()), _MOST_WORDS + 1))
         if len(words) > _MOST_WORDS:
             return None
-        query = "SELECT doc FROM identifier_files WHERE term = CAST(? AS TEXT)"
-        return {file for word in (*words, *self._cut_words) for (file,) in self._store.run(query, word)}
+        query = "SELECT group_concat(doc) FROM identifier_files WHERE term = CAST(? AS TEXT)"
+        joined = [files for word in (*words, *self._cut_words) for (files,) in self._store.run(query, word) if files]
+        return set(json.loads(f"[{','.join(joined)}]"))  # much faster than fetching a row for each
 
     def _words_with(self, fragment: bytes) -> Iterator[bytes]:
         end = 0

@@ -17,6 +17,7 @@ from ..parsing.record import CHUNK_BITS, Record, load_facts, names_of
 from ..text.words import TOKENIZER, WHOLE_TOKENIZER
 from .table import KEPT_STEPS, FileTable, State, StoredFile
 
+_MERGED_PAGES = 500
 _MOST_LOGGED = 1000  # paths of one write; after a larger one, readers load the whole table
 _SCHEMA = f"""
 CREATE TABLE state(revision INTEGER, languages TEXT, whole INTEGER);
@@ -185,6 +186,20 @@ class Store:
             self._db.executemany("UPDATE files SET stamp = ? WHERE path = ? AND digest = ?", stamps)
             settings = "languages = coalesce(?, languages), whole = coalesce(?, whole)"
             self.run(f"UPDATE state SET revision = random(), {settings}", languages, whole)
+
+    def merge_segments(self) -> None:
+        """Join the segments that large writes leave in the full-text tables, since each look-up visits them all.
+
+        It works in small transactions, so that freed pages are used again and the file hardly grows.
+        """
+        for table in "search", "mentions":
+            pages = -_MERGED_PAGES  # the sign makes the first step take in all segments
+            while True:
+                changes_before = self._db.total_changes()
+                self.run(f"INSERT INTO {table}({table}, rank) VALUES('merge', ?)", pages)
+                if self._db.total_changes() - changes_before < 2:  # which is how FTS5 says that nothing was left
+                    break
+                pages = _MERGED_PAGES
 
     def _log_write(self, paths: Sequence[str]) -> None:
         """Note which paths the next revision changes. The log has no gaps, so a write too large for it empties it."""

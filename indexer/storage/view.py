@@ -4,23 +4,27 @@ Invariant: text comes from the disk at each call, and only if it is the text tha
 """
 
 import functools
+import itertools
 import json
 import time
 from array import array
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from ..facts import NO_FACTS, Facts
 from ..parsing.record import CHUNK_BITS, CHUNK_FIELDS, load_facts
-from ..text.read import Skipped, decoded, digest_of, read_bytes, to_text
-from ..text.words import whole_words
+from ..text.read import Skipped, decoded, digest_of, read_bytes
+from ..text.secrets import mask
+from ..text.words import distinct_ascii_words, whole_words
 from .identifiers import Identifiers
 from .store import Damaged, Store
 from .table import FileTable
 
 _KEPT_TEXTS = 200
 _WORDS_OF_OVERHEAD = 100  # what caching anything about a file costs, counted as words
+_call_numbers = itertools.count()
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -49,6 +53,15 @@ class Frequency(NamedTuple):
 
     rows: int
     occurrences: int
+
+
+@dataclass
+class _UnindexedWords:
+    """What is kept about one version of a file whose words the index lacks."""
+
+    digest: int
+    first_call: int  # the number of the first call that asked about it
+    words: bytes | None = None
 
 
 def per_file(derive: "Callable[[View, str, *Arguments], Result]") -> "Callable[[View, str, *Arguments], Result]":
@@ -82,7 +95,9 @@ class View:
         self.notes = table.notes
         self.path_memo = table.path_memo
         self.derived: dict[str, dict[object, Any]] = {}  # what `per_file` has cached, by path
-        self.lasting: dict[object, Any] = {}  # caches that check for themselves what has changed, by their class
+        self.lasting: dict[
+            object, Any
+        ] = {}  # caches that check for themselves what has changed, each under its own key
         if earlier:
             self.derived = earlier.derived.copy()
             for path in table.changed_since(earlier.table):
@@ -94,6 +109,7 @@ class View:
     def begin(self, deadline: float) -> None:
         """Start a call: set its deadline, and forget the texts so that they are checked against the disk again."""
         self._deadline = deadline
+        self._call_number = next(_call_numbers)
         self.timed_out = False
         self._texts: dict[str, str] = {}
 
@@ -112,8 +128,19 @@ class View:
             if len(self._texts) > _KEPT_TEXTS:
                 self._texts.clear()
             data = self.data(path)  # the very bytes that were indexed, so it is known whether they hold a secret
-            self._texts[path] = to_text(path, data) if self.files[path].masked else decoded(path, data)
+            text = decoded(path, data)
+            if self.files[path].masked and (masked_lines := self._masked_lines(path)):
+                text = "\n".join(masked_lines.get(number, line) for number, line in enumerate(text.split("\n")))
+            self._texts[path] = text
         return self._texts[path]
+
+    @per_file
+    def _masked_lines(self, path: str) -> dict[int, str]:
+        """Return the lines that masking changes, by their position. They are kept, because masking is slow."""
+        text = decoded(path, self.data(path))
+        masked = mask(path, text)
+        pairs = zip(text.split("\n"), masked.split("\n"), strict=True) if masked != text else ()
+        return {number: new for number, (old, new) in enumerate(pairs) if new != old}
 
     def data(self, path: str) -> bytes:
         """Return a file's bytes, or raise `Stale`. Secrets are not masked, so these may be searched but never shown."""
@@ -153,6 +180,23 @@ class View:
         if known is None or known.is_worn(self.table):
             known = self.lasting[Identifiers] = Identifiers(self._store, self.table)
         return known
+
+    def may_hold(self, path: str, test: Callable[[bytes], bool]) -> bool:
+        """Apply a test to the `distinct_ascii_words` of a file whose words the index lacks, to spare reading it.
+
+        Collecting them costs more than searching the file, so the first call that asks, which is all that a command
+        makes, just gets True.
+        """
+        known: dict[str, _UnindexedWords] = self.lasting.setdefault(_UnindexedWords, {})
+        digest = self.files[path].digest
+        if path not in known or known[path].digest != digest:
+            known[path] = _UnindexedWords(digest, first_call=self._call_number)
+        entry = known[path]
+        if entry.first_call == self._call_number:
+            return True
+        if entry.words is None:
+            entry.words = distinct_ascii_words(decoded(path, self.data(path)))
+        return test(entry.words)
 
     def names(self) -> Iterator[str]:
         """Return every defined name, sorted."""

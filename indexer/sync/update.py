@@ -31,6 +31,7 @@ _FIRST_COMMIT_SECONDS = 0.5  # so that a caller who cannot wait has something to
 _REPORT_SECONDS = 0.25
 _CLAIM_SECONDS = 3600  # how often the index is marked as being in use
 _MANY_FILES = 100
+LARGE_WRITE = 5000  # files
 WORTH_WAITING_SECONDS = 5.0  # if only tests and the like are left, a server answers without them unless this will do
 PACE_SECONDS = 1.0  # of work, after which its pace tells how long the rest will take
 
@@ -385,6 +386,8 @@ class Updater:
                     batch = _Batch(due=time.monotonic() + _COMMIT_SECONDS)
                 if should_confirm and not self._confirm_source():
                     return False
+        if len(paths) > LARGE_WRITE:
+            self._store.merge_segments()
         return True
 
     def _stamps_of_unchanged(self, files: Iterable[StoredFile]) -> list[NewStamp]:

@@ -29,6 +29,14 @@ def blank_punctuation(text: str) -> bytes:
     return text.encode(errors="replace").translate(_SEPARATORS)
 
 
+def distinct_ascii_words(text: str) -> bytes:
+    """Return the runs of ASCII letters, digits and underscores in lower case, each once and between two line ends."""
+    # A search in any case takes the Kelvin sign for a `k`, and the long s for an `s`.
+    ascii_text = text.replace("\u212a", "k").replace("\u017f", "s").encode("ascii", "replace")
+    distinct_lines = b" ".join(set(ascii_text.split(b"\n")))  # data repeats its lines, and splitting is the slow part
+    return b"\n%b\n" % b"\n".join(set(distinct_lines.lower().translate(_SEPARATORS).split()))
+
+
 def split_word(word: str) -> list[str]:
     """Return an identifier's parts in lower case, and also the parts joined if there are several."""
     words: list[str] = []

@@ -37,6 +37,16 @@ def test_a_table_that_follows_the_writes_equals_one_that_is_read_whole(make_proj
     assert bool(table.steps) or most_logged == 1
 
 
+def test_a_large_write_leaves_one_segment_and_the_same_replies(make_project, monkeypatch):
+    project = make_project(SHOP)
+    project.paths()
+    monkeypatch.setattr(update, "LARGE_WRITE", 0)
+    reply = project.write({"cart.py": "def total(): return tax()\n"}).context("total with tax")
+    assert project.session.index().view._store.run("SELECT count(DISTINCT segid) FROM search_idx") == [(1,)]
+    with fresh_session(project.root) as fresh:
+        assert reply == fresh.call("context", query="total with tax").text
+
+
 def test_what_follows_from_the_paths_is_kept_until_a_file_comes_or_goes(make_project):
     project = make_project(SHOP)
     memo = project.session.index().view.path_memo

@@ -107,11 +107,10 @@ def _advice_if_shallow(root: Path) -> str:
 def _compare_trees(request: Request, label: str, start: str | None, tip: str | None) -> Comparison:
     """Compares two commits. Without `start` the old side is empty, and without `tip` the new side is the work tree."""
     view = request.view
-    disk, unmerged = work_tree(view)
     before = commit_tree(view.root, start)
+    disk, old_unlike_disk, unmerged = work_tree(view, before)
     after = commit_tree(view.root, tip) if tip else disk
-    changed = _differing_paths(before, after)
-    old_unlike_disk = _differing_paths(before, disk) if tip else changed
+    changed = _differing_paths(before, after) if tip else old_unlike_disk
     new_unlike_disk = _differing_paths(after, disk) if tip else []
     old = revision_with(request, {path: before.get(path) for path in old_unlike_disk})
     new = revision_with(request, {path: after.get(path) for path in new_unlike_disk})

@@ -5,7 +5,7 @@ Invariant: every hit is listed or counted, and an offset reaches all that are co
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
@@ -97,11 +97,12 @@ def _unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'`" else text
 
 
-def _split_groups(request: Request, hits: Iterable[Hit]) -> tuple[list[Hit], dict[str, list[Hit]]]:
+def _split_groups(request: Request, hits: Sequence[Hit]) -> tuple[list[Hit], dict[str, list[Hit]]]:
     """Return the hits to list, and by group those to count. The first group that has any hit is always listed."""
     groups: dict[str, list[Hit]] = {group: [] for group in _GROUPS}
-    for hit in sorted(hits, key=lambda hit: kind_of(request.view, hit.path) == "config"):
-        groups[_group_of(request, hit)].append(hit)
+    kinds = {path: kind_of(request.view, path) for path in {hit.path for hit in hits}}
+    for hit in sorted(hits, key=lambda hit: kinds[hit.path] == "config"):
+        groups[_group_of_kind(kinds[hit.path], hit)].append(hit)
     listed: list[Hit] = []
     counted: dict[str, list[Hit]] = {}
     for group, members in groups.items():
@@ -113,10 +114,13 @@ def _split_groups(request: Request, hits: Iterable[Hit]) -> tuple[list[Hit], dic
 
 
 def _group_of(request: Request, hit: Hit) -> str:
-    kind = kind_of(request.view, hit.path)
+    return _group_of_kind(kind_of(request.view, hit.path), hit)
+
+
+def _group_of_kind(kind: str, hit: Hit) -> str:
     if kind not in PRODUCT_KINDS:
         return kind
-    if is_import("".join(lines_of(request.view, hit.path)[hit.line - 1 : hit.line])):
+    if is_import(hit.text):
         return "imports"
     return "product"
 

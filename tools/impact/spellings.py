@@ -15,6 +15,7 @@ from ...indexer.languages.shared.project import shared_folders
 from ...indexer.parsing.chunks import prose_lines
 from ...indexer.storage.view import View
 from ...indexer.text.roles import is_template, role_of
+from ...indexer.text.words import distinct_ascii_words
 from ..packing.quote import lines_of
 
 Kind = Literal["code", "text", "string", "library", "local", "generated", "docs", "comment"]
@@ -96,8 +97,13 @@ def _unindexed_files_with(view: View, names: Collection[str], within: Callable[[
     # Decoding megabytes of data at each call would cost far more than the rest of the search.
     encoded = {name: [name.encode(encoding, "replace") for encoding in _ENCODINGS] for name in names}
     found: dict[str, list[str]] = {}
-    for path in view.notes:
-        if names and path in view.paths and within(path) and view.check_deadline():
+    words_of_names = [distinct_ascii_words(name).split() for name in names]
+
+    def has_a_name(words: bytes) -> bool:
+        return any(all(word in words for word in wanted) for wanted in words_of_names)
+
+    for path in filter(within, view.notes) if names else ():
+        if path in view.paths and view.check_deadline() and view.may_hold(path, has_a_name):
             data = view.data(path)
             for name, forms in encoded.items():
                 if any(form in data for form in forms):

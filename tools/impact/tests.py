@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...indexer.facts import CALLABLE_KINDS, Snapshot, Symbol
+from ...indexer.facts import CALLABLE_KINDS, Snapshot, Symbol, from_paths
 from ...indexer.graph.graph import Edge, Graph
 from ...indexer.revisions.history import Commit, recent_commits
 from ...indexer.text.roles import role_of
@@ -190,7 +190,7 @@ def _add_importers(leads: Leads, graph: Graph, paths: Sequence[str]) -> None:
 
 def _add_named_alike(leads: Leads, subject: Subject, sources: Sequence[str]) -> None:
     """Adds the tests that are named like a source file in question, like a definition, or like a file that uses one."""
-    candidates = [path for path in leads.snapshot.paths if _MAYBE_TEST.search(path)]
+    candidates = _maybe_tests(leads.snapshot)
     unclaimed = [path for path in candidates if not _tests_another_file(leads.snapshot, path, sources)]
     add_similar_names(leads, "name", {path: f"named like {short_name(path, sources)}" for path in sources}, unclaimed)
 
@@ -201,6 +201,11 @@ def _add_named_alike(leads: Leads, subject: Subject, sources: Sequence[str]) -> 
         reasons = {path: f"named like {posixpath.basename(path)}, which uses it" for path in users}
     reasons |= {edge.target.name: f"named like {edge.target.name}" for edge in direct_uses if edge.target.parent < 0}
     add_similar_names(leads, "user", reasons, candidates)
+
+
+@from_paths
+def _maybe_tests(snapshot: Snapshot) -> list[str]:
+    return sorted(filter(_MAYBE_TEST.search, snapshot.paths))
 
 
 def _tests_another_file(snapshot: Snapshot, path: str, sources: Sequence[str]) -> bool:

@@ -22,6 +22,7 @@ class Hit(NamedTuple):
     path: str
     line: int
     matched: str  # the first text on the line that matches
+    text: str  # the whole line
 
 
 class Pattern:
@@ -47,27 +48,28 @@ class Pattern:
     def occurs_in(self, data: bytes) -> bool:
         return self._compiled.search(data) is not None
 
-    def matching_lines(self, text: str) -> Iterator[tuple[int, str]]:
-        """Yield the number of each line that matches, with its match. Only literal text can match across lines."""
-        data = text.encode(errors="replace")
+    def matching_lines(self, data: bytes) -> Iterator[tuple[int, str, str]]:
+        """Yield the number of each matching line, its match and its text. Only literal text can match across lines."""
         number, position = 1, 0
         while position < len(data) and (found := self._compiled.search(data, position)):
-            start = max(position, data.rfind(b"\n", position, found.start()) + 1)
-            line_end = data.find(b"\n", found.start())
+            match_start, match_end = found.span()
+            start = max(position, data.rfind(b"\n", position, match_start) + 1)
+            line_end = data.find(b"\n", match_start)
             end = len(data) if line_end == -1 else line_end
             number += data.count(b"\n", position, start)
-            if found.end() > end and not self.is_literal:
+            if match_end > end and not self.is_literal:
                 # Such a pattern could run to the end of the file from every line, so it now gets one line at a time.
                 yield from self._line_by_line(data[start:], number)
                 return
             if start < len(data):
-                yield number, found.group().decode(errors="replace")
+                matched, line = data[match_start:match_end], data[start:end]
+                yield number, matched.decode(errors="replace"), line.decode(errors="replace")
             number, position = number + 1, end + 1
 
-    def _line_by_line(self, data: bytes, first_number: int) -> Iterator[tuple[int, str]]:
+    def _line_by_line(self, data: bytes, first_number: int) -> Iterator[tuple[int, str, str]]:
         for number, line in enumerate(data.removesuffix(b"\n").split(b"\n"), first_number):
             if found := self._compiled.search(line):
-                yield number, found.group().decode(errors="replace")
+                yield number, found.group().decode(errors="replace"), line.decode(errors="replace")
 
 
 def find_hits(request: Request, pattern: Pattern, paths: Iterable[str] | None = None) -> list[Hit]:
@@ -76,10 +78,10 @@ def find_hits(request: Request, pattern: Pattern, paths: Iterable[str] | None = 
     hits: list[Hit] = []
     for path in sorted(_files_to_read(request, pattern, paths)):
         if view.check_deadline():
-            # Masking is slow, and most files have no hit.
-            unmasked = decoded(path, view.data(path))
-            if pattern.occurs_in(unmasked.encode(errors="replace")):
-                hits += (Hit(path, *found) for found in pattern.matching_lines(view.text(path)))
+            data = decoded(path, view.data(path)).encode(errors="replace")
+            if view.files[path].masked:  # masking is slow, and most files have no hit
+                data = view.text(path).encode(errors="replace") if pattern.occurs_in(data) else b""
+            hits += (Hit(path, *found) for found in pattern.matching_lines(data))
     return hits
 
 

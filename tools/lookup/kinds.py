@@ -1,8 +1,10 @@
 """Tell what a file is to someone who searches: the product's code, something beside it, or bulk that nobody reads."""
 
+import functools
 import re
 
 from ...indexer.languages import is_code
+from ...indexer.storage.table import StoredFile
 from ...indexer.storage.view import View
 from ...indexer.text.roles import is_template, role_of
 
@@ -22,7 +24,12 @@ _GENERATED_FOLDER = re.compile(r"(^|/)(_*generated_*|\.sqlx)/|\.(gen|generated)\
 
 def kind_of(view: View, path: str) -> str:
     """Return one of `PRODUCT_KINDS` or `BULK_KINDS`, or else "test", "docs" or "example"."""
-    file, role = view.files[path], role_of(path)
+    return _kind_of_file(view.files[path])
+
+
+@functools.lru_cache(maxsize=100_000)
+def _kind_of_file(file: StoredFile) -> str:
+    path, role = file.path, role_of(file.path)
     if role == "vendored":
         return role
     if role == "source" and _LOCALE.search(path):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...indexer import languages
+from ...indexer.facts import files_by_folder
 from ...indexer.text.roles import role_of
 from ..request import Request
 
@@ -35,7 +36,7 @@ def existing_path(request: Request, text: str) -> Place | None:
             return Place(files=[candidate])
         if candidate == ".":
             return Place(folder="")
-        if any(known.startswith(candidate + "/") for known in paths):
+        if candidate in files_by_folder(request.view):
             return Place(folder=candidate)
     return None
 

@@ -3,6 +3,7 @@
 Invariant: no file with a match is left out. Syntax that is not understood here narrows nothing.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -48,7 +49,17 @@ def candidate_files(view: View, source: str, *, literal: bool) -> set[str] | Non
     found = _files_of_any(identifiers, alternatives)
     if found is None:
         return None
-    return {view.by_id[file].path for file in found if file in view.by_id} | identifiers.unknown_files(view.table)
+    paths = {view.by_id[file].path for file in found if file in view.by_id} | identifiers.changed_files(view.table)
+    test = functools.partial(_has_any, alternatives)
+    return paths | {path for path in view.notes if path in view.files and view.may_hold(path, test)}
+
+
+def _has_any(alternatives: list[_Alternative], words: bytes) -> bool:
+    """Tell whether a file's words are enough for one of the alternatives."""
+    return any(
+        all(fragment.encode() in words for fragment in fragments) and all(_has_any(group, words) for group in groups)
+        for fragments, groups in alternatives
+    )
 
 
 def _alternatives(tokens: Iterator[re.Match[str]]) -> list[_Alternative]:
@@ -84,7 +95,7 @@ def _as_known(character: str) -> str:
     """Return what a literal character says about the identifiers around it."""
     if not character.isascii():
         return _ANYTHING
-    return character if character.isalnum() or character == "_" else EDGE
+    return character.lower() if character.isalnum() or character == "_" else EDGE
 
 
 def _fragments(run: str) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property, wraps
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-from ...facts import Snapshot, from_paths
+from ...facts import Snapshot, files_by_folder, from_paths
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
@@ -69,8 +69,7 @@ def _all_paths(snapshot: Snapshot) -> frozenset[str]:
 
 @from_paths
 def _all_folders(snapshot: Snapshot) -> frozenset[str]:
-    holding_files = {folder_of(path) for path in snapshot.paths}
-    return frozenset(holding_files).union(*map(upwards, holding_files))
+    return frozenset(files_by_folder(snapshot))
 
 
 def files_by_name(project: Project) -> dict[str, list[str]]:

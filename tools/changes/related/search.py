@@ -6,6 +6,7 @@ Invariant: a file that surely uses or documents a changed definition is always k
 import posixpath
 from collections.abc import Collection, Sequence
 
+from ....indexer.facts import files_by_folder
 from ....indexer.graph.graph import Edge
 from ....indexer.revisions.history import Commit
 from ....indexer.text.roles import role_of
@@ -97,11 +98,7 @@ def _add_signals_of_file(leads: Leads, sides: Comparison, file: ChangedFile, fil
 def _add_names_and_folders(leads: Leads, files: Sequence[ChangedFile]) -> None:
     """Adds the files that are named like a changed one, and strengthens the leads that lie beside one."""
     folders = {posixpath.dirname(file.path) for file in files}
-    neighbours: list[str] = []
-    for path in leads.snapshot.paths:
-        folder, _, _ = path.rpartition("/")  # much faster than `dirname`, and this passes over every file
-        if folder in folders:
-            neighbours.append(path)
+    neighbours = [path for folder in sorted(folders) for path in files_by_folder(leads.snapshot).get(folder, ())]
     add_similar_names(leads, "name", {file.path: "named alike" for file in files}, [*neighbours, *leads.found])
     for path in neighbours:
         if path in leads.found:
