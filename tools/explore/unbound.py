@@ -55,6 +55,9 @@ def find_unbound(request: Request, symbols: Sequence[Symbol], edges: Sequence[Ed
     few = _FEW_AMONG_CALLERS if only_calls else _FEW_AMONG_REFERENCES
     if count == len(likely) and len(unlikely) <= few:
         count += len(unlikely)
+        generated = [spelling for spelling in noise if spelling.kind == "generated"]  # these open `noise`
+        if not only_calls and len(generated) <= _SAMPLE:
+            count += len(generated)
     has_too_many_names = len(names_sought(request.view, symbols)) > MOST_NAMES
     note = f"Unbound lines were sought for {MOST_NAMES} names only: ask for less at once." if has_too_many_names else ""
     return Unbound(ordered[:count], ordered[count:], note)

@@ -98,6 +98,11 @@ def test_references_show_a_dozen_unlikely_lines_which_callers_only_count(make_pr
     assert "The name is on 12 more lines" in project.explore("save", show="callers")
 
 
+def test_references_show_a_few_generated_lines_but_no_comment(make_project):
+    files = {"a.js": "function drawChart() {}\ndrawChart()\n// drawChart\n", "app.min.js": "window.drawChart(1)\n"}
+    assert listed_places([make_project(files).explore("drawChart", show="references")]) == ["a.js:2", "app.min.js:1"]
+
+
 def test_a_file_of_which_only_the_path_is_indexed_is_searched(make_project):
     bundle = "var a=1;" * 4000 + "window.drawChart(1);"
     project = make_project({"chart.js": "function drawChart() {}\n", "app.min.js": bundle})
