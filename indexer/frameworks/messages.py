@@ -242,7 +242,9 @@ def _queue_objects(source: Source) -> Iterator[Row]:
 
 def _tags(source: Source) -> Iterator[Row]:
     for found in _TAG.finditer(source.data) if source.holds(b"type:") else ():
-        yield Use("tag", _tag(source, found.start(1)), source.line_at(found.start()), "event")
+        around = source.symbol_at(found.start())
+        if around is None or around.kind not in ("type", "interface", "field"):  # a type only declares the tag
+            yield Use("tag", _tag(source, found.start(1)), source.line_at(found.start()), "event")
     is_tagged = False
     for found in _SWITCH_OR_CASE.finditer(source.data) if source.holds(b".type)") and not source.is_test else ():
         if found[1] is not None:

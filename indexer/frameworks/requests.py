@@ -154,7 +154,8 @@ def _may_give_method(item: Term, arguments: Sequence[Term]) -> bool:
 def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> Iterator[Request]:
     """Yield the request for the first argument of a call that is a URL, or one for each of its alternatives."""
     labelled = call.option("url", "uri")
-    for argument in [labelled] if labelled else call.positional[:4]:
+    is_of_the_body = labelled and "/" in written(source.inlined(call.at(0)))
+    for argument in [labelled] if labelled and not is_of_the_body else call.positional[:4]:
         url = source.inlined(_unwrapped(source, argument))
         found = [
             request._replace(line=source.line_at(argument.start if argument.start >= 0 else call.start))
@@ -208,7 +209,8 @@ def _through_any_call(source: Source) -> Iterator[Request]:
             call = source.reader.expression(opening.start())
             method = method_of_call(source, call)
             for request in requests_in(source, call, method, is_client=False):
-                yield request._replace(method=method if method in METHODS else "", sure=method in METHODS)
+                is_sent = method in METHODS and name != "create"  # `Request::create(…)` only makes an object
+                yield request._replace(method=method if method in METHODS else "", sure=is_sent)
 
 
 def _described(source: Source) -> Iterator[Request]:

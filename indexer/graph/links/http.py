@@ -183,6 +183,7 @@ class Http:
             method = request.method.rstrip("?")
             has_other_method = request.method == "GET?" and served.row.methods and method not in served.row.methods
             is_certain = is_likely and request.sure and len(distinct) == 1 and not has_other_method
+            is_certain = is_certain and _is_in_reach_of_test(path, [served.path, *(each.symbol.path for each in found)])
             link = Link("http", _key(served, request.method))
             for handler in found:
                 for target in self._with_methods(handler.symbol, request.method):
@@ -247,6 +248,13 @@ def _may_ask_for(request: Request, words: set[str], names: set[str]) -> bool:
         return route_word(request.name) in names
     spelt = url_words("/".join(part.literal for part in request.url.walk()))
     return not spelt or not words.isdisjoint(spelt)
+
+
+def _is_in_reach_of_test(path: str, serving: list[str]) -> bool:
+    """Tell whether a request may reach some files. A unit test of Go hands its requests to its own package."""
+    folder = path.rpartition("/")[0]
+    is_unit_test = path.endswith("_test.go") and folder and role_of(folder + "/") != "test"
+    return not is_unit_test or any(other.startswith(folder + "/") for other in serving)
 
 
 def _is_visible(served: Served, path: str) -> bool:

@@ -44,6 +44,7 @@ def test_clients_of_scripts():
         client.put(paths.pay(id))  =>> http pay
         api.get('/orders/' + id)  =>> http show
         cy.request('POST', '/api/orders', { type: 'gift' })  =>> http create
+        api.post('/api/orders', { url: 'http://localhost/open' })  =>> http create
         ky.post('orders')  =>> http create
         $api.useMutation('put', '/api/orders/{id}/pay')  =>> http pay
         send(config, {
@@ -250,7 +251,8 @@ def test_a_url_that_is_only_named_is_no_certain_request():
         """
     # file: urls.py
     def home(request): ...
-    urlpatterns = [path(route="", view=home, name="home")]
+    def status(request): ...
+    urlpatterns = [path(route="", view=home, name="home"), path("status", status)]
     # file: tests/test_home.py
     def test_home(self):
         self.client.get(reverse(viewname="home"))  =>> http home
@@ -258,6 +260,9 @@ def test_a_url_that_is_only_named_is_no_certain_request():
     # file: headers_test.go
     package headers
     func TestHeaders() { http.NewRequest("GET", "/", nil) }
+    # file: cache/cache_test.go
+    package cache
+    func TestCache() { httptest.NewRequest("GET", "/status", nil) }  =>> http status?
     # file: index.html
     <base href="/">
     """

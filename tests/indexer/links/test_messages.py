@@ -164,13 +164,14 @@ def test_jobs():
 def test_the_type_of_an_action_leads_to_its_case():
     check_links(
         """
-    # file: cart.js
+    # file: cart.ts
     function reduce(state, action) {
       switch (action.type) {
         case 'ADD_ITEM': return state
       }
     }
     function add() { dispatch({ type: 'ADD_ITEM', id: 1 }) }  =>> event reduce
+    type Action = { type: 'ADD_ITEM' }
     """
     )
 
