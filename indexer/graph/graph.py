@@ -110,6 +110,12 @@ class Graph:
         edges = [*links.out_of(file_symbol(path)), *links.into_file(path)]
         return _sorted_unique(edge._replace(certain=False) for edge in edges)
 
+    def withdrawn_links(self, path: str, newer: "Graph", new_path: str) -> list[Edge]:
+        """Return the links to the routes and keys that a file provides here, and no longer does in a later snapshot."""
+        if not self._binder.snapshot.facts(path).links:
+            return []
+        return _sorted_unique(self._links.withdrawn(path, newer._links, new_path))
+
     def crowded(self, symbol: Symbol) -> list[Crowded]:
         """Return the keys of a definition that are not joined, because they have too many uses or offers."""
         return self._links.crowded(symbol)

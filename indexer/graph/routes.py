@@ -89,6 +89,10 @@ class Routes:
             found += [served for served in self.served_in(path) if served.row in rows] if rows else []
         return found
 
+    def served(self) -> list[Served]:
+        """Return the registrations of all files."""
+        return [served for path in self._snapshot.defining(HAS_ROUTES) for served in self.served_in(path)]
+
     def served_in(self, path: str) -> list[Served]:
         """Return the registrations of one file."""
         if path not in self._served:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from ...facts import Symbol
 from ...frameworks.rows import (
     HAS_INDIRECT_REQUESTS,
-    HAS_ROUTES,
     METHODS,
     Request,
     route_word,
@@ -84,13 +83,9 @@ class Http:
     # The table of routes
 
     @cached_property
-    def _all(self) -> list[Served]:
-        return [served for path in self._snapshot.defining(HAS_ROUTES) for served in self._routes.served_in(path)]
-
-    @cached_property
     def _by_last_word(self) -> dict[str, list[tuple[Served, Pattern]]]:
         table: dict[str, list[tuple[Served, Pattern]]] = {}
-        for served in self._all:
+        for served in self._routes.served():
             pattern = route_pattern(served.url)
             table.setdefault(pattern.words[-1] if pattern.words else "", []).append((served, pattern))
         return table
@@ -98,7 +93,7 @@ class Http:
     @cached_property
     def _by_name(self) -> dict[str, list[Served]]:
         table: dict[str, list[Served]] = {}
-        for served in self._all:
+        for served in self._routes.served():
             table.setdefault(served.name, []).append(served)
         return table
 

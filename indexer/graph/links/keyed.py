@@ -5,7 +5,7 @@ directions agree. A key with too many uses or offers is counted, not joined.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol, file_symbol
@@ -59,11 +59,9 @@ class Keyed:
             keys.add(("message", owner.name.strip("_$")))
         return self._using(keys)
 
-    def into_file(self, path: str) -> Iterator[Edge]:
+    def asking_for(self, path: str, offers: Iterable[Offer]) -> Iterator[Edge]:
         """Yield the links from the uses of the keys that a file offers, and perhaps some others."""
-        return self._using(
-            {key for offer in self._names.rows(path).offers for key in self._keys_of(Candidate(path, offer))}
-        )
+        return self._using({key for offer in offers for key in self._keys_of(Candidate(path, offer))})
 
     def crowded(self, symbol: Symbol) -> list[Crowded]:
         """Return the keys of a definition that have too many uses or offers to be joined."""

@@ -6,7 +6,8 @@ Invariant: a link is an edge of the kind "calls" whose `link` says what joins it
 from collections.abc import Iterator
 
 from ...facts import Symbol
-from ...frameworks.rows import target_key
+from ...frameworks.rows import LinkRows, spelling, target_key
+from ...frameworks.terms import written
 from ..binding.edges import Edge
 from ..names import Names
 from ..routes import Routes
@@ -40,7 +41,7 @@ class Links:
 
     def _towards_file(self, path: str) -> Iterator[Edge]:
         snapshot = self._names.snapshot
-        yield from self._keyed.into_file(path)
+        yield from self._keyed.asking_for(path, self._names.rows(path).offers)
         routes = list(self.routes.served_in(path))
         for symbol in snapshot.facts(path).symbols:
             if symbol.kind in ("function", "method", "class"):
@@ -49,6 +50,25 @@ class Links:
                     routes += self.routes.leading_to(symbol)
         yield from self._http.asking_for(routes)
 
+    def withdrawn(self, path: str, newer: "Links", new_path: str) -> Iterator[Edge]:
+        """Yield the links to the routes and keys that a file provides here, and no longer does in a later snapshot."""
+        old, new = self._names.rows(path), newer._names.rows(new_path)
+        if _prefixes_in(old) == _prefixes_in(new):
+            old_routes, new_routes = self.routes.served_in(path), newer.routes.served_in(new_path)
+        else:  # a prefix also applies to the routes of other files
+            old_routes, new_routes = self.routes.served(), newer.routes.served()
+        kept_routes = {(str(served), served.name) for served in new_routes}
+        yield from self._http.asking_for([route for route in old_routes if (str(route), route.name) not in kept_routes])
+        kept_keys = {(offer.space, spelling(offer.key)) for offer in new.offers}
+        offers = [offer for offer in old.offers if (offer.space, spelling(offer.key)) not in kept_keys]
+        yield from (edge for edge in self._keyed.asking_for(path, offers) if edge.link and edge.link.kind != "setting")
+
     def crowded(self, symbol: Symbol) -> list[Crowded]:
         """Return the keys of a definition that have too many uses or offers to be joined."""
         return self._keyed.crowded(symbol)
+
+
+def _prefixes_in(rows: LinkRows) -> list[str]:
+    """Return the prefixes of a file's routers and what it mounts, without their places."""
+    mounted = [mount.mounted.text for mount in rows.mounts]
+    return [*mounted, *(written(row.prefix) for row in (*rows.groups, *rows.mounts))]

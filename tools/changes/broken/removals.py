@@ -47,6 +47,8 @@ def uses_of_removed(edits: Edits, gone: Symbol, what: str, new_path: str | None)
         if not edge.certain or edge.kind == "overrides":
             continue
         for place in edits.places_now(edge, removal.name_pattern):
+            if edge.link and any(new_edge.link == edge.link for new_edge in edits.new_edges_on(place)):
+                continue  # a request or message is still answered, whatever its handler is called
             bindings = removal.new_bindings(place)
             if not any(removal.is_replaced_by(binding) for binding in bindings):
                 sure = removal.surely_breaks(edge, place, is_bound=bool(bindings))

@@ -12,6 +12,7 @@ from .calls import unfitting_calls
 from .constructors import outdated_base_calls
 from .edits import Break, Edits
 from .implementations import outdated_implementations
+from .links import unanswered_links
 from .removals import uses_of_moved_file, uses_of_removed
 
 MOST_CHECKED = 1000  # definitions that were removed or renamed, or have a new signature
@@ -56,5 +57,6 @@ def _broken_by_file(edits: Edits, file: ChangedFile, unchecked: Collection[Symbo
                 yield from unfitting_calls(edits, change.old, change.new)
                 yield from outdated_base_calls(edits, change.old, change.new)
             yield from outdated_implementations(edits, change, change.new)
+    yield from unanswered_links(edits, file)
     if file.pair.old and file.pair.old != file.pair.new:
         yield from uses_of_moved_file(edits, file.pair.old, file.pair.new)
