@@ -33,13 +33,13 @@ def nested_changes(
 
 
 def _functions_inside(version: FileVersion, outer: Symbol) -> dict[str, Symbol]:
-    """Returns the functions inside one by their qualified names."""
+    """Returns the functions inside one, and the methods of the objects that it makes, by their qualified names."""
     inner: list[Symbol] = []
     for number in range(outer.number + 1, len(version.symbols)):
         symbol = version.symbols[number]
         if symbol.line > outer.end:
             break
-        if symbol.kind == "function" and symbol.line > outer.line:
+        if symbol.kind in ("function", "method") and symbol.line > outer.line:
             inner.append(symbol)
     counts = Counter(symbol.qualified for symbol in inner)
     return {symbol.qualified: symbol for symbol in inner if counts[symbol.qualified] == 1}

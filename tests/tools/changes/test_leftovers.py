@@ -58,6 +58,15 @@ def test_a_signature_that_is_left_does_not_replace_a_renamed_function(review, pa
     assert f"{path}:2" in under(review({path: text}, (path, renamed)), "possibly broken")
 
 
+def test_a_renamed_method_of_an_object_that_a_function_returns(review):
+    files = {
+        "a.js": "function editor() {\n  return {\n    open() { this.dropRow(1) },\n    dropRow(id) {},\n  }\n}\n",
+        "page.html": '<b x-data="editor()" @click="dropRow(1)"></b>\n',
+    }
+    reply = review(files, ("a.js", "dropRow(id)", "removeRow(id)"))
+    assert under(reply, ("broken", "possibly broken")) == ["a.js:3", "page.html:1"]
+
+
 def test_a_line_that_means_another_definition_is_no_leftover(review):
     files = {
         "a.py": "def load_all(): ...\ndef keep(): ...\n",
