@@ -29,6 +29,12 @@ from support.servers import HANG, Server, command
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="limits and stops other processes as Linux does")
 FILES = 24
+SITE = "env/lib/python3.12/site-packages/"
+LIBRARY = {
+    "env/pyvenv.cfg": "home = /usr/bin\n",
+    SITE + "kettle.py": "def fill(litres):\n    return boil(litres)\n\ndef boil(litres): ...\n",
+    SITE + "kettle-2.1.dist-info/RECORD": "kettle.py,,\n",
+}
 
 
 class Tree:
@@ -38,6 +44,7 @@ class Tree:
         self.project, self.root, self.chance, self.versions = project, project.root, chance, itertools.count(1000)
         project.write({f"m{n}.py": self.source(n) for n in range(FILES)}).commit()
         project.git("branch", "other")
+        project.write(LIBRARY | {".git/info/exclude": "env\n"})
 
     def source(self, n):
         other = self.chance.randrange(FILES)
@@ -70,6 +77,7 @@ class Tree:
                 ("explore", {"target": name, "show": "callers"}),
                 ("explore", {"target": "text:return after"}),
                 ("context", {"query": f"what comes after {name} for an order?"}),
+                ("explore", {"target": "dep:kettle:fill"}),
                 ("detect_changes", {}),
             ]
         )
@@ -105,8 +113,9 @@ class Faults:
         return True
 
     def _on_database(self, act):
-        found = next(self.cache.glob("indexes/*/*.db"), None)
-        return found is not None and quietly(act, found)
+        """The project's index, or the library's."""
+        found = sorted(self.cache.glob("indexes/*/*.db"))
+        return bool(found) and quietly(act, self.chance.choice(found))
 
     def kill_server(self):
         number = self.chance.randrange(len(self.servers))
@@ -196,6 +205,21 @@ class Referee:
         asked = [(server, self.tree.question(), str(next(self._tags))) for server in self.faults.servers]
         return [(server, question, tag, server.start(*question, tag)) for server, question, tag in asked]
 
+    def check_hook(self):
+        """The hook gives the map of a fresh index, says that it is incomplete, or stays silent."""
+        prompt = f"What does step{self.tree.chance.randrange(FILES)} do after an order?"
+        event = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(self.tree.root), "prompt": prompt})
+        environment = os.environ | self.faults.env | {"DAYPACK_HOOK_SECONDS": "10"}
+        done = subprocess.run(
+            [*command(), "hook"], input=event, env=environment, capture_output=True, text=True, timeout=HANG
+        )
+        assert (done.returncode, done.stderr) == (0, "")
+        text = json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"] if done.stdout else ""
+        if text and not text.startswith("incomplete"):
+            with fresh_session(self.tree.root) as fresh:
+                assert text == fresh.run("context", {"query": prompt, "mode": "map"}, flags={"unasked": True}).text
+        self.outcomes["hook's map" if text else "hook silent"] += 1
+
     def check(self, calls, *, healthy, racing=()):
         results = [(question, tag, server.reply(number), server) for server, question, tag, number in [*racing, *calls]]
         logged = take_log(self.home)
@@ -244,6 +268,7 @@ def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_p
                 injected[kind] += getattr(faults, kind)()
                 calls = referee.ask_all() if turn == 1 else calls
             referee.check(calls, healthy=False, racing=racing)
+            referee.check_hook()
             faults._heal()
             if chance.random() < 0.4 or injected.total() >= wanted:  # servers recover unasked
                 before, end = outcomes["right"], time.monotonic() + HANG
@@ -251,12 +276,13 @@ def test_faults_give_no_wrong_answer_hang_lost_row_or_orphan(make_project, tmp_p
                     assert time.monotonic() < end
                     before = outcomes["right"]
                     referee.check(referee.ask_all(), healthy=True)
+                referee.check_hook()
     finally:
         faults.healing.close()
         for server in faults.servers:
             server.__exit__()
         print(f"\n{injected.total()} faults: {dict(injected)}\nreplies: {dict(outcomes)}")
-    assert outcomes["right"] > wanted / 4
+    assert outcomes["right"] > wanted / 4 and outcomes["hook's map"]
     assert not orphans(tree.root)
 
 

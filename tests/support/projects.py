@@ -21,7 +21,7 @@ def fresh_session(root):
     """A session on an index built from nothing, and for speed without worker processes."""
     with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
         patch.setenv("DAYPACK_HOME", home)
-        patch.setattr(Pool, "run", lambda _, jobs: ((job.path, build_record(root, job)) for job in jobs))
+        patch.setattr(Pool, "run", lambda pool, jobs: ((job.path, build_record(pool._root, job)) for job in jobs))
         with Session(root) as session:
             yield session
 
