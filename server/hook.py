@@ -48,14 +48,6 @@ def respond(event: Event, before_logging: Callable[[], None]) -> dict[str, Any] 
     return {"hookSpecificOutput": {"hookEventName": name, **output}} if output else None
 
 
-def map_for_prompt(root: Path, prompt: str) -> str:
-    """Return the text that the hook adds to a prompt, or "" if it stays silent.
-
-    Unlike the hook, this has no time limit and builds the index if there is none.
-    """
-    return _ask_for_map(root, prompt, None, lambda: None) if _is_question(prompt) else ""
-
-
 def _as_context(*texts: str) -> dict[str, Any]:
     text = "\n\n".join(text for text in texts if text)
     return {"additionalContext": text} if text else {}

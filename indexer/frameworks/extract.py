@@ -24,7 +24,9 @@ class Finder(NamedTuple):
 
     find: Callable[[Source], Iterable[Row]]
     languages: tuple[str, ...] = ()  # none for all code
-    words: tuple[bytes, ...] = ()  # it runs only if the file holds one of these; none for always
+    # It runs only if the file holds one of these, or always if there are none. A word may lack its first letter, so
+    # that it matches in either case.
+    words: tuple[bytes, ...] = ()
 
 
 _CODE_FINDERS = (

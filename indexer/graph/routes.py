@@ -149,7 +149,7 @@ class Routes:
         handlers = self.handlers(served.path, row)
         handler = handlers[0].symbol if handlers else None
         if handler and handler.kind == "class":
-            handler = self._names.own_member(handler, "__invoke") or handler
+            handler = self._names.own_member(handler, "__invoke") or handler  # PHP's invokable controller
         return Route(row.methods, served.url, served.path, row.line, row.end_line, handler)
 
 

@@ -15,7 +15,7 @@ _REPLY_SECONDS = 30.0  # past a server's own limits for waiting and working
 
 
 class RelayedReply(NamedTuple):
-    """A server's reply. It is the caller that logs it, since only the caller knows whether it was sent on."""
+    """A server's reply. It is the caller that logs it, since only the caller knows whether the agent got it."""
 
     fields: dict[str, Any]  # as `--json` prints them
     ms: float
@@ -26,7 +26,10 @@ class RelayedReply(NamedTuple):
 
 
 def ask_server(root: Path, tool: str, arguments: Mapping[str, Any], flags: Mapping[str, Any]) -> RelayedReply | None:
-    """Return the complete reply of a server that runs on this root, or None if there is none to give one."""
+    """Return the complete reply of a server that runs on this root, or None.
+
+    The first server that takes the call decides. It declines by closing the connection without a reply.
+    """
     began = time.perf_counter()
     for path in sockets_for(root):
         with contextlib.suppress(OSError, ValueError):  # it has ended or is stuck, so the next one is tried

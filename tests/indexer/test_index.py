@@ -301,6 +301,7 @@ def test_a_file_that_keeps_stopping_workers_is_read_as_text(make_project, monkey
 
     monkeypatch.setattr(pool._Worker, "send", stop_then_send)
     assert "text only" in project.session.index().view.notes["cart.py"] and len(stopped) == 2
+    assert "It may be defined in cart.py (searchable as text only" in project.explore("total")
     assert "cart.py:1" in project.explore("text:return 1")
 
 

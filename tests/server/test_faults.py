@@ -236,6 +236,8 @@ class Referee:
                     self.outcomes["error"] += 1
                 elif text.startswith("incomplete"):
                     self.outcomes["incomplete"] += 1
+                elif "searchable as text only" in text:  # two workers in a row were lost on one file
+                    self.outcomes["says that a file is unparsed"] += 1
                 elif position < len(racing):  # asked while the tree changed, so there is no one right answer
                     self.outcomes["racing"] += 1
                 else:

@@ -8,7 +8,7 @@ import subprocess
 import apsw
 import pytest
 from daypack.indexer.home import cache_folder
-from daypack.server.hook import CALLER_FOLDER, MAX_PROMPT_CHARACTERS, map_for_prompt, respond
+from daypack.server.hook import CALLER_FOLDER, MAX_PROMPT_CHARACTERS, respond
 from daypack.server.log import log_path
 from daypack.tools.packing.pack import Reply
 from support.projects import DAYPACK
@@ -53,7 +53,8 @@ def test_a_question_gets_a_current_map_which_is_logged(project):
     assert reply["hookEventName"] == "UserPromptSubmit" and "shop/basket.py" in text and "cart.py" not in text
     (row,) = logged()
     assert (row["tool"], row["tool_use_id"], row["bytes"]) == ("map", "p1", len(text.encode()))
-    assert row["root"] == str(project.root) and map_for_prompt(project.root, QUESTION) == text
+    assert row["root"] == str(project.root)
+    assert project.cli("context", "--mode", "map", QUESTION).stdout.strip() == text
     assert json.loads(project.cli("cost", "--json").stdout)["tokens"] == 2 * row["tokens"]
 
 
@@ -83,7 +84,8 @@ def test_bad_input_and_a_broken_project_are_silent(project):
 def test_with_no_finished_index_it_is_silent_and_builds_none(make_project):
     project = make_project(FILES)
     assert output(event(project)) is None and not cache_folder().exists()
-    assert "shop/cart.py" in map_for_prompt(project.root, QUESTION)
+    project.cli("index")
+    assert "shop/cart.py" in str(output(event(project)))
     (path,) = cache_folder().glob("indexes/*/*.db")
     with contextlib.closing(apsw.Connection(str(path))) as database:
         database.execute("UPDATE state SET whole = 0")

@@ -67,18 +67,19 @@ def _patches_by_file(request: Request, patches: Iterable[Patch]) -> dict[str, li
     for patch in patches:
         patch.old, patch.new = _paths_from_root(patch, request.view.root, request.view.paths, root_prefix)
         if patch.old and patch.new and not patch.renamed and not patch.copied:
-            patch.old, patch.new = _as_edit_if_copies(patch.old, patch.new, request.view.paths)
+            patch.old, patch.new = _unify_versions_of_one_file(patch.old, patch.new, request.view.paths)
         series = [] if patch.copied else by_file.pop(patch.old or "", [])
         series.append(patch)
         by_file[patch.new or patch.old or ""] = series
     return by_file
 
 
-def _as_edit_if_copies(old: str, new: str, known: Collection[str]) -> tuple[str, str]:
+def _unify_versions_of_one_file(old: str, new: str, known: Collection[str]) -> tuple[str, str]:
     """Returns one path twice if the two name versions of one file, as in `diff -u a.py.orig a.py`."""
     if new.startswith(old) and old in known:  # such as `a.py` and `a.py.new`
         return old, old
-    if old.startswith(new) or is_old_copy(old) or _is_outside(old) or (old in known and new in known):
+    both_exist = old in known and new in known  # so nothing was moved, and `old` only served for the comparison
+    if old.startswith(new) or is_old_copy(old) or _is_outside(old) or both_exist:
         return new, new
     return (old, old) if _is_outside(new) else (old, new)
 
@@ -113,7 +114,7 @@ def _texts_of(request: Request, old_path: str | None, new_path: str | None, seri
 
 
 def _why_unread(request: Request, path: str, series: list[Patch]) -> str:
-    """Returns the reason why a file's text is not compared, or "" if it is."""
+    """Returns the reason why a file must not be read, or "" if it may be."""
     if _is_outside(path):
         return "outside the root"
     if any(is_secret_file(name or "") for patch in series for name in (patch.old, patch.new)):

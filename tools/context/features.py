@@ -1,4 +1,4 @@
-"""Measure the candidates. Each feature is named, lies between 0 and about 1, and carries no weight.
+"""Measure the candidates. Each feature is named, lies between 0 and 1 (a few reach 1.5), and carries no weight.
 
 To add a ranking signal, add its feature here and its weight in `weights.py`.
 """
@@ -42,7 +42,7 @@ class Features(NamedTuple):
 
 
 def measure(request: Request, found: Candidates, *, follow_calls: bool) -> Features:
-    """Following calls needs name binding, which is too slow for a map that comes with a prompt."""
+    """Return every feature. Following calls needs name binding, which is too slow for a prompt's map."""
     view = request.view
     chances = {path: chance_of_kind(kind, found.query.wishes) for path, kind in found.kinds.items()}
     matching = [chunk for chunk, score in found.chunks.items() if score]

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from ...indexer.facts import Symbol
 from ...indexer.storage.view import Chunk
 from .features import Features
-from .weights import CHUNK_WEIGHTS, file_weights
+from .weights import CHUNK_WEIGHTS, NO_MATCH_BY_THEMSELVES, file_weights
 
 Key = TypeVar("Key")
 
@@ -41,7 +41,7 @@ def rank(features: Features, style: str) -> list[RankedFile]:
     chunk_signals = _weighted(features.of_chunks, CHUNK_WEIGHTS)
     by_file: dict[str, dict[Chunk, dict[str, float]]] = defaultdict(dict)
     for chunk, signals in chunk_signals.items():
-        if signals.keys() - {"function", "inline test"}:  # these say what a chunk is, not that it matches
+        if signals.keys() - NO_MATCH_BY_THEMSELVES:
             by_file[chunk.path][chunk] = signals
     file_signals = _weighted(features.of_files, file_weights(style))
     odds = _odds({path: file_signals.get(path, {}) for path in sorted(by_file)})

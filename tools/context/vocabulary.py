@@ -79,11 +79,12 @@ def join_phrases(text: str) -> str:
 
 def alternatives(term: str) -> dict[str, float]:
     """Other stemmed terms for this one, each with how much one use of it counts."""
-    return _table().get(term, {})
+    return _alternatives_by_term().get(term, {})
 
 
 @functools.cache
-def _table() -> dict[str, dict[str, float]]:
+def _alternatives_by_term() -> dict[str, dict[str, float]]:
+    """Return each term's other words with their weights. The weakest list comes first, so that the strongest wins."""
     table: dict[str, dict[str, float]] = {}
     for text, weight in (
         (_SYNONYMS, _SYNONYM_WEIGHT),

@@ -54,6 +54,8 @@ CHUNK_WEIGHTS = {
     "function": 0.8,
     "inline test": -3.0,  # test code inside a source file
 }
+# These say what a chunk is, not that it matches. A chunk that has only these is left out.
+NO_MATCH_BY_THEMSELVES = frozenset({"function", "inline test"})
 
 
 def file_weights(style: str) -> dict[str, float]:

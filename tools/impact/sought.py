@@ -11,7 +11,7 @@ from ...indexer.facts import Snapshot, Symbol
 from ...indexer.graph.graph import Graph
 from ...indexer.languages import is_code
 from ...indexer.storage.view import View
-from .spellings import Spelling, is_compound, unbound_lines
+from .spellings import Spelling, has_several_words, unbound_lines
 from .uses import name_in_calls
 
 MOST_NAMES = 200
@@ -29,7 +29,7 @@ def names_sought(snapshot: Snapshot, symbols: Sequence[Symbol]) -> dict[str, Sym
         elif symbol.kind in _KINDS_WITHOUT_USES:
             own_names = []
         elif symbol.path in whole_files:
-            is_sought = is_compound(symbol.name) and symbol.kind not in _OUTLINE_KINDS
+            is_sought = has_several_words(symbol.name) and symbol.kind not in _OUTLINE_KINDS
             own_names = [symbol.name] if is_sought else []
         else:
             own_names = [symbol.qualified, symbol.name] if symbol.kind == "key" else [name_in_calls(symbol)]

@@ -83,7 +83,7 @@ def whole_word(name: str) -> re.Pattern[str]:
     return re.compile(before + re.escape(name) + after)
 
 
-def is_compound(name: str) -> bool:
+def has_several_words(name: str) -> bool:
     """Tells whether a name is made of several words, so that it seldom stands anywhere by chance."""
     return len(_PART_OF_NAME.findall(name)) > 1
 
@@ -123,7 +123,7 @@ class _Search:
         self._word = whole_word(name)
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
-        self._is_distinctive = is_compound(name) and not self._has_other_definition()
+        self._is_distinctive = has_several_words(name) and not self._has_other_definition()
         owners = {symbol.qualified.rpartition(".")[0].rpartition(".")[2] for symbol in self._definitions}
         self._files_with_owner = {path for owner in owners if owner for path in snapshot.mentioning(owner)}
 
@@ -184,7 +184,7 @@ class _Search:
                 yield Spelling(self._name, path, number, kind, is_call, self._is_likely(path, text, kind))
 
     def _kind_by_meanings(self, meanings: Sequence[Meaning]) -> Kind | None:
-        """Returns the likeliest kind among the places on a line, or None if all are explained."""
+        """Returns the likeliest kind among the places on a line, or None if each is the definition or means another."""
         kinds: list[Kind] = []
         for meaning in meanings:
             is_asked = any((target.path, target.qualified) in self._asked for target in meaning.targets)

@@ -21,7 +21,7 @@ from ..request import Request
 from .model import Task
 from .rules import with_rules
 from .sources import read_plans
-from .task import describe_cycle, warnings
+from .task import describe_cycle, warning_lines
 from .work import Work, work_of
 
 _MOST_ITEMS = 600  # of one list; no budget holds more
@@ -64,7 +64,7 @@ def handover(request: Request) -> Draft:
     ]
     git_line, git_lists = _state_of_git(request)
     lists += git_lists
-    head = [*warnings(work, read.problems), git_line, _count_by_status(request, tasks)]
+    head = [*warning_lines(work, read.problems), git_line, _count_by_status(request, tasks)]
     if cycle := work.cycle_among(task for task in tasks if task in work.waiting):
         head.append(describe_cycle(work, cycle))
     items = [item for each in lists for item in _items(each)]

@@ -30,7 +30,7 @@ def task_pack(request: Request, name: str, query: str = "") -> Draft:
     task = _find_task(request, name, work, read)
     rules = rules_for(task, work.rules, request.view.paths)
     unresolved = work.unresolved(task)
-    facts = [*warnings(work, read.problems), *_required_facts(work, task, rules, unresolved)]
+    facts = [*warning_lines(work, read.problems), *_required_facts(work, task, rules, unresolved)]
     head = "\n".join(facts)
     if (needed := cost(head)) > request.budget:
         return _cut_facts(facts, needed)
@@ -91,8 +91,8 @@ def _endings(background: Mapping[Item, str], code: Draft, shown: Shown) -> list[
     return endings if shown else [*endings, ""]
 
 
-def warnings(work: Work, problems: Sequence[str]) -> Iterator[str]:
-    """Yield a line for the plan files that could not be read, and one for the ids that are used twice."""
+def warning_lines(work: Work, problems: Sequence[str]) -> Iterator[str]:
+    """Yield a line for the problems of the plan files, and one for the ids that are repeated within a file."""
     for label, texts in ("incomplete", problems), ("warning", work.duplicates):
         if texts:
             others = f" (and {len(texts) - 1} more)" if len(texts) > 1 else ""

@@ -6,6 +6,7 @@ or generated code, the likeliest definition of that name is taken.
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ...indexer.dependencies.package import Package
 from ...indexer.facts import TYPE_KINDS, Symbol
@@ -64,21 +65,32 @@ def _members(request: Request, owners: Sequence[Symbol], name: str) -> list[Symb
     return []
 
 
+class _Fit(NamedTuple):
+    """How well a definition suits a name that was asked for. An earlier field outweighs all later ones."""
+
+    is_product: bool
+    is_readable: bool
+    is_top_level: bool
+    matching_qualifiers: int
+    owner_is_named_like_package: bool
+    is_no_variable: bool
+
+
 def _likeliest(
     request: Request, symbols: Sequence[Symbol], qualifiers: Sequence[str], package: str = ""
 ) -> list[Symbol]:
-    """Return the definitions that fit the qualifiers best, those with a body and a short path first."""
+    """Return the definitions that fit best, those with a body and a short path first."""
 
-    def fit(symbol: Symbol) -> tuple[bool, bool, bool, int, bool, bool]:
+    def fit(symbol: Symbol) -> _Fit:
         *owners, _ = symbol.qualified.split(".")
         folders = re.split(r"[/.]", symbol.path.replace("-", "_"))
-        return (
-            is_product(symbol),
-            _is_readable(request, symbol),
-            not owners,
-            sum(qualifier in folders or qualifier in owners for qualifier in qualifiers),
-            _owner_name(symbol) == package.lower(),
-            symbol.kind != "variable",
+        return _Fit(
+            is_product=is_product(symbol),
+            is_readable=_is_readable(request, symbol),
+            is_top_level=not owners,
+            matching_qualifiers=sum(qualifier in folders or qualifier in owners for qualifier in qualifiers),
+            owner_is_named_like_package=_owner_name(symbol) == package.lower(),
+            is_no_variable=symbol.kind != "variable",
         )
 
     best = max(map(fit, symbols), default=None)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...indexer.errors import DaypackError
 from ...indexer.facts import TYPE_KINDS, Symbol, file_symbol
-from ..packing.pack import Span, echo
+from ..packing.pack import Span, echo, plural
 from ..packing.quote import lines_of, locate, owner_of, title
 from ..request import Request, is_under
 from .libraries import library_note
@@ -181,6 +181,8 @@ def _not_found(request: Request, text: str) -> str:
     near = [s.qualified for s in find_symbols(request, last)[:5]] if last != text else []
     near = list(dict.fromkeys(near)) or near_names(last, view.names())
     advice = f"Near names: {', '.join(near)}" if near else "Ask `context` with a description."
-    if view.mentioning(last):
+    if mentioning := view.mentioning(last):
         advice += f"\nThe word does occur: see grep:{echo(last)}"
-    return f"No definition or file {echo(text)} in {len(view.paths)} files. {advice}"
+    if unparsed := next((path for path in sorted(mentioning) if path in view.notes), None):
+        advice += f"\nIt may be defined in {unparsed} ({view.notes[unparsed]})."
+    return f"No definition or file {echo(text)} in {plural(len(view.paths), 'file')}. {advice}"

@@ -71,10 +71,6 @@ def _whole() -> tiktoken.Encoding:
     return _encoding(_vocabulary())
 
 
-def count_by_table(text: str) -> int:
-    return len(_encoding_by_table(text).encode_ordinary(text))
-
-
 def _encoding_by_table(text: str) -> tiktoken.Encoding:
     data = text.encode(errors="replace")
     prefixes = {data[at : at + size] for size in range(1, _PREFIX + 1) for at in range(len(data))}

@@ -18,7 +18,7 @@ from .modules import Modules
 _MAX_BRANCHES = 8
 
 
-class Names(Modules):
+class ScopeLookup(Modules):
     """This layer knows the rules of scope."""
 
     def lookup(self, name: str, scope: Scope, offset: int, want: Want, skip: Imported | None = None) -> Value:
@@ -139,7 +139,7 @@ class Names(Modules):
         if place is None:
             return Unbound(name, is_member=False)
         if want == "value" and file.rules.static_separator and name[:1].islower() and place == LIBRARY:
-            return None  # a library's module would stand before the separator, so a macro declares this variable
+            return None  # as in Rust, where a crate's name is followed by `::`; so a macro declared this variable
         return Foreign(name) if place == LIBRARY else Module(place, file)
 
     def _nearest_macro(self, name: str, file: ScopedFile) -> Value:

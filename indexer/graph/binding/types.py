@@ -23,7 +23,7 @@ from .meanings import (
     either,
 )
 from .memo import memoized
-from .names import Names
+from .names import ScopeLookup
 
 SEPARATORS = (".", "::", "?.", "->", "\\")  # these stand between a value or module and its member
 _TYPE_PREFIXES = words(": -> * & && ? | mut dyn impl readonly const final extends ... <- ~ struct")
@@ -33,7 +33,7 @@ _EMPTY_BRACKETS = Group("[", ())
 _MAX_NESTING = 4  # of type arguments
 
 
-class Types(Names):
+class Types(ScopeLookup):
     """This layer turns written types into values."""
 
     def type_of(self, tokens: Tokens, scope: Scope, type_bindings: TypeBindings = ()) -> Value:

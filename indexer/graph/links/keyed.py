@@ -1,7 +1,7 @@
 """Join uses with the offers of the same key: messages, signals, jobs, remote calls, templates, helpers and settings.
 
-Invariant: the uses of a definition are found by joining each candidate as it is joined from its own side, so both
-directions agree. A key with too many uses or offers is counted, not joined.
+Invariant: the links into a definition are found by resolving each possible use forwards, so both directions
+agree. A key with too many uses or offers is counted, not joined.
 """
 
 import re
@@ -52,7 +52,7 @@ class Keyed:
                 yield from self._edges_of(path, use)
 
     def into(self, symbol: Symbol) -> Iterator[Edge]:
-        """Yield the links from the uses that lead to a definition, and perhaps some others."""
+        """Yield the links from the uses that lead to a definition. The caller drops any that lead elsewhere."""
         keys = {key for offer in self._offers_of(symbol) for key in self._keys_of(offer)}
         keys |= {(space, symbol.name.strip("_$")) for space in ("message", *_SPACES_OF_NAMES)}
         if symbol.name in RUN_METHODS and (owner := self._names.owner(symbol)):
@@ -60,7 +60,7 @@ class Keyed:
         return self._using(keys)
 
     def asking_for(self, path: str, offers: Iterable[Offer]) -> Iterator[Edge]:
-        """Yield the links from the uses of the keys that a file offers, and perhaps some others."""
+        """Yield the links from the uses of the keys that a file offers. Some may lead to other files."""
         return self._using({key for offer in offers for key in self._keys_of(Candidate(path, offer))})
 
     def crowded(self, symbol: Symbol) -> list[Crowded]:
@@ -250,7 +250,7 @@ class Keyed:
             for found in self._names.handlers(path, offer.target):
                 runner = self._runner(found.symbol) if offer.space == "message" else None
                 is_data = found.symbol.kind in VALUE_KINDS and offer.space in ("message", "signal", "context")
-                if runner or not is_data or "andle" in found.symbol.name:
+                if runner or not is_data or "handle" in found.symbol.name.lower():
                     yield found._replace(symbol=runner or found.symbol)
 
     def _renderers(self, template: str) -> list[str]:

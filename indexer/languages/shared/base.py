@@ -238,7 +238,7 @@ class Language:
         return key if project.snapshot.defining(key) else None
 
     def undeclared(self, project: Project, path: str, name: str) -> str | None:
-        """Return the place of a name that nothing declares, or None if another file may define it."""
+        """Return where an undeclared name comes from: a module, `LIBRARY`, or None if any file may define it."""
         return LIBRARY
 
     def spellings(self, project: Project, path: str) -> Iterable[str]:
