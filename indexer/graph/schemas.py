@@ -76,8 +76,8 @@ class Schemas:
         for symbol in self._snapshot.facts(path).symbols if self.has_file(path) else ():
             if symbol.name == name:
                 found[symbol.line] = Meaning(symbol.line, "defined", (symbol,))
-        for edge in self.out_of(file_symbol(path)) if self._defines(name) else ():
-            if edge.certain and edge.target.name == name:
+        for edge in self.out_of(file_symbol(path)) if self._defines(name.rpartition(".")[2]) else ():
+            if edge.certain and name in (edge.target.name, edge.target.qualified):
                 earlier = found[edge.line].targets if edge.line in found else ()
                 found[edge.line] = Meaning(edge.line, "bound", (*earlier, edge.target))
         return found

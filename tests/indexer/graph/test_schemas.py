@@ -208,3 +208,10 @@ def test_a_model_or_field_is_found_before_the_code_that_is_generated_from_it(mak
     project = make_project({"schema.prisma": "model User {\n  name String\n}\n", "generated/User.ts": generated})
     assert project.explore("User", show="references").startswith("User (schema.prisma:1)")
     assert project.explore("User.name", show="references").startswith("User.name (schema.prisma:2)")
+
+
+def test_a_variable_of_another_module_is_not_offered_as_a_use(make_project):
+    module = 'variable "bucket_name" {}\noutput "a" { value = var.bucket_name }\n'
+    reply = make_project({"a/main.tf": module, "b/main.tf": module}).explore("a/main.tf:bucket_name", show="references")
+    assert "a/main.tf:2" in reply
+    assert "b/main.tf" not in reply
