@@ -265,7 +265,7 @@ def _tag(source: Source, start: int) -> Term:
 def _listeners(source: Source) -> Iterator[Offer]:
     for call in source.calls_matching(_may_listen):
         yield from _registered(source, call)
-    for call in source.calls(_CONNECTING):
+    for call in source.calls(_CONNECTING - {"collect"} if source.language == "groovy" else _CONNECTING):
         if call.site.receiver and (signal := _signal(call)):
             handler = call.term.at(-1) if call.name == "observe" else call.term.at(0)
             is_keyed = len(call.term.positional) > 1 and call.name in ("on", "once", "addListener", "listen")

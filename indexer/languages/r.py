@@ -15,7 +15,6 @@ from .shared.project import Project, folder_of, join, name_of, remembered, upwar
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_MEMBER_LISTS = words("public private active methods")
 _PACKAGE_NAME = re.compile(r"^Package:\s*(\S+)", re.MULTILINE)
 
 
@@ -96,9 +95,14 @@ def _is_assignment_to_name(node: Node) -> bool:
 
 
 def _is_method(argument: Node) -> bool:
-    """Tell whether an argument stands in `public = list(…)` or the like, or directly in `ggproto(…)`."""
+    """Tell whether an argument stands in a `list(…)` of a class's members, or directly in `ggproto(…)`."""
     call = argument.parent.parent if argument.parent and argument.type == "argument" else None
     if call is None or call.parent is None:
         return False
-    is_in_list = call.parent.type == "argument" and text_of(call.parent.child_by_field_name("name")) in _MEMBER_LISTS
-    return is_in_list or text_of(call.child_by_field_name("function")).endswith("ggproto")
+    outer = call.parent.parent.parent if call.parent.type == "argument" and call.parent.parent else None
+    return _called(call) == "ggproto" or (_called(call) == "list" and _called(outer) in ("R6Class", "setRefClass"))
+
+
+def _called(call: Node | None) -> str:
+    """Return the name of the function that a call runs, without its package."""
+    return text_of(call.child_by_field_name("function") if call else None).rpartition(":")[2]

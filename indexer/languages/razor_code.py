@@ -80,10 +80,10 @@ class _Rewriter:
     def _take(self, found: re.Match[bytes]) -> int:
         """Write one piece, and return the offset at which the search goes on."""
         source, kind = self._source, found.lastgroup
-        if kind == "script":
+        if kind == "script" and found.start() >= self._script_end:
             self._script_end = next(_END_OF_SCRIPT.finditer(source, found.end())).start()
         is_in_script = found.start() < self._script_end and not found[0].startswith(b"@")
-        if kind is None or is_in_script:
+        if kind is None or kind == "script" or is_in_script:
             return found.end()
         start, end = found.span(kind)
         if kind == "directive":
@@ -152,7 +152,7 @@ class _Rewriter:
 
     def _write(self, start: int, end: int, before: bytes = b"", after: bytes = b"") -> bool:
         """Copy a range with some signs around it, and return whether there was room for that."""
-        if start - len(before) < self._free or end < start:
+        if start - len(before) < self._free or end < start or b"\n" in self._code[start - len(before) : start]:
             return False
         self._code[start - len(before) : end] = before + self._source[start:end]
         self._free, self._last_value_end = end, 0

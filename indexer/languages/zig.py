@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _IMPORT = re.compile(r'@import\("([^"\n]+)"\)((?:\.\w+)*)')
+_OWN_FILE = "@This"
 _MODULE_IN_BUILD = r'(?:\b{name}\w*\s*=\s*b\.(?:create|add)Module\(|addModule\(\s*"{name}")[^;]*?"([^"\n]+\.zig)"'
 
 
@@ -54,11 +55,14 @@ class Zig(Lenient):
         if found := _IMPORT.match(text_of(node)):
             is_whole_value = found.end() == len(text_of(node))
             yield Import(text_of(name) if is_whole_value else "", found[1], found[2].lstrip("."), node)
-        elif name and _file_around(declaration):
-            yield Import(self.default_export, "", text_of(name), name, visible=False)
+        elif name and (file := _file_around(declaration)):  # `const Name = @This();`
+            as_type = Import(self.default_export, "", text_of(name), name, visible=False)
+            yield as_type if _is_type(file) else Import(text_of(name), _OWN_FILE, "", node)
 
     def locate(self, project: Project, path: str, module: str) -> str | None:
         """Find a file beside the importer, or the root of a module that a `build.zig` around it declares."""
+        if module == _OWN_FILE:
+            return path
         if module.endswith(".zig"):
             return project.first(join(folder_of(path), module))
         build = project.nearest(path, "build.zig") if module not in ("std", "builtin") else None
@@ -81,6 +85,11 @@ def _file_around(declaration: Node | None) -> Node | None:
     """Return the file if a declaration stands at its top level."""
     holder = declaration.parent.parent if declaration and declaration.parent else None
     return holder if holder and holder.parent is None else None
+
+
+def _is_type(file: Node) -> bool:
+    """Tell whether a file has fields, and so is a struct and not just a namespace."""
+    return child(file, "ContainerField") is not None
 
 
 def _after(declaration: Node | None, sign: str) -> list[Node]:
@@ -127,7 +136,7 @@ def _variable(captures: Captures) -> Captures | None:
     if _IMPORT.fullmatch(written):
         return None
     if written == "@This()" and (file := _file_around(declaration)):
-        return {"def.struct": [file], "name": name}
+        return {"def.struct": [file], "name": name} if _is_type(file) else None
     may_be_type = text_of(name[0])[:1].isupper()  # then it is no field, even inside a struct
     kind = "def.constant" if may_be_type else "def.variable"
     return {kind: [declaration], "name": name, "value": value} | ({"type": declared} if declared else {})

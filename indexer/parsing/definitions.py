@@ -197,7 +197,7 @@ class _SymbolReader:
 
         line = first_line(captures["name"][0])
         start = min(first_line(candidate.node), first_line(decorators[0]) if decorators else line + 1)
-        end = last_line(candidate.node)
+        end = min(last_line(candidate.node), len(file.lines))  # a repair may have closed it on a further line
         if "body" in captures:
             head = min(end, max(line, signature_end(captures["body"][0], file.source)))
         else:

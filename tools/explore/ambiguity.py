@@ -1,5 +1,6 @@
 """Decide what to do with a target that has several meanings: show them all, take the main one, or list them."""
 
+import re
 from collections.abc import Sequence
 
 from ...indexer.facts import Symbol
@@ -13,6 +14,7 @@ _ALL_SHOWN = 3  # meanings, whatever their length
 _SHORT_TOGETHER = 80  # lines; showing this much of several more costs less than a second call
 _LISTED_WITH_SIGNATURES = 12
 _NAMED_IN_NOTE = 3
+_PART_OF_CLASS = re.compile(r"\.(h|mm?)$|(?<=\.razor)\.cs$")
 
 
 def is_ambiguous(target: Target, show: str) -> bool:
@@ -60,5 +62,5 @@ def list_meanings(request: Request, target: Target, offset: int) -> Draft:
 
 
 def _count_meanings(symbols: Sequence[Symbol]) -> int:
-    """Overloads are one meaning."""
-    return len({(symbol.path, symbol.qualified) for symbol in symbols})
+    """Overloads are one meaning. So are the parts of a class in `A.h` and `A.m`, or in `A.razor` and `A.razor.cs`."""
+    return len({(_PART_OF_CLASS.sub("", symbol.path), symbol.qualified) for symbol in symbols})

@@ -17,6 +17,7 @@ from .libraries import library_note
 from .names import QUALIFIER, TYPE_WORD, find_symbols, name_parts, near_names
 from .paths import existing_path, files_ending_with, find_module, normal_path
 from .renamed import find_renamed
+from .selectors import find_by_selector
 
 FORMS = (
     "a file, a folder, name, Type.name, path:name, path:LINE, path:START-END, a -> b, grep:REGEX, text:WORDS, "
@@ -47,6 +48,8 @@ def resolve(request: Request, text: str) -> Target:
         others = ", ".join(f"{symbol.path}:{symbol.qualified}" for symbol in also_named[:3])
         note = f"Read as a path. It is also a name: {others}" if others else ""
         return Target(text, files=place.files, folder=place.folder, note=note)
+    if methods := find_by_selector(request, text):
+        return Target(text, methods)
     if found := _as_part_of_path(request, text) or _as_name(request, text):
         return found
     if renamed := find_renamed(request, text):

@@ -59,6 +59,15 @@ def test_objective_c_messages_bind_by_their_whole_selector():
     check_edges(OBJC, "implementations", "Payer.pay", ["overrides Card.pay"])
 
 
+def test_a_selector_is_a_target_and_a_class_is_one_meaning(make_project):
+    header = "@interface Cart : NSObject\n@end\n"
+    methods = "- (void)add:(int)a {}\n- (void)add:(int)a\n    count:(int)n {}\n"
+    project = make_project({"Cart.h": header, "Cart.m": f"@implementation Cart\n{methods}@end\n"})
+    for target in ("add:count:", "Cart.add:count:", "-[Cart add:count:]"):
+        assert project.explore(target).startswith("Cart.m:3-4 Cart.add\n")
+    assert "ambiguous" not in project.explore("Cart", show="references")
+
+
 def test_objective_c_enums_that_a_macro_declares():
     source = "typedef NS_ENUM(NSInteger, Mode) {\n  ModeFast,\n};\n"
     check_outline("a.m", source, "enum Mode 1-3; constant Mode.ModeFast 2-2")

@@ -136,6 +136,10 @@ def test_razor():
     check_edges(RAZOR, "references", "List.Refresh", ["calls List.IsEmpty", "passes Pages/List.razor:List"])
 
 
+def test_a_razor_tag_at_the_start_of_a_line_moves_no_later_line():
+    check_outline("A.razor", "\n\n<Badge />\n@code {\n  int size;\n}\n", "class A 1-6; field A.size 5-5")
+
+
 @pytest.mark.parametrize("head", ["@code {\n  ", "@code\n{\n\t", "@code{\n    ", "@functions {\n"])
 def test_razor_code_blocks_in_any_layout(head):
     last = head.count("\n") + 1

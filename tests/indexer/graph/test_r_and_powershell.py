@@ -9,7 +9,7 @@ R_PACKAGE = """
     is.free <- function(x) x == 0
     tax <- function(x) x
     `%or%` <- function(a, b) a
-    Cart <- R6::R6Class("Cart", public = list(
+    Cart <- R6::R6Class("Cart", list(
       total = function() self$count(), # => Cart.count
       count = function() 1
     ))

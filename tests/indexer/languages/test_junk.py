@@ -83,3 +83,10 @@ def test_templates_that_would_crash_the_kotlin_grammar_leave_a_file_searchable(m
     project = make_project({"a.kt": "val needle = " + '"${' * 3000})
     assert "a.kt:1" in project.explore("text:needle")
     assert "nest over 200 deep" in project.session.index().view.notes["a.kt"]
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+def test_a_definition_that_is_cut_off_ends_within_the_file(path):
+    text = SAMPLES[path].partition("DAMAGE")[0] + "x"
+    symbols = parse.extract(path, text, languages.language_of(path, "")).symbols
+    assert all(symbol.end <= text.count("\n") + 1 for symbol in symbols)
