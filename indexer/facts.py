@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
+MASK = "<masked>"  # what stands in a text in place of a secret
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "macro"})
 TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
 VALUE_KINDS = frozenset({"constant", "variable", "field"})

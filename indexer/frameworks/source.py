@@ -17,6 +17,7 @@ from ..languages.shared.rows import CALL_SIGN, CallSite, PackedRows, ScopeRow
 from ..languages.shared.scopes import FUNCTIONS, TYPES, Scope, ScopedFile
 from ..text.roles import role_of
 from .reader import Reader
+from .telltales import Telltales
 from .terms import NOTHING, THIS_FILE, Term
 
 _LONGEST_MARK = 100  # the parser cuts the text of a decorator here
@@ -131,8 +132,12 @@ class Source:
         return Source(self.path, self.data.decode(), NO_FACTS)
 
     def holds(self, *words: bytes) -> bool:
-        """Tell whether one of these words stands in the text."""
-        return any(word in self.data for word in words)
+        """Tell whether one of these words stands in the text. They must be fixed words, not taken from a file."""
+        return self._telltales.holds_any(words)
+
+    @cached_property
+    def _telltales(self) -> Telltales:
+        return Telltales(self.language, self.data)
 
     @cached_property
     def reader(self) -> Reader:

@@ -4,8 +4,11 @@ Invariant: an answer depends only on the snapshot, never on what was asked befor
 than those that mention a name. A Graph remembers what it has bound, so its owner drops it when any file changes.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from .. import languages
 from ..facts import Snapshot, Symbol, file_symbol
@@ -16,11 +19,12 @@ from .binding.edges import Edge, Link
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
 from .library_names import LibraryName, exported, library_calls, library_meanings
-from .links.keyed import Crowded
-from .links.links import Links
-from .names import BoundNames, Names
-from .routes import Routes
 from .schemas import Schemas
+
+if TYPE_CHECKING:
+    from .links.keyed import Crowded
+    from .links.links import Links
+    from .routes import Routes
 
 __all__ = ["Edge", "Graph", "Link", "Meaning"]
 
@@ -38,10 +42,16 @@ class Graph:
 
     @cached_property
     def _links(self) -> Links:
+        from .links.links import Links  # here, so that a command that needs no links does not load them
+        from .names import BoundNames
+
         return Links(BoundNames(self._binder))
 
     @cached_property
     def _guessed_links(self) -> Links:
+        from .links.links import Links
+        from .names import Names
+
         return Links(Names(self._binder.snapshot))
 
     def callees(self, symbol: Symbol) -> list[Edge]:

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import shutil
 import time
 from pathlib import Path
 
@@ -44,6 +43,8 @@ def sibling_of(path: Path) -> Path | None:
 
 def remove(path: Path) -> None:
     """Delete the folder of an index, with the indexes of other releases in it."""
+    import shutil  # slow to import, and seldom needed
+
     try:
         for database in path.parent.glob("*.db"):  # first, so that nothing else is deleted if one is in use
             database.unlink()
@@ -57,6 +58,8 @@ def remove(path: Path) -> None:
 
 def prune() -> None:
     """Delete the indexes whose work tree is gone, and those that nobody has used for a month."""
+    import shutil
+
     for root_file in cache_folder().glob("indexes/*/root"):
         with contextlib.suppress(OSError):  # another process is pruning too
             root = root_file.read_bytes()

@@ -5,7 +5,7 @@ Invariant: only the credential is replaced, and never a line end.
 
 import re
 
-MASK = "<masked>"
+from ..facts import MASK
 
 _KEY_BLOCK = re.compile(
     r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,30}-----)((?:[^-]|-(?!----)){20,20000})(?=(-----END)?)"

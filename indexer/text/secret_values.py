@@ -5,10 +5,11 @@ Each such name in a line is found first. The text after it is then tried against
 Invariant: only a literal is replaced, never a name or an expression.
 """
 
+import functools
 import re
 from typing import NamedTuple
 
-from .secret_shapes import MASK
+from ..facts import MASK
 
 # A line with such a name matches one of these in lower case. Each opens with a literal, which is fast to search for.
 NAME_HINTS = [
@@ -21,6 +22,8 @@ _NAME = re.compile(
       | (?:api|app|access|account|secret|private|signing|encryption|auth|master|license)[_-]?key )\b""",
     re.I | re.X | re.A,
 )
+_BREAK = re.compile(r"""[\s"'`=]""")
+_LONGEST_VALUE = 4000  # characters, as in the patterns below
 _CONTEXT = 80  # how many characters before a name, or after a value, are looked at
 
 # Files in which a value needs no quotes; and files in which it may have none, but which also hold prose or code.
@@ -117,16 +120,27 @@ class _Name(NamedTuple):
 def mask_named_values(path: str, line: str) -> str:
     """Return a line with each literal masked that it gives to the name of a credential."""
     pieces: list[str] = []
-    copied_to = 0
+    copied_to = run_end = 0
     for found in _NAME.finditer(line):
         if found.start() < copied_to:
             continue
+        if line.startswith(":", found.end()) and "${" not in line[max(0, found.start() - _CONTEXT) : found.start()]:
+            # Unbroken text after a colon may be too long to be a value. It is measured once, not for each name in it.
+            run_end = run_end if found.end() < run_end else _unbroken_end(line, found.end())
+            if run_end - found.end() > _LONGEST_VALUE + 1:
+                continue
         name = _Name(path, key=found[0], before=line[max(0, found.start() - _CONTEXT) : found.start()])
         if span := _in_other_form(name, line, found.end()) or _assigned(name, line, found.end()):
             start, end = span
             pieces += [line[copied_to:start], MASK]
             copied_to = end
     return "".join([*pieces, line[copied_to:]])
+
+
+def _unbroken_end(line: str, start: int) -> int:
+    """Return where the text from `start` on first has a space, a quotation mark or an equals sign."""
+    found = _BREAK.search(line, start)
+    return found.start() if found else len(line)
 
 
 def is_credential_for(path: str, name: str, value: str) -> bool:
@@ -137,6 +151,8 @@ def is_credential_for(path: str, name: str, value: str) -> bool:
 
 def _in_other_form(name: _Name, line: str, at: int) -> tuple[int, int] | None:
     """Return the offsets of a credential that one of `_FORMS` gives to the name that ends at `at`."""
+    if line.startswith(":", at) and "${" not in name.before:  # the commonest sign opens only a shell's default
+        return None
     for form in _FORMS:
         found = form.after.match(line, at)
         if not found or not form.before.search(name.before):
@@ -150,7 +166,7 @@ def _assigned(name: _Name, line: str, at: int) -> tuple[int, int] | None:
     """Return the offsets of a credential that is assigned to the name that ends at `at`."""
     if found := _QUOTED_ASSIGNMENT.match(line, at):
         value = "" if _is_syntax(name, found) else found["value"]
-    elif found := _BARE_ASSIGNMENT.match(line, at):
+    elif _allows_bare_values(name.path) and (found := _BARE_ASSIGNMENT.match(line, at)):
         value = _bare_literal(name, found)
     else:
         return None
@@ -188,16 +204,21 @@ def _looks_generated(value: str) -> bool:
 def _is_syntax(name: _Name, found: re.Match[str]) -> bool:
     """Tell whether what looks like a name and its quoted value is a choice, a type annotation or a command."""
     if found["quote"] == "`":
-        return bool(_SETTINGS_FILE.search(name.path) or _MIXED_FILE.search(name.path))
+        return _allows_bare_values(name.path)
     if found["sign"].strip() == ":" and name.path.endswith((".py", ".pyi")):
         return re.fullmatch(r"[a-z_.]*[A-Z][A-Za-z_.\[\]|]*", found["value"]) is not None
     return ":" in found["sign"] and re.search(r"""\? *["'][\w-]*$""", name.before) is not None
 
 
+@functools.lru_cache(maxsize=16)
+def _allows_bare_values(path: str) -> bool:
+    return bool(_SETTINGS_FILE.search(path) or _MIXED_FILE.search(path))
+
+
 def _bare_literal(name: _Name, found: re.Match[str]) -> str:
     """Return the part of an unquoted value that is a literal, or "" if none is."""
     in_settings = _SETTINGS_FILE.search(name.path)
-    if not (in_settings or _MIXED_FILE.search(name.path)) or re.search(r"\$\{[\w.-]*$", name.before):
+    if re.search(r"\$\{[\w.-]*$", name.before):
         return ""
     value, rest = found["value"], found.string[found.end() : found.end() + _CONTEXT]
     if found["sign"] == "=" and name.key.isupper():  # a variable of the environment, wherever it stands

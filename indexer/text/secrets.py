@@ -6,9 +6,7 @@ Invariant: masking replaces literal values only, never a name or an expression, 
 import re
 from collections.abc import Iterable, Iterator
 
-from .secret_shapes import LOGIN_HINTS, TOKEN_HINTS, mask_logins, mask_private_keys, mask_tokens
-from .secret_shapes import MASK as MASK
-from .secret_values import NAME_HINTS, is_credential_for, mask_named_values
+from ..facts import MASK as MASK
 
 _SECRET_FILE = re.compile(
     r"""(^|/)( \.env(rc)?([._-](?!.*(example|sample|template|dist)$)(?!(d\.)?[cm]?[jt]s$|py$)[^/]*)? | [^/]+\.env
@@ -30,6 +28,10 @@ def is_secret_file(path: str) -> bool:
 
 def mask(path: str, text: str) -> str:
     """Return the text with each private key, token and password replaced by `MASK`."""
+    # Compiling their patterns takes a tenth of a short command's time, and most calls have nothing to mask.
+    from .secret_shapes import LOGIN_HINTS, TOKEN_HINTS, mask_logins, mask_private_keys, mask_tokens
+    from .secret_values import NAME_HINTS, mask_named_values
+
     text = mask_private_keys(text)
     if path.endswith((".yaml", ".yml")):
         text = _YAML_VARIABLE.sub(lambda found: _mask_variable(path, found), text)
@@ -54,6 +56,8 @@ def mask(path: str, text: str) -> str:
 
 
 def _mask_variable(path: str, found: re.Match[str]) -> str:
+    from .secret_values import is_credential_for
+
     return found[1] + MASK if is_credential_for(path, found["name"], found["value"]) else found[0]
 
 

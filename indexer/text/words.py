@@ -18,7 +18,8 @@ STOP_WORDS = frozenset(
 )
 _MAX_WORD = 80
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_RUNS = re.compile(rf"([{_CJK}]+)|([^\W{_CJK}]+)")
+_RUNS = rf"([{_CJK}]+)|([^\W{_CJK}]+)"  # slow to compile, so that waits for a word that is not ASCII
+_ASCII_RUNS = re.compile(r"()(\w+)")
 # The parts of an identifier: a plural acronym (`URLs`), an acronym, a word, or a number.
 _PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W_A-Z0-9])\d*|[A-Z]?[^\W_A-Z0-9]+\d*|\d+")
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_\n" else 32 for byte in range(256))
@@ -40,7 +41,7 @@ def distinct_ascii_words(text: str) -> bytes:
 def split_word(word: str) -> list[str]:
     """Return an identifier's parts in lower case, and also the parts joined if there are several."""
     words: list[str] = []
-    for cjk, run in _RUNS.findall(word):
+    for cjk, run in _ASCII_RUNS.findall(word) if word.isascii() else re.findall(_RUNS, word):
         if cjk:
             words += [cjk[at : at + 2] for at in range(max(1, len(cjk) - 1))]
         elif len(run) <= _MAX_WORD:
@@ -67,7 +68,7 @@ _expansions = _Expansions()
 
 def index_words(identifiers: Iterable[bytes]) -> bytes:
     """Return the search words of some identifiers as FTS5 is given them, each followed by one space."""
-    return b"".join([_expansions[identifier] for identifier in identifiers])
+    return b"".join(map(_expansions.__getitem__, identifiers))
 
 
 def terms(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """`explore`: show me these things, and what is tied to them.
 
 Each target becomes one or more parts of the reply, and the parts share the budget.
+Searches, routes and relations are imported when they are asked for, since a command pays for every module it loads.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,8 +10,6 @@ from dataclasses import replace
 from ...indexer.config import MAX_BUDGET
 from ...indexer.errors import DaypackError
 from ...indexer.facts import CALLABLE_KINDS, Symbol
-from ..impact.tests import show_tests
-from ..impact.unsearched import unsearched_notice
 from ..lookup.lists import is_search, split_list
 from ..lookup.outline import show_outline
 from ..lookup.targets import Target, resolve, symbols_of
@@ -18,21 +17,11 @@ from ..packing.pack import Draft, Shown, Span, echo, join_lines, listing
 from ..packing.sharing import Part, share_budget
 from ..packing.tokens import count_tokens
 from ..request import Request
-from . import relations
 from .ambiguity import is_ambiguous, list_meanings, prefer_main_meaning
 from .overview import overview
 from .reading import companions, single_things, source_part
-from .routes import find_route
-from .search import find_text, grep, show_hits
 
-_RELATIONS: dict[str, Callable[[Request, Sequence[Symbol], int], Draft]] = {
-    "callers": relations.callers,
-    "callees": relations.callees,
-    "references": relations.references,
-    "implementations": relations.implementations,
-    "impact": relations.impact,
-    "tests": show_tests,
-}
+_RELATIONS = ("callers", "callees", "references", "implementations", "impact", "tests")
 _LIST_BESIDE_OTHERS = 3000  # tokens; a search, a map or a list of meanings takes no more than it would alone
 _MEANINGS_BESIDE_OTHERS = 250
 
@@ -56,6 +45,8 @@ def explore(request: Request, given: Sequence[str], show: str, offset: int) -> D
             notes.append(found.note)
             to_quote += [found] if found.symbols or found.lines or found.files else []
     if any(is_search(request, text) for text in texts):
+        from ..impact.unsearched import unsearched_notice
+
         notes.append(unsearched_notice(request))
     return _compose(request, join_lines(*notes), single_things(request, to_quote), others, offset)
 
@@ -92,6 +83,8 @@ def _read_target(request: Request, text: str, show: str, offset: int, *, alone: 
         return Part(echo(text), draft)
 
     if is_search(request, text):
+        from .search import find_text, grep, show_hits
+
         form, _, sought = text.partition(":")
         search = grep(request, sought) if form == "grep" else find_text(request, sought)
         return part(lambda narrowed, shown: show_hits(narrowed, search, offset, shown))
@@ -113,12 +106,26 @@ def _read_target(request: Request, text: str, show: str, offset: int, *, alone: 
 def _show(request: Request, target: Target, show: str, offset: int) -> Draft:
     if show in _RELATIONS:
         symbols = symbols_of(request, target)
-        draft = _RELATIONS[show](request, symbols, offset) if symbols else Draft("No definitions there.")
+        draft = _relation(show)(request, symbols, offset) if symbols else Draft("No definitions there.")
     elif target.folder is not None:
         draft = overview(request, target.folder, offset)
     else:
         return show_outline(request, [target], offset, target.note)
     return replace(draft, head=join_lines(draft.head, target.note))
+
+
+def _relation(show: str) -> Callable[[Request, Sequence[Symbol], int], Draft]:
+    from ..impact.tests import show_tests
+    from . import relations
+
+    return {
+        "callers": relations.callers,
+        "callees": relations.callees,
+        "references": relations.references,
+        "implementations": relations.implementations,
+        "impact": relations.impact,
+        "tests": show_tests,
+    }[show]
 
 
 def _continued_alone(draft: Draft) -> Draft:
@@ -134,13 +141,17 @@ def _route_or_path(request: Request, text: str, show: str, offset: int) -> Draft
     if text in request.view.paths:
         return None
     if text.startswith("route:"):
+        from .routes import find_route
+
         draft, handlers = find_route(request, text.removeprefix("route:"), offset)
-        return _RELATIONS[show](request, handlers, offset) if handlers and show in _RELATIONS else draft
+        return _relation(show)(request, handlers, offset) if handlers and show in _RELATIONS else draft
     first, arrow, rest = text.replace("→", "->").partition("->")
     return _call_path(request, first, rest.rpartition("->")[2]) if arrow else None
 
 
 def _call_path(request: Request, first: str, last: str) -> Draft:
+    from . import relations
+
     if not first.strip() or not last.strip():
         raise DaypackError("A call path needs both ends, such as App.handle -> Node.find.")
     ends = resolve(request, first), resolve(request, last)
