@@ -120,7 +120,7 @@ class Graph:
         edges = [*links.out_of(file_symbol(path)), *links.into_file(path)]
         return _sorted_unique(edge._replace(certain=False) for edge in edges)
 
-    def withdrawn_links(self, path: str, newer: "Graph", new_path: str) -> list[Edge]:
+    def withdrawn_links(self, path: str, newer: Graph, new_path: str) -> list[Edge]:
         """Return the links to the routes and keys that a file provides here, and no longer does in a later snapshot."""
         if not self._binder.snapshot.facts(path).links:
             return []
