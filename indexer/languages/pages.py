@@ -16,11 +16,11 @@ _TEMPLATE_VALUE = re.compile(rb"\{\{[^\n]{1,300}?\}\}|<%=.{1,300}?%>|<\?(?:php|=
 _TEMPLATE_STATEMENT = rb"\{%.{1,300}?%\}|\{# .{1,300}?#\}|<%.{1,300}?%>"
 _COMMENT_OR_HANDLER = re.compile(rb"""<!--.*?(?:-->|\Z)|\son[a-z]{3,20}=(["'])(?P<code>[^\n]{1,500}?)\1""", re.DOTALL)
 
-_FRONT_MATTER_OR_EXAMPLE = rb"(?ms)\A---\n.*?^---$|^[ \t]*+(`{3,}+|~{3,}+).*?(?:^[ \t]*+\1|\Z)"
+_FRONT_MATTER_OR_EXAMPLE = rb"(?ms)\A--- *+\n.*?^--- *+$|^[ \t]*+(`{3,}+|~{3,}+).*?(?:^[ \t]*+\1|\Z)"
 # A statement ends at an empty line, unless what follows that is indented or closes a bracket.
 _STATEMENTS = re.compile(
     rb"""^(?:import (?=[{*"']|\w++(?:,| from ))|export (?=const|let|var|function|async|default|class|[{*]))"""
-    rb"(?:[^\n]++|\n(?!\n)|\n++(?=[ \t})\]]))*+",
+    rb"(?:[^\n]++|\n(?![ \t]*+\n)|(?:\n[ \t]*+(?=\n))++(?=\n[ \t})\]]))*+",
     re.MULTILINE,
 )
 

@@ -46,9 +46,10 @@ class Razor(CSharp):
         """Add the file's class, the fields and bases that its directives give it, and a scope for its markup."""
         ranges = Ranges(text.encode(errors="replace"))
         source = ranges.source
-        if not source.strip():
+        end_of_text = len(source.rstrip())
+        if not end_of_text:
             return
-        yield ranges.named("class", name_of(path).removesuffix(".razor"), 0, len(source))
+        yield ranges.named("class", re.sub(r"(?i)\.razor$", "", name_of(path)), 0, end_of_text)
         markup_start = 1  # a scope with the very range of the class would not lie inside it
         for directive in TYPE_DIRECTIVE.finditer(source):
             markup_start = directive.end()
@@ -62,7 +63,7 @@ class Razor(CSharp):
                 )
             elif directive["word"] == b"model":
                 yield ranges.named("field", "Model", *directive.span("type")) | ranges.captures(written_type)
-        for start, end in [*code_blocks(source), (len(source), len(source))]:
+        for start, end in [*code_blocks(source), (end_of_text, end_of_text)]:
             if markup_start < start:
                 yield ranges.captures({"lambda": (markup_start, start)})
             markup_start = max(markup_start, end)

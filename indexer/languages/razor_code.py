@@ -21,7 +21,7 @@ _BRACKET_OR_PROSE = re.compile(
 )
 _PIECE = re.compile(
     rb"(?P<directive>^@(?:inject|model|inherits|implements) )"
-    rb"|^@(?P<using>using +[\w.= ]++)(?=;?$)"
+    rb"|^@(?P<using>using +[\w.= ]++)(?=;?[ \t]*+$)"
     rb"|^@(?:page|namespace|attribute|layout|typeparam|rendermode|section|\w+TagHelper)\b.*"
     rb"|(?P<members>" + _CODE_BLOCK.pattern + rb")"
     rb"|(?:@|^[ \t]*+(?:\} *+)?(?:else +)?)(?:(?P<loop>foreach|for)|if|while|switch) *+(?P<condition>\()"
@@ -30,7 +30,7 @@ _PIECE = re.compile(
     rb"""="(?P<value>[^"@\n]++)\""""
     rb"|<(?P<tag>[A-Z][\w.]*+)"
     rb"|(?<![\w@])@(?P<expression>\(|(?:await +)?[A-Za-z_]\w*+(?![\w:-]*+=))"
-    rb"|^[ \t]*+(?P<statement>(?:var +)?\w[\w.\[\]]*+ *+(?:[-+]?=|\()[^\n@]*;)$"
+    rb"|^[ \t]*+(?P<statement>(?:var +)?\w[\w.\[\]]*+ *+(?:[-+]?=|\()[^\n@]*;)[ \t]*+$"
     rb"|(?P<script><(?:script|style)\b)",
     re.MULTILINE,
 )

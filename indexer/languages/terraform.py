@@ -10,8 +10,10 @@ from .shared.project import Project, folder_of, join, remembered
 from .shared.schema import Lines, Reference, Schema, blanked, references_to
 
 _PREFIXES = {"variable": "var", "resource": ""}  # any other kind of block is written with its own word
-_IN_CODE = re.compile(r'(?P<comment>(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z))|<<-?(?P<label>\w+)$|["{}]', re.MULTILINE)
-_IN_TEXT = re.compile(r'\\.|\$\$\{|%%\{|(?P<code>[$%]\{)|"|\n[ \t]*+(?P<line>\w++$)?', re.MULTILINE)
+_IN_CODE = re.compile(
+    r'(?P<comment>(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z))|<<-?(?P<label>\w+)(?=[ \t]*+$)|["{}]', re.MULTILINE
+)
+_IN_TEXT = re.compile(r'\\.|\$\$\{|%%\{|(?P<code>[$%]\{)|"|\n[ \t]*+(?P<line>\w++(?=[ \t]*+$))?', re.MULTILINE)
 _STRUCTURE = re.compile(r"^[ \t]*+(?P<word>[\w-]++)[ \t]*+(?P<assigned>=(?!=))?|[][(){}]|\n", re.MULTILINE)
 _LABEL = re.compile(r"[\w-]+")
 _ADDRESS = re.compile(r"(?<![\w.-])(?P<block>(?:data\.)?[\w-]++\.[\w-]++)(?:\[[^\]\n]*+\])?(?:\.(?P<member>[\w-]++))?")

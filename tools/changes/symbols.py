@@ -117,6 +117,8 @@ def _why_not_compared(sides: Comparison, pair: Pair) -> str:
 
 
 def _failed_to_parse(request: Request, snapshot: Snapshot, path: str) -> bool:
+    if path.lower().endswith((".html", ".htm")):  # a page is code only in the revisions in which it has a script
+        return False
     return is_code_file(request, path) and bool(snapshot.text(path)) and not snapshot.facts(path).language
 
 

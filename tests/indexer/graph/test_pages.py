@@ -2,7 +2,7 @@
 
 import pytest
 from daypack.indexer import languages
-from support.inline import check_calls, check_edges, check_outline
+from support.inline import check_calls, check_edges, check_outline, facts_of
 
 ASTRO = """
     # file: lib.tsx
@@ -137,7 +137,7 @@ def test_razor():
 
 
 def test_a_razor_tag_at_the_start_of_a_line_moves_no_later_line():
-    check_outline("A.razor", "\n\n<Badge />\n@code {\n  int size;\n}\n", "class A 1-6; field A.size 5-5")
+    check_outline("A.razor", "<p>\n\n<Badge />\n@code {\n  int size;\n}\n", "class A 1-6; field A.size 5-5")
 
 
 @pytest.mark.parametrize("head", ["@code {\n  ", "@code\n{\n\t", "@code{\n    ", "@functions {\n"])
@@ -162,3 +162,23 @@ def test_a_change_of_markup_alone_is_reviewed(make_project, path, text):
         "+" + text.split("\n")[0].replace("Price", "Cost")
         in project.write({path: text.replace("Price", "Cost")}).changes()
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "names"),
+    [
+        ("A.RAZOR", "@using B\n@code {\n  int size;\n}\n", ["A", "size"]),
+        ("a.mdx", "import B from './b'\n\nA { brace\n\nexport const size = 1\n", ["size"]),
+        ("a.tf", 'resource "a" "b" {\n  x = <<EOT\n  {\n  EOT\n}\nlocals {\n  y = 1\n}\n', ["b", "y"]),
+    ],
+)
+def test_spaces_at_the_ends_of_lines_change_nothing(path, text, names):
+    assert [symbol.name for symbol in facts_of(path, text.replace("\n", "  \n")).symbols] == names
+
+
+def test_the_first_script_of_a_page_is_reviewed_as_an_addition(make_project):
+    project = make_project({"a.html": "<p>Price</p>\n"})
+    project.commit()
+    review = project.write({"a.html": "<p>Price</p>\n<script>\nfunction save() {}\n</script>\n"}).changes()
+    assert "a.html:3 save" in review
+    assert "pars" not in review
