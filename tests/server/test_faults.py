@@ -207,9 +207,9 @@ class Referee:
 
     def check_hook(self):
         """The hook gives the map of a fresh index, says that it is incomplete, or stays silent."""
-        prompt = f"What does step{self.tree.chance.randrange(FILES)} do after an order?"
+        prompt = f"What does `step{self.tree.chance.randrange(FILES)}` do after an order?"
         event = json.dumps({"hook_event_name": "UserPromptSubmit", "cwd": str(self.tree.root), "prompt": prompt})
-        environment = os.environ | self.faults.env | {"DAYPACK_HOOK_SECONDS": "10"}
+        environment = os.environ | self.faults.env | {"DAYPACK_HOOK_SECONDS": "20"}
         done = subprocess.run(
             [*command(), "hook"], input=event, env=environment, capture_output=True, text=True, timeout=HANG
         )

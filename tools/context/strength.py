@@ -40,7 +40,8 @@ def _is_pointed_at(found: Candidates) -> bool:
     """Tell whether the query spells out an identifier, a type, a path or a traceback frame of this project."""
     query, pointers = found.query, found.pointers
     for symbol in pointers.named:
-        if symbol.name in query.identifiers or (query.is_name and symbol.kind in TYPE_KINDS):
+        is_marked_as_code = any(form.format(symbol.name) in query.title for form in ("`{}`", "{}(", ".{}"))
+        if is_marked_as_code or symbol.name in query.identifiers or (query.is_name and symbol.kind in TYPE_KINDS):
             return True
     has_identifier = any(
         words[-1] in found.terms for name in query.identifiers if "_" in name and (words := terms(name))

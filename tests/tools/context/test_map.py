@@ -70,6 +70,13 @@ def test_an_unasked_map_is_silent_unless_the_prompt_is_about_the_code(app):
         assert "app/lockout.py" in unasked(app, prompt), prompt
 
 
+def test_an_unasked_map_comes_for_a_plain_word_that_is_written_as_code(make_project):
+    project = make_project({"cache.py": "class Cache:\n    def prune(self): ...\n"})
+    for name in "`prune`", "prune()", "store.prune":
+        assert "Cache.prune" in unasked(project, f"Why is {name} so slow on Mondays?"), name
+    assert unasked(project, "Why is `bake` so slow on Mondays?") == ""
+
+
 def test_an_identifier_is_found_in_any_style_and_a_missing_one_is_named(app):
     reply = app.context("account lockout LOCKOUT_HOURS is_user_locked")
     for line in "LOCKOUT_HOURS = 24", "s.lockoutHours", "data-lockout-hours", "lockout.hours: 2":
