@@ -12,7 +12,7 @@ from ..languages.shared.rows import ROW_KINDS, ScopeRow, pack_rows
 from ..text.roles import role_of
 from . import components, markup, messages, requests, rpc, settings, templates
 from .handlers import with_inline_handlers
-from .routes import annotated, aspnet, django, express, files, flask, go, laravel, rails, rust
+from .routes import annotated, aspnet, django, express, files, flask, go, javalin, ktor, laravel, rails, rust
 from .rows import Offer, RouteRow, Row, index_keys, pack
 from .source import Source
 
@@ -39,6 +39,8 @@ _CODE_FINDERS = (
     Finder(go.find, ("go",), (b"http", b"gin", b"echo", b"fiber", b"chi.", b"mux", b"oute")),
     Finder(rust.find, ("rust",), (b"oute", b"actix", b"rocket", b"#[get", b"#[post", b"utoipa", b"web::")),
     Finder(annotated.find, ("java", "kotlin", "php", "typescript", "csharp", "dart"), annotated.WORDS),
+    Finder(javalin.find, ("java", "kotlin"), (b"io.javalin",)),
+    Finder(ktor.find, ("kotlin",), (b"io.ktor.server.routing",)),
     Finder(aspnet.find, ("csharp",), (b"Controller", b".Map", b"PageModel")),
     Finder(laravel.find, ("php",), (b"Route::", b"$router->", b"$app->", b"$group->")),
     Finder(rails.find, ("ruby",)),

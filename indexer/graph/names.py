@@ -297,7 +297,9 @@ class BoundNames(Names):
         if term.last_name.endswith("Controller"):  # a string names it without its namespace
             guess = super()._named(path, term)
             return guess._replace(certain=True) if guess else None
-        return super()._named(path, term) if is_qualified and not isinstance(value, Foreign | Instance) else None
+        is_extension = term.kind == "call" and term.receiver == NOTHING  # its receiver may be implied by a block
+        may_be_guessed = (is_qualified or is_extension) and not isinstance(value, Foreign | Instance)
+        return super()._named(path, term) if may_be_guessed else None
 
     def member(self, owner: Symbol, name: str) -> Symbol | None:
         scope = self.scope(owner)

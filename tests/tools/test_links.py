@@ -73,3 +73,8 @@ def test_a_message_whose_listener_has_another_key_may_be_broken(shop):
 )
 def test_a_request_that_is_still_served_is_not_broken(shop, edits):
     assert "broken" not in shop.write(edits).changes()
+
+
+def test_a_listener_that_nothing_sends_to_points_to_its_registration(make_project):
+    text = make_project({"badge.js": BADGE}).explore("refresh", show="callers")
+    assert "no calls found. 1 other use, such as badge.js:2: show=references" in text

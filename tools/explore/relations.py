@@ -33,7 +33,8 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
             head += f". Used as a value on {plural(len(values), 'line')}: show=references"
     elif other_uses:
         head = f"{_name_of(symbols)}: no calls found{request.where}. "
-        head += f"{plural(len(other_uses), 'other use')}: show=references"
+        first = other_uses[0]
+        head += f"{plural(len(other_uses), 'other use')}, such as {first.origin.path}:{first.line}: show=references"
     else:
         head = f"{_name_of(symbols)}: no calls found{request.where}. "
         head += "It may still be called by a framework, by reflection or from outside."

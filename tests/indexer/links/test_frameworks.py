@@ -363,3 +363,43 @@ def test_a_named_route_of_koa_and_a_handler_that_is_a_method_of_its_record():
         PUT /pets handler
         """,
     )
+
+
+def test_javalin():
+    check_routes(
+        """
+        # file: App.java
+        import io.javalin.Javalin;
+        class App {
+            static void show(Context context) {}
+            void start(Javalin app) { app.get("/users/{id}", App::show); }
+        }
+        """,
+        "GET /users/{id} App.show",
+    )
+
+
+def test_ktor():
+    check_routes(
+        """
+        # file: App.kt
+        import io.ktor.server.routing.*
+        fun Application.module() {
+            routing {
+                route("/api") { userRoutes() }
+                get("/health") { call.respond(1) }
+            }
+        }
+        fun Route.userRoutes() {
+            route("/users") {
+                get { call.respond(2) }
+                post("{id}") { call.respond(3) }
+            }
+        }
+        """,
+        """
+        GET /health -
+        GET /api/users -
+        POST /api/users/{id} -
+        """,
+    )
