@@ -73,7 +73,7 @@ def test_an_unasked_map_is_silent_unless_the_prompt_is_about_the_code(app):
 def test_an_unasked_map_comes_for_a_plain_word_that_is_written_as_code(make_project):
     project = make_project({"cache.py": "class Cache:\n    def prune(self): ...\n"})
     for name in "`prune`", "prune()", "store.prune":
-        assert "Cache.prune" in unasked(project, f"Why is {name} so slow on Mondays?"), name
+        assert "def prune" in unasked(project, f"Why is {name} so slow on Mondays?"), name
     assert unasked(project, "Why is `bake` so slow on Mondays?") == ""
 
 
