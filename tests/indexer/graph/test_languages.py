@@ -398,7 +398,7 @@ def test_markup_refers_to_the_functions_of_its_script():
         <template><b @click="close">close</b></template>
         <script setup>function close() {}</script>
     """
-    check_edges(project, "references", "close", ["passes Card.vue"])
+    check_edges(project, "references", "close", ["calls Card.vue", "passes Card.vue"])  # the call is a link
 
 
 def test_a_component_has_importers():
