@@ -27,7 +27,6 @@ _NOT_A_CLIENT = re.compile(
 )
 _CLIENT = re.compile(r"(?i)(axios|http|client|api|requests|\bky|\bdio)\w*(\(\))?$|^\$$")
 _CHANGING_HOOK = re.compile(r"use(?:(Delete)|Create|Update)\w*")
-_EXPECTATION = re.compile(rb"(?i)\bassert\w*[ (]|\)\.(?:not_)?to[ (_]|\.to[A-Z]\w*\(")
 _MAY_HOLD_URL = re.compile(rb"(?i)/|url|uri\b|path|route|endpoint|reverse|href")
 _URL_NAME = re.compile(r"(?i)url|uri|path|route|endpoint|api")
 _API_LITERAL = re.compile(rb"""["'`}]/?api/\w""")
@@ -99,17 +98,9 @@ def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
         line = request.line if is_written_here else call.line
         # A unit test makes a request for "/" when the path does not matter.
         if not (source.is_test and call.name.endswith(("Request", "WithContext")) and request.url.literal == "/"):
-            sure = not _only_names_the_url(source, call)
+            # `new URI(…)` and RSpec's `redirect_to` only name a URL.
+            sure = call.name not in ("URI", "Uri") and not (source.is_test and call.name == "redirect_to")
             yield request._replace(line=line, sure=sure, is_page=is_page, may_have_base=may_have_base)
-
-
-def _only_names_the_url(source: Source, call: Call) -> bool:
-    """Tell whether a call makes a URL that is not asked for here, as in `new URI(…)` or `assert_redirected_to …`."""
-    if call.name in ("URI", "Uri"):
-        return True
-    before = source.data[source.offset_of(call.line) : call.start][-200:]
-    is_sent = _VERB.fullmatch(call.name) or _REQUESTER.fullmatch(call.name) or _LEADING_VERB.search(before)
-    return source.is_test and (call.name == "redirect_to" or (not is_sent and _EXPECTATION.search(before) is not None))
 
 
 def _method_of_builder(call: Call) -> str:
@@ -241,7 +232,8 @@ def _named(source: Source) -> Iterator[Request]:
     )
     for call in calls:
         if name := _route_name(source, call.term):
-            sure = not _only_names_the_url(source, call)
+            # A test also makes URLs to compare them. If it sends one later, that call is a request of its own.
+            sure = not source.is_test or bool(_LEADING_VERB.search(source.data, max(0, call.start - 40), call.start))
             yield Request(call.line, method_near(source.data, call.start), NOTHING, name, sure)
 
 

@@ -54,8 +54,7 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
     """Return the offers that a use leads to."""
     match use.space:
         case "message":
-            listeners = _across_the_wire(path, use, candidates)
-            return [found for found in listeners if found.certain or len(listeners) <= _MOST_POSSIBLE]
+            return _listeners(path, use, _across_the_wire(path, use, candidates))
         case "signal":
             return _same_signal(names, path, use, candidates)
         case "component" | "output":  # a listener of Vue or Svelte says which file it imports, if it does
@@ -74,6 +73,14 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
         case _:
             may_be_variable = use.detail == "bare" and not is_distinctive(use.key.text)
             return _only([found._replace(certain=found.certain and not may_be_variable) for found in candidates])
+
+
+def _listeners(path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the listeners of a message. A test seldom sets up all the components that listen to one string."""
+    kept = [found for found in candidates if found.certain or len(candidates) <= _MOST_POSSIBLE]
+    if role_of(path) == "test" and use.key.literal and len({found.path for found in kept}) > 1:
+        return [found._replace(certain=False) for found in kept]
+    return kept
 
 
 def _procedures(use: Use, candidates: list[Candidate]) -> list[Candidate]:

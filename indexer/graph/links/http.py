@@ -46,6 +46,7 @@ class Http:
         self._snapshot = names.snapshot
         self._edges: dict[tuple[str, Request], list[Edge]] = {}
         self._matches: dict[tuple[str, Request], _Match] = {}
+        self._mostly_unserved: dict[str, bool] = {}
 
     def out_of(self, path: str, lines: range) -> Iterator[Edge]:
         """Yield the links of the requests on some lines of a file."""
@@ -199,12 +200,12 @@ class Http:
 
     def _is_mostly_unserved(self, path: str) -> bool:
         """Tell whether no route fits most of a file's URLs, as in the client of another party's service."""
-        requests = [
-            request
-            for request in self._names.rows(path).requests
-            if request.sure and not request.is_page and "/" in written(request.url)
-        ]
-        return 2 * sum(not self._match(path, request).routes for request in requests) > len(requests)
+        if path not in self._mostly_unserved:
+            rows = self._names.rows(path).requests
+            requests = [row for row in rows if row.sure and not row.is_page and "/" in written(row.url)]
+            unserved = [request for request in requests if not self._match(path, request).routes]
+            self._mostly_unserved[path] = 2 * len(unserved) > len(requests)
+        return self._mostly_unserved[path]
 
     def _handlers(self, served: Served) -> list[Found]:
         if queue := served.row.handler.literal:

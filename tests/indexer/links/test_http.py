@@ -257,6 +257,8 @@ def test_a_url_that_is_only_named_is_no_certain_request():
     def test_home(self):
         self.client.get(reverse(viewname="home"))  =>> http home
         self.assertRedirects(response, reverse("home"))  =>> http home?
+        url = reverse("home")  =>> http home?
+        self.client.get(url)  =>> http home
     # file: headers_test.go
     package headers
     func TestHeaders() { http.NewRequest("GET", "/", nil) }

@@ -44,6 +44,9 @@ DAMAGED = {
     "routes/api.php": "<?php Route::match(['get'], 'a', [A::class])->name('b'); Route::resource('a.b', 'C');",
     "A.java": '@Controller class A implements B { @GetMapping({"/a", C}) void b() { return "a"; } }',
     "A.cs": '[Route("a")] class AController { [HttpGet] public void B() { app.MapGet("/a", C); D += E; } }',
+    "a.vue": "<B @c=\"d\"/><script>import B from './é.vue'; function d() { emit('c'); useFetch(() => '/a') }</script>",
+    "a.tsx": "const { abc } = useA(); abc(); <AContext value={useMemo(() => ({ é: b }))}><form action={`/a`}/>",
+    "a.kt": 'import io.ktor.server.routing.*\nfun a() { route("/é") { get { b() }; post("c") { }; userRoutes() } }',
     "a.html": '<form action="{{ url(\'/é\') }}">{% include "a" %}<script>fetch(`/a/${b}`).then(c)</script>',
 }
 

@@ -325,3 +325,19 @@ def test_a_caller_of_trpc_on_the_server():
     api.user.create({})
     """
     )
+
+
+def test_a_test_may_reach_only_one_of_several_listeners():
+    check_links(
+        """
+    # file: members.js
+    function mergeMembers() {}
+    bus.on('open-merge', mergeMembers)
+    # file: products.js
+    function mergeProducts() {}
+    bus.on('open-merge', mergeProducts)
+    bus.emit('open-merge')  =>> event mergeMembers, event mergeProducts
+    # file: members.test.js
+    bus.emit('open-merge')  =>> event mergeMembers?, event mergeProducts?
+    """
+    )
