@@ -7,16 +7,19 @@ from ...indexer.storage.view import View
 from ...indexer.text.words import terms
 from . import bm25
 from .candidates import Candidates
+from .features import stem_terms
 from .ranking import RankedFile
 from .vocabulary import CONVERSATION
 
-_FILES_BY_TEXT, _FILES_BY_NAME = 5, 10  # how many of the best files are judged in each way
+_FILES_BY_STEM, _FILES_BY_TEXT, _FILES_BY_NAME = 3, 5, 10  # how many of the best files are judged in each way
+_MOST_UNKNOWN_WORDS = 1
 
 
 def is_about_the_code(view: View, found: Candidates, files: Sequence[RankedFile]) -> bool:
     """Tell a prompt about this project from small talk, and from a question about something else.
 
-    Any sentence shares a word or two with a large project. It takes several in one place, or in its names.
+    Any sentence shares a word or two with a large project. It takes several in one place or in its names.
+    One is enough if a file is named after it and the project knows nearly all the other words.
     """
     query = found.query
     if _is_pointed_at(found):
@@ -25,8 +28,11 @@ def is_about_the_code(view: View, found: Candidates, files: Sequence[RankedFile]
     in_one_place = max((len(subject & words) for words in _best_texts(view, files)), default=0)
     in_one_name = max((len(subject & _name_words(file)) for file in files[:_FILES_BY_NAME]), default=0)
     in_any_name = sum(word in found.terms and 1 in found.terms[word].in_names.values() for word in subject)
+    names_a_file = any(subject.intersection(stem_terms(file.path)) for file in files[:_FILES_BY_STEM])
     if len(subject) == 1:
-        return in_one_name == 1 and query.word_count >= 3
+        return query.word_count >= 3 and (names_a_file or (query.is_question and in_one_name == 1))
+    if names_a_file and len(subject.difference(found.terms)) <= _MOST_UNKNOWN_WORDS:
+        return True
     return in_one_name >= 2 or (in_one_place >= 3 and in_any_name >= 2) or (in_one_place >= 2 and in_any_name >= 4)
 
 

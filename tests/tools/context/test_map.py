@@ -70,6 +70,11 @@ def test_an_unasked_map_is_silent_unless_the_prompt_is_about_the_code(app):
         assert "app/lockout.py" in unasked(app, prompt), prompt
 
 
+def test_an_unasked_map_comes_for_a_short_prompt_about_a_file_s_subject(app):
+    assert "app/lockout.py" in unasked(app, "why does the lockout misbehave?")
+    assert unasked(app, "Who won the hockey lockout in Canada?") == ""
+
+
 def test_an_unasked_map_comes_for_a_plain_word_that_is_written_as_code(make_project):
     project = make_project({"cache.py": "class Cache:\n    def prune(self): ...\n"})
     for name in "`prune`", "prune()", "store.prune":
