@@ -13,7 +13,7 @@ from .terms import NOTHING, Term, text
 
 _SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
 _OPERATION = re.compile(
-    rb"(?:^|[`\"'])\s*(?:query|mutation|subscription)\b\s*(\w*)\s*(?:\([^()]*\))?\s*\{", re.MULTILINE
+    rb"(?:^|[`\"'])[ \t]*(?:query|mutation|subscription)\b\s*(\w*)\s*(?:\([^()]*\))?\s*\{", re.MULTILINE
 )
 _SELECTION_TOKEN = re.compile(rb"\([^()]*\)|#[^\n]*|\.\.\.\s*\w+|@\w+|\w+\s*:|\w+|[{}`]")
 _HOLDER = re.compile(rb"(\w+)\s*(?::[^=\n]+)?=\s*(?:/\*.*?\*/\s*)?(?:gql|graphql)?\(?\s*$")

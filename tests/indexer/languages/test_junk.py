@@ -70,9 +70,9 @@ WORDS = (
         "a.html",
     ],
 )
-@settings(max_examples=15)
+@settings(max_examples=settings().max_examples // 4)
 @given(st.lists(st.sampled_from(WORDS.split("|")), min_size=5, max_size=40))
-def test_junk_gives_symbols_within_the_file(path, words):
+def test_fuzz_junk_gives_symbols_within_the_file(path, words):
     project = InlineProject(f"# file: {path}\n" + SAMPLES.get(path, "DAMAGE").replace("DAMAGE", " ".join(words)))
     lines = project.snapshot.text(path).count("\n") + 1
     assert all(1 <= symbol.start <= symbol.line <= symbol.end <= lines for symbol in project.symbols)
