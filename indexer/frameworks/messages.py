@@ -88,6 +88,7 @@ def find(source: Source) -> Iterator[Row]:
         yield from _listeners(source)
 
 
+@lru_cache(maxsize=20_000)
 def _first_word(name: str) -> str:
     found = re.match(r"[_$]*([A-Za-z][a-z]*)", name)
     return found[1].lower() if found else ""

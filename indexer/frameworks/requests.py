@@ -65,8 +65,9 @@ def find(source: Source) -> Iterator[Request]:
 
 @lru_cache(maxsize=20_000)
 def _may_request(name: str) -> bool:
-    sends_nothing = re.search("^(mock|stub|assert|expect|wait)|(Matchers?|Mapping|Handler|Exception|Error)$", name)
-    return bool(_VERB.fullmatch(name) or _REQUESTER.fullmatch(name)) and not sends_nothing
+    if not (_VERB.fullmatch(name) or _REQUESTER.fullmatch(name)):
+        return False
+    return not re.search("^(mock|stub|assert|expect|wait)|(Matchers?|Mapping|Handler|Exception|Error)$", name)
 
 
 def _is_client(source: Source, call: Call) -> bool:

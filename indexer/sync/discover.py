@@ -7,7 +7,7 @@ import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -90,6 +90,26 @@ def discover_parts(root: Path, parts: Sequence[str]) -> Listing:
             with contextlib.suppress(OSError):
                 listing.stamps[path] = stamp_of(os.lstat(root / path))
     return listing
+
+
+def listed_among(root: Path, config: Config, listing: Listing, new_files: Collection[str]) -> set[str] | None:
+    """Return those of some new regular files that a scan would list, or None if it takes a scan to tell."""
+    elsewhere = (*filter(None, listing.repositories), *_daypack_folders_in(root))
+    is_excluded = matcher(config.exclude) if config.exclude else None
+
+    def is_plain(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        is_in_known_folder = (folder and folder + "/") in listing.folders and not path.startswith(elsewhere)
+        is_left_out = name in _REPOSITORY_DATA or not path.isprintable() or (is_excluded and is_excluded(path))
+        return is_in_known_folder and not is_left_out
+
+    if "" not in listing.repositories or config.include or not all(map(is_plain, new_files)):
+        return None
+    try:
+        output = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *new_files)
+    except GitError:
+        return None
+    return set(split_paths(output)).intersection(new_files)
 
 
 def all_folders(root: Path, listing: Listing) -> set[str]:

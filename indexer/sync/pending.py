@@ -37,13 +37,17 @@ class Differences:
 class ProductSource:
     """Tells the product's own source from tests, docs, examples, and vendored and generated code."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, reads_notices: bool) -> None:
+        """Without `reads_notices`, only a path can mark a file as generated, which spares opening each file."""
         self._root = root
+        self._reads_notices = reads_notices
         self._verdicts: dict[str, bool] = {}
 
     def __contains__(self, path: str) -> bool:
         if path not in self._verdicts:
-            self._verdicts[path] = role_of(path) == "source" and not self._says_generated(path)
+            self._verdicts[path] = role_of(path) == "source" and not (
+                self._reads_notices and self._says_generated(path)
+            )
         return self._verdicts[path]
 
     def first(self, paths: Iterable[str]) -> list[str]:

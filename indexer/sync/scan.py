@@ -13,11 +13,12 @@ from pathlib import Path
 from ..config import Config, load_config
 from ..git import GitError, git
 from ..text.read import stamp_of
-from .discover import Listing, all_folders, discover
+from .discover import Listing, all_folders, discover, listed_among
 from .watch import Watcher, events_are_reliable
 
 SMALL_TREE = 1500  # files; scanning these takes no longer than waiting for a marker
 RESCAN_SECONDS = 120
+_MOST_NEW_FILES = 50  # that git is asked about by name
 _LARGE_BATCH = 500  # the event queue may have overflowed, which nothing reports
 
 
@@ -105,10 +106,11 @@ class Scanner:
         return path != ".git" and (watched or os.path.isdir(self._root / path))
 
     def _apply_events(self, changed: set[str]) -> bool:
-        """Apply plain edits and deletions to the listing. Return False if other files may now belong in it."""
+        """Apply plain edits, deletions and new files to the listing. Return False if it takes a scan."""
         if any(_stamp_or_zero(path) != stamp for path, stamp in self._git_file_stamps.items()):
             return False
         self.listing.touched |= changed
+        new_stamps: dict[str, int] = {}
         for path in changed:
             if os.path.basename(path) == ".gitignore":
                 return False
@@ -120,7 +122,18 @@ class Scanner:
             if path in self.listing.stamps and stat.S_ISREG(status.st_mode):
                 self.listing.stamps[path] = stamp_of(status)
             elif path not in self._ignored:
-                return False
+                if not stat.S_ISREG(status.st_mode):
+                    return False
+                new_stamps[path] = stamp_of(status)
+        return not new_stamps or self._add_new_files(new_stamps)
+
+    def _add_new_files(self, stamps: dict[str, int]) -> bool:
+        """Add those of some new files that git does not ignore. Return False if it takes a scan to tell which."""
+        listed = listed_among(self._root, self.config, self.listing, stamps) if len(stamps) <= _MOST_NEW_FILES else None
+        if listed is None:
+            return False
+        self.listing.stamps.update({path: stamps[path] for path in listed})
+        self._ignored |= stamps.keys() - listed
         return True
 
 

@@ -86,7 +86,7 @@ class Updater:
         self._pending: frozenset[str] = frozenset()  # files whose rows were out of date when this round began
         self._progress = (0, 0)  # files done and files in all, in one value because other threads read it
         self._differences = Differences()
-        self._product = ProductSource(root)
+        self._product = ProductSource(root, reads_notices=watch)
         self._source_done = _SourceDone(0, frozenset())
         self._work_began = (0.0, 0)  # the time at which this round found work, and the files done by then
         self._damaged = False
@@ -288,7 +288,7 @@ class Updater:
         self.scanner.look()
         written_inode = 0
         if self._find_pending():
-            self._product = ProductSource(self._root)
+            self._product = ProductSource(self._root, reads_notices=self._watch)
             self._work_began = (time.monotonic(), self._progress[0])
             with writer_lock(self._store.path, keep_waiting=self._follow_other_writer) as held:
                 # Another writer may have seen a later state of the disk than the look above.

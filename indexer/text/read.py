@@ -60,12 +60,24 @@ def read_bytes(root: Path, path: str, most: int = -1) -> bytes:
             raise Skipped("symbolic link" if stat.S_ISLNK(status.st_mode) else "not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise Skipped(f"larger than {MAX_FILE_BYTES >> 20} MB")
-        with open(os.open(full, _OPEN_FLAGS), "rb", buffering=0) as file:
-            return file.read(most) or b""
+        descriptor = os.open(full, _OPEN_FLAGS)
+        try:
+            return os.read(descriptor, most) if most >= 0 else _read_all(descriptor, status.st_size)
+        finally:
+            os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):
         raise FileNotFoundError(path) from None
     except OSError as error:
         raise Skipped(f"cannot be read: {error.strerror}") from None
+
+
+def _read_all(descriptor: int, expected_size: int) -> bytes:
+    """Read an open file to its end. If it has the expected size, that takes one system call instead of five."""
+    data = os.read(descriptor, expected_size + 1)
+    if len(data) == expected_size:
+        return data
+    with open(descriptor, "rb", buffering=0, closefd=False) as file:
+        return data + (file.readall() or b"")
 
 
 def to_text(path: str, data: bytes) -> str:

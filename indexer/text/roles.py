@@ -4,24 +4,25 @@ import functools
 import re
 
 OPENING_LENGTH = 1500  # characters at the start of a file, in which a notice says that it is generated
-# The first role whose pattern matches a path wins.
+# The first role whose pattern matches a path wins. The path gets a leading slash, since a pattern that starts with
+# one is much faster than one that may also start at the beginning.
 _ROLES = {
-    "vendored": r"(^|/)(vendor|vendored|_vendor|third[_-]?party|node_modules|site-packages)/",
+    "vendored": r"/(vendor|vendored|_vendor|third[_-]?party|node_modules|site-packages)/",
     "generated": (
-        r"(^|/)(zz_generated[^/]*|go\.(work\.)?sum|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml)$"
+        r"/(zz_generated[^/]*|go\.(work\.)?sum|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml)$"
         r"|\.(lock|lockb|map|snap|min\.(js|css)|pb\.(go|cc|h)|g\.dart|designer\.cs)$|_pb2(_grpc)?\.pyi?$"
     ),
     "test": (
-        r"(^|/)(tests?|testing|__tests__|testdata|e2e|__mocks__|regress|[\w.]+[._-]tests)/"
-        r"|(?-i:\wTests/|(^|/)src/([a-z]+Test|test[A-Z])\w*/)|-test/src/main/"  # Xcode's and Gradle's
-        r"|(^|/)(test_[^/]*|conftest\.py|tests\.\w+)$|[._-](unit|perf)?tests?\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$"
+        r"/(tests?|testing|__tests__|testdata|e2e|__mocks__|regress|[\w.]+[._-]tests)/"
+        r"|(?-i:\wTests/|/src/([a-z]+Test|test[A-Z])\w*/)|-test/src/main/"  # Xcode's and Gradle's
+        r"|/(test_[^/]*|conftest\.py|tests\.\w+)$|[._-](unit|perf)?tests?\.\w+$|(?-i:[a-z0-9]Tests?)\.\w+$"
         # Only some languages call a test a spec. In the others, the word stands for a specification.
         r"|[._-]spec\.(rb|[cm]?[jt]sx?|coffee|vue|svelte|luau?|cr|exs|sh)$"
-        r"|(^|/)specs?/(?!.*\.(go|py|rs|java|cs|c|h|cc|cpp|proto|md|rst)$)|(^|/)specs?/(fixtures|support)/"
+        r"|/specs?/(?!.*\.(go|py|rs|java|cs|c|h|cc|cpp|proto|md|rst)$)|/specs?/(fixtures|support)/"
     ),
-    "example": r"(^|/)(examples?|samples?|demos?|bench(es|marks?)?|[^/]+ examples?)/",
-    "docs": r"(^|/)(docs?|documentation|changelog)/|\.(md|mdx|markdown|rst|adoc|asciidoc)$|(?<!CMakeLists)\.txt$"
-    r"|(^|/)(readme|license|changelog|changes|authors|notice)$",
+    "example": r"/(examples?|samples?|demos?|bench(es|marks?)?|[^/]+ examples?)/",
+    "docs": r"/(docs?|documentation|changelog)/|\.(md|mdx|markdown|rst|adoc|asciidoc)$|(?<!CMakeLists)\.txt$"
+    r"|/(readme|license|changelog|changes|authors|notice)$",
 }
 _PATTERNS = [(role, re.compile(pattern, re.I)) for role, pattern in _ROLES.items()]
 # Below `src/SET/java` the path is a package name, in which `example` or `test` says nothing; nor does a set `demo`.
@@ -44,7 +45,7 @@ def role_of(path: str) -> str:
     # Folders whose names would mislead are taken out first.
     path = _PACKAGE_FOLDERS.sub(r"\1\2/", path)
     path = _FEATURE_FOLDER.sub(r"\1", path)
-    return next((role for role, pattern in _PATTERNS if pattern.search(path)), "source")
+    return next((role for role, pattern in _PATTERNS if pattern.search("/" + path)), "source")
 
 
 def is_template(path: str) -> bool:

@@ -10,7 +10,8 @@ from daypack.indexer.parsing.record import build_record
 from daypack.indexer.revisions import disk
 from daypack.indexer.storage import store
 from daypack.indexer.storage.store import Store
-from daypack.indexer.sync import update
+from daypack.indexer.sync import scan, update
+from daypack.indexer.sync.watch import events_are_reliable
 from daypack.server.calls import Session
 from support.projects import fresh_session
 
@@ -52,6 +53,25 @@ def test_what_follows_from_the_paths_is_kept_until_a_file_comes_or_goes(make_pro
     memo = project.session.index().view.path_memo
     assert project.write({"cart.py": "def sum(): ...\n"}).session.index().view.path_memo is memo
     assert project.write({"tax.py": None}).session.index().view.path_memo is not memo
+
+
+def test_a_watched_tree_takes_new_files_without_a_scan_and_leaves_out_ignored_ones(make_project, monkeypatch):
+    project = make_project({"shop/cart.py": "", ".gitignore": "*.log\n"})
+    project.commit()
+    monkeypatch.setattr(scan, "SMALL_TREE", 0)
+    scans, discover = [], scan.discover
+    monkeypatch.setattr(scan, "discover", lambda *given: scans.append(given) or discover(*given))
+    expected = [".gitignore", "shop/cart.py"]
+    with Session(project.root, watch=True) as project.session:
+        # The first calls scan, until the watcher has proved that it hears everything.
+        for number in range(100):
+            scans.clear()
+            expected.append(f"shop/new{number}.py")
+            assert project.write({expected[-1]: "", f"shop/{number}.log": ""}).paths() == sorted(expected)
+            if not scans:
+                break
+            time.sleep(0.05)
+    assert not scans or not events_are_reliable(project.root)
 
 
 def test_a_second_review_compares_only_what_may_have_changed_and_equals_a_first(make_project, monkeypatch):
