@@ -20,16 +20,18 @@ needs_inotify = pytest.mark.skipif(sys.platform != "linux", reason="needs inotif
 
 def test_one_recursive_watch_reports_only_the_listed_folders_and_blocks_no_rename(make_project, monkeypatch):
     monkeypatch.setattr(watch, "WATCHES_EACH_FOLDER", False)
-    project, heard = make_project(SHOP | {"src/deep/a.py": "", "build/out/b.py": ""}), queue.SimpleQueue()
-    watcher = watch.Watcher(project.root, {"", "src/", "src/deep/"}, lambda: heard.put(None), step_ms=14)
+    project, heard = make_project(SHOP | {"src/deep/a.py": ""}), queue.SimpleQueue()
+    watcher = watch.Watcher(project.root, {"", "src/", "src/deep/", "new/"}, lambda: heard.put(None), step_ms=14)
     changed, deadline = set(), time.monotonic() + HANG
-    while "src/deep/a.py" not in changed and time.monotonic() < deadline:  # until the watch has begun
-        project.write({"build/out/b.py": "b = 1", "src/deep/a.py": "a = 1"})
-        time.sleep(0.1)
-        changed |= watcher.take_changes()
+    # The first file shows that the watch has begun. Wine reports only the subfolders that are made after that.
+    for awaited, files in ("top.py", ["top.py"]), ("new/a.py", ["build/b.py", "new/a.py"]):
+        while awaited not in changed and time.monotonic() < deadline:
+            project.write(dict.fromkeys(files, "a = 1"))
+            time.sleep(0.1)
+            changed |= watcher.take_changes()
     (project.root / "src").rename(project.root / "lib")
     watcher.close()
-    assert "src/deep/a.py" in changed and not heard.empty() and not [path for path in changed if "build/" in path]
+    assert "new/a.py" in changed and not heard.empty() and not [path for path in changed if "build/" in path]
 
 
 @needs_inotify
