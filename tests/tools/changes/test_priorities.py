@@ -34,6 +34,14 @@ def test_a_file_that_changes_with_everything_is_not_related(make_project):
     assert "fee.sql (changed with it in 6 of 6 commits)" in reply and "package.json" not in reply
 
 
+def test_a_central_module_stays_related_though_it_changes_with_others_too(make_project):
+    project = make_project({"a.txt": "start\n"})
+    project.commit()
+    for number, edited in enumerate(["fee.py app.py"] * 4 + ["other.py app.py"] * 4 + ["other.py"] * 2):
+        project.write(dict.fromkeys(edited.split(), f"x = {number}\n")).commit()
+    assert "app.py (changed with it in 4 of 4 commits)" in project.write({"fee.py": "x = 99\n"}).changes()
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [
