@@ -97,7 +97,8 @@ def test_fuzz_an_updated_index_equals_a_fresh_build(rounds, watch):
                     if verb == "write" or (verb == "delete" and here.exists()):
                         project.write({path: other})
                     elif here.exists() and not (project.root / other).is_dir():
-                        os.renames(here, project.root / other)
+                        (project.root / other).parent.mkdir(parents=True, exist_ok=True)
+                        here.replace(project.root / other)  # a plain rename cannot overwrite on Windows
             updated = contents(session)
         with fresh_session(project.root) as fresh:
             assert updated == contents(fresh)
