@@ -19,6 +19,7 @@ from ..parsing import GRAMMARS, definitions
 from ..paths import is_source
 
 MOST_LINES = 30  # a name on more lines is left out: all of them might not fit into one reply
+_MINIFIED_LINE = 300  # bytes, on average
 
 # The languages that `bench.parsing` lacks, each with its grammar and its query for the names of functions and types.
 _MORE_LANGUAGES: dict[str, tuple[Any, str]] = {
@@ -74,11 +75,17 @@ def sample_names(root: Path, count: int, seed: int, *, several_words: bool) -> l
             break
         lines = _lines_with_word(root, found.name)
         lines.pop(found.place, None)
-        if len(lines) <= MOST_LINES:
+        if len(lines) <= MOST_LINES and not _is_minified(root / found.place.path):
             uses = {place: text for place, text in lines.items() if _is_use(root, place, text, found.name)}
             if uses:
                 samples.append(Sample(found.name, found.place, uses))
     return samples
+
+
+def _is_minified(file: Path) -> bool:
+    """Nobody renames a function in such a file."""
+    source = file.read_bytes()
+    return ".min." in file.name or len(source) > _MINIFIED_LINE * (source.count(b"\n") + 1)
 
 
 @functools.lru_cache(maxsize=1)
