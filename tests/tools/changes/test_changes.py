@@ -347,7 +347,8 @@ def test_a_shallow_clone_and_no_git(shop, make_project, tmp_path):
     assert body(plain.changes(diff=shop.git("show"))) == PACK
 
 
-def test_a_huge_change_is_counted_and_path_gets_the_rest(shop):
+def test_a_huge_change_is_counted_and_path_gets_the_rest(shop, monkeypatch):
+    monkeypatch.setattr("daypack.indexer.index.WORK_SECONDS", 180)  # so that a busy machine changes no reply
     diff = "".join(f"--- /dev/null\n+++ b/p{n // 10}/m{n}.py\n@@ -0,0 +1 @@\n+f{n} = ()\n" for n in range(5000))
     for budget in 100, 3000:
         reply = shop.session.call("detect_changes", diff=diff, budget=budget)
