@@ -259,7 +259,9 @@ class Updater:
         if time.monotonic() - self._claimed_at > _CLAIM_SECONDS or not self._store.path.parent.is_dir():
             cache.claim(self._store.path, self._root)
             self._claimed_at = time.monotonic()
-        if not self._damaged:
+        # Damage that was reported counts only for the file that was open then. Another may have taken its place.
+        if not self._damaged or self._store.is_replaced():
+            self._damaged = False
             # A database that SQLite once opened read-only stays so for the whole process, so it is replaced too.
             with contextlib.suppress(*DAMAGE, apsw.IOError, apsw.ReadOnlyError):
                 self._catch_up()

@@ -378,3 +378,15 @@ def test_a_cache_on_a_full_or_read_only_disk_is_one_line(make_project, private_h
         pytest.skip("needs a mount namespace")
     done = subprocess.run([*mount, *command(), "explore", "total"], cwd=make_project(SHOP).root, capture_output=True)
     assert done.returncode == 2 and done.stderr.count(b"\n") == 1 and b"set DAYPACK_HOME" in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="replacing an open file is a POSIX feature")
+def test_a_damaged_database_that_another_process_put_in_place_is_rebuilt(make_project):
+    project = make_project(SHOP)
+    assert project.explore("total") == TOTAL
+    opened = project.session.open()
+    opened.updater.report_damage()
+    junk = opened.path.with_suffix(".junk")
+    junk.write_bytes(b"no database" * 1000)
+    junk.replace(opened.path)
+    assert project.explore("total") == TOTAL
