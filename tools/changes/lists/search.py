@@ -5,8 +5,8 @@ Any other is only a hint for the related files.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from statistics import median_high
 from typing import NamedTuple
@@ -89,6 +89,10 @@ def _has_lists(path: str) -> bool:
     return not is_frozen and not path.endswith(STYLE_SHEETS)
 
 
+def _read(sides: Comparison, path: str) -> ListedFile:
+    return ListedFile(sides.new.text(path))
+
+
 def _files_spelling(sides: Comparison, word: str) -> set[str]:
     return {path for spelling in spellings_of(word) for path in sides.new.mentioning(spelling)}
 
@@ -102,11 +106,11 @@ class _Search:
     """Seeks lists for one addition after another, and remembers what it has read."""
 
     def __init__(self, sides: Comparison, commits: Sequence[Commit]) -> None:
-        self._new = new = sides.new
+        self._new = sides.new
         # These refer to no method, since that would form a cycle, which only the garbage collector could free.
-        self._file: Callable[[str], ListedFile] = cache(lambda path: ListedFile(new.text(path)))
-        self._files_with: Callable[[str], set[str]] = cache(lambda word: _files_spelling(sides, word))
-        self._changed_with: Callable[[str], Counter[str]] = cache(lambda path: _count_commits(commits, path))
+        self._file = cache(partial(_read, sides))
+        self._files_with = cache(partial(_files_spelling, sides))
+        self._changed_with = cache(partial(_count_commits, commits))
 
     def lists_lacking(self, addition: Addition) -> Iterator[LeftBehind]:
         """Yields the lists that have most of an addition's siblings, and not the addition."""
