@@ -76,7 +76,7 @@ def environment(arm: str, work: Path, folder: Path) -> dict[str, str]:
     places = [place for place in os.get_exec_path() if not any(shutil.which(each, path=place) for each in programs)]
     if not shutil.which("rg", path=os.pathsep.join(places)):
         raise DaypackError("Every arm needs `rg`, in another folder than the tools under trial. Install ripgrep.")
-    if tool := ARMS.get(arm, peers.DAYPACK):  # a replay may name an arm of its own
+    if tool := ARMS[arm]:
         (folder / "bin").mkdir(parents=True, exist_ok=True)
         _write_script(folder / "bin" / tool.program, [peers.locate(tool.program)])
         places.insert(0, str(folder / "bin"))

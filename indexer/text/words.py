@@ -68,7 +68,7 @@ _expansions = _Expansions()
 
 def index_words(identifiers: Iterable[bytes]) -> bytes:
     """Return the search words of some identifiers as FTS5 is given them, each followed by one space."""
-    return b"".join(map(_expansions.__getitem__, identifiers))
+    return b"".join([_expansions[identifier] for identifier in identifiers])
 
 
 def terms(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import functools
 import heapq
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -146,11 +145,8 @@ def _best_prose(view: View, rough: Mapping[str, float], terms: Collection[bm25.T
 
 
 def strongest_by_path(view: View, rows: Mapping[int, float]) -> dict[str, float]:
-    strongest: dict[str, float] = defaultdict(float)
-    for row, strength in rows.items():
-        if file := view.by_id.get(bm25.file_of(row)):
-            strongest[file.path] = max(strongest[file.path], strength)
-    return strongest
+    files = ((view.by_id.get(bm25.file_of(row)), strength) for row, strength in rows.items())
+    return strongest_by_file((file.path, strength) for file, strength in files if file)
 
 
 def _worth(terms: Collection[bm25.Term]) -> dict[str, float]:
