@@ -68,6 +68,7 @@ class _Worker:
         )
         self.jobs: deque[_AnyJob] = deque()  # sent but not answered; it is working on the first
         self.last_heard = time.monotonic()
+        self._was_killed = False
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         threading.Thread(target=self._write_jobs, daemon=True).start()
         threading.Thread(target=self._read_results, args=(messages,), daemon=True).start()
@@ -77,6 +78,10 @@ class _Worker:
             self.last_heard = time.monotonic()
         self.jobs += jobs
         self._outbox.put(pickle.dumps((exit_after, jobs)))
+
+    def kill(self) -> None:
+        self._was_killed = True  # on Windows, the exit status does not tell a kill from the worker's own timer
+        self.process.kill()
 
     def _write_jobs(self) -> None:
         assert self.process.stdin
@@ -91,7 +96,8 @@ class _Worker:
             while True:
                 messages.put((self, pickle.load(self.process.stdout)))
         self._outbox.put(None)
-        messages.put((self, _Exit(self.process.wait())))
+        status = self.process.wait()
+        messages.put((self, _Exit(_KILLED if self._was_killed else status)))
 
 
 class Pool:
@@ -120,7 +126,7 @@ class Pool:
     def close(self, keep: int = 0) -> None:
         """Kill all workers but the first `keep`."""
         for worker in self._workers[keep:]:
-            worker.process.kill()
+            worker.kill()
             worker.process.wait()
         del self._workers[keep:]
 
@@ -168,7 +174,7 @@ class Pool:
                 take = waiting.pop if few_jobs and number % 2 == 1 else waiting.popleft
                 worker.send([take() for _ in range(min(_BATCH_SIZE, len(waiting)))], policy.exit_after)
             elif worker.jobs and time.monotonic() - worker.last_heard > policy.kill_after and self._messages.empty():
-                worker.process.kill()
+                worker.kill()
 
 
 def _extension(job: _AnyJob) -> str:

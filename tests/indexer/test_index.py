@@ -351,6 +351,7 @@ def test_indexes_that_are_orphaned_unused_or_of_an_old_release_are_pruned(make_p
             project.root.rmdir()
             with pytest.raises(DaypackError, match="is gone"):
                 project.paths()
+        project.session.__exit__(None, None, None)  # Windows deletes no index that is open
     old, recent = (paths["kept"].with_name(f"index-{version}.db") for version in ("old", "recent"))
     for file in old, recent, old.with_suffix(".lock"), recent.with_suffix(".lock"):
         file.write_bytes(b"another format")
@@ -380,7 +381,6 @@ def test_a_cache_on_a_full_or_read_only_disk_is_one_line(make_project, private_h
     assert done.returncode == 2 and done.stderr.count(b"\n") == 1 and b"set DAYPACK_HOME" in done.stderr
 
 
-@pytest.mark.skipif(os.name == "nt", reason="replacing an open file is a POSIX feature")
 def test_a_damaged_database_that_another_process_put_in_place_is_rebuilt(make_project):
     project = make_project(SHOP)
     assert project.explore("total") == TOTAL

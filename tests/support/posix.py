@@ -1,4 +1,4 @@
-"""The tests that need a POSIX feature, by that feature. They are skipped on Windows, and no other test is."""
+"""The tests that need a POSIX feature, by that feature. They are skipped on Windows."""
 
 NEEDS = {
     "symbolic links": [
@@ -30,6 +30,16 @@ NEEDS = {
     "scripts that start with #!": [
         "test_a_peer_is_asked_once_and_its_failures_are_kept",
         "test_nothing_that_the_repository_holds_or_names_is_run",
+    ],
+    "the time of a file's last change of status": [
+        "test_an_edit_that_restores_size_and_time_is_seen",
+    ],
+    "replacing a file that is open": [
+        "test_a_damaged_database_that_another_process_put_in_place_is_rebuilt",
+        "test_a_late_write_by_another_process_is_not_believed[a rebuild begun]",
+    ],
+    "any character in a file's name": [
+        "test_a_file_name_stays_text_in_a_diagram",
     ],
     "mounts": ["test_a_cache_on_a_full_or_read_only_disk_is_one_line"],
     "pseudo-terminals": ["test_a_progress_bar_is_drawn_on_a_terminal_only"],

@@ -191,6 +191,9 @@ def test_export(shop):
         "to_line": 8,
         "certain": True,
     } | origin in rows
+
+
+def test_a_file_name_stays_text_in_a_diagram(shop):
     shop.write({'shop/a"];x.py': "from shop.app import main\nmain()\n"})
     diagram = shop.cli("export", "main", "--format", "mermaid").stdout
     assert 'n1["shop/a#34;#93;#59;x.py:1"]' in diagram and "n1 --> n0" in diagram
