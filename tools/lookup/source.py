@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Sequence
 
 from ..packing.pack import Draft, Item, Span, join_lines
-from ..packing.quote import header, lines_of, quote, span_of
+from ..packing.quote import header, line_range, lines_of, owner_of, quote, span_of
 from ..packing.tokens import fits
 from ..request import Request
 from .imports import import_block
@@ -42,11 +42,20 @@ def show_source(request: Request, target: Target, offset: int = 0, notes: str = 
             whole = header(span.path, span.start, span.end)
             notice = f"Over the budget, so this is its outline. The source: {whole}, or one of these."
             return show_outline(request, [target], offset, join_lines(notes, notice))
-    forms = [quote(request.view, span, keep, width=width) for width in (100, _WIDTH)]
+    label = _label_of_part(request, span) if target.lines else ""
+    forms = [quote(request.view, span, keep, width=width, label=label) for width in (100, _WIDTH)]
     is_cut = bool(keep) and keep[-1] < wanted[-1]
     rest = f"rest: {header(span.path, keep[-1] + 1, span.end)}" if is_cut else ""
     nothing = f"over the budget: {header(span.path, span.start, span.end)}"
     return Draft(notes, [Item(forms, path=span.path)], lambda shown: [rest if shown else nothing])
+
+
+def _label_of_part(request: Request, span: Span) -> str:
+    """Return words that keep some lines of a definition from being taken for all of it, or "" if they are all of it."""
+    owner = owner_of(request.view, span.path, span.start) if span.name else None
+    if owner is None or (span.start <= owner.start and owner.end <= span.end):
+        return ""
+    return f"in {span.name} ({line_range(owner.start, owner.end)})"
 
 
 def _fitting(request: Request, span: Span, lines: Sequence[int], room: int) -> Sequence[int]:

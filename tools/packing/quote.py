@@ -79,12 +79,16 @@ def quote(
     keep: Iterable[int] | None = None,
     value: float = 1.0,
     width: int = LINE_WIDTH,
+    label: str = "",
 ) -> Form:
-    """The lines `keep` of a range, or all of it. `… 49` resumes at line 49; a bare `…` leaves out the rest."""
+    """The lines `keep` of a range, or all of it. `… 49` resumes at line 49; a bare `…` leaves out the rest.
+
+    A `label` stands in the header in place of the range's name.
+    """
     path, start, end, name = whole
     lines = lines_of(view, path)
     runs = _runs(lines, whole, range(start, end + 1) if keep is None else sorted(set(keep)))
-    text = ["", header(path, start, end, name)]
+    text = ["", header(path, start, end, label or name)]
     if is_notebook(path) and (cell := bisect_right(cell_starts(lines), start)):
         text[-1] += f" (cell {cell})"
     for first, last in runs:

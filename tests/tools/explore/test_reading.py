@@ -46,6 +46,13 @@ def test_a_definition_brings_its_values_its_callers_and_what_it_wraps(library):
     assert "called from: loans/due.py:13 due: return due_date(start, {})" in library.explore("due_date")
 
 
+def test_a_part_of_a_definition_does_not_look_like_all_of_it(library):
+    reply = library.explore("loans/due.py:6-8")
+    assert reply.startswith("loans/due.py:6-8 in due_date (6-10)\ndef due_date")
+    assert library.explore(reply.partition("\n")[0]) == reply
+    assert library.explore("loans/due.py:6-10").startswith("loans/due.py:6-10 due_date\n")
+
+
 def test_a_list_mixes_every_form_and_repeats_no_line(library):
     reply = library.explore(["due_date", "rows.py:2-3,40-41", "grep:start \\+", "due -> due_date", "loans", "due.py:8"])
     for text in "row_3 =", "row_41 =", "flow: due → due_date", "loans: 4 files", "2 of them quoted above":
