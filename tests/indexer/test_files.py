@@ -44,27 +44,19 @@ def test_only_a_line_end_ends_a_line(make_project):
     assert "a.py:4-5 after" in project.context("after")
 
 
+ODD_NAMES = ["a b.py", "it's.py", "-rf.py", "订单.py", "TOOL.PY", "[id].py", "a#b.py", "a,b.py"]
+NAMES_THAT_WINDOWS_FORBIDS = ['it\'s "x".py', "a\\b.py", "C:x.py"]
+
+
 @pytest.mark.parametrize("git", [True, False])
 def test_any_printable_file_name_is_a_target(make_project, git):
-    names = [
-        "a b.py",
-        'it\'s "x".py',
-        "-rf.py",
-        "订单.py",
-        "TOOL.PY",
-        "[id].py",
-        "a#b.py",
-        "a,b.py",
-        "a\\b.py",
-        "C:x.py",
-        "bin/run",
-    ]
+    names = ["bin/run", *ODD_NAMES, *([] if os.name == "nt" else NAMES_THAT_WINDOWS_FORBIDS)]
     files = {name: f"#!/usr/bin/env python3\ndef f{n}(): pass\n" for n, name in enumerate(names)}
     project = make_project(files, git=git)
     for n, name in enumerate(names):
         assert project.explore(f"f{n}").startswith(f"{name}:2 f{n}\n")
         assert f"def f{n}()" in project.explore(f"{name}:2")
-    assert "def f10" in project.explore("bin\\run:2") and "def f10" in project.explore("f10", path=".\\bin\\")
+    assert "def f0" in project.explore("bin\\run:2") and "def f0" in project.explore("f0", path=".\\bin\\")
 
 
 def test_cjk_is_found_by_any_two_characters(make_project):

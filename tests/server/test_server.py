@@ -129,7 +129,7 @@ def test_the_server_and_its_workers_end_with_the_client(make_project, ending):
         workers, deadline = [], time.monotonic() + 60
         while not workers and time.monotonic() < deadline:
             time.sleep(0.05)
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):  # a child, such as git, has just ended
                 workers = [child for child in psutil.Process(server.pid).children() if "-m" in child.cmdline()]
         assert workers
         server.stdin.close() if ending == "stdin" else server.send_signal(signal.Signals[ending])
