@@ -64,7 +64,9 @@ def test_a_missing_blob_costs_only_its_own_file(make_project):
     project = make_project({"a.py": "def f():\n    return 1\n", "b.py": "def g():\n    return 1\n"})
     project.commit()
     blob = project.git("rev-parse", "HEAD:a.py")
-    (project.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    stored = project.root / ".git/objects" / blob[:2] / blob[2:]
+    stored.chmod(0o600)  # Windows deletes no read-only file
+    stored.unlink()
     reply = project.write({"a.py": "def f():\n    return 2\n", "b.py": "def g():\n    return 2\n"}).changes()
     assert "b.py: g\n" in reply and "a.py (not in this clone" in reply
 
