@@ -1,16 +1,21 @@
 """The Go modules that a `go.mod` requires, in `vendor` or in the module cache."""
 
 import os
+import platform
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..languages.shared.base import words
 from .package import Ecosystem, Package, is_plain_path, real_folder_in
 
 _MODULE = r'"?([^\s"]+)"?'
 _REQUIRE = re.compile(rf"^(?:require)?[ \t]+{_MODULE}[ \t]+(v\S+)[ \t]*(?://.*)?$", re.M)
 _REPLACE = re.compile(rf"^(?:replace)?[ \t]+{_MODULE}(?:[ \t]+(v\S+))?[ \t]+=>[ \t]+{_MODULE}(?:[ \t]+(v\S+))?", re.M)
 _NOT_REQUIRED = re.compile(r"^(exclude|retract) *\(.*?^\)", re.M | re.S)
+_SYSTEMS = words(
+    "aix android darwin dragonfly freebsd hurd illumos ios js linux netbsd openbsd plan9 solaris windows zos"
+)
 
 
 class Go(Ecosystem):
@@ -39,6 +44,12 @@ class Go(Ecosystem):
                     )
                     if found and (found.is_relative_to(cache) or "vendor" in found.relative_to(self.root).parts):
                         yield Package(self.name, module, version, found)
+
+
+def is_for_another_system(path: str) -> bool:
+    """Tell whether the name of a Go file, such as `stat_zos.go`, keeps it out of a build on this system."""
+    named = _SYSTEMS.intersection(path.rpartition("/")[2].removesuffix(".go").split("_")[1:])
+    return path.endswith(".go") and bool(named) and platform.system().lower() not in named
 
 
 def _module_cache() -> Path:

@@ -25,6 +25,7 @@ class Installed:
 
     def __init__(self, root: Path, paths: Collection[str]) -> None:
         self._ecosystems: list[Ecosystem] = [ecosystem(root, paths) for ecosystem in _ECOSYSTEMS]
+        self._providers: dict[str, dict[str, list[Package]]] = {}  # by language, then by module
 
     def all(self) -> list[Package]:
         return [package for ecosystem in self._ecosystems for package in ecosystem.packages]
@@ -54,22 +55,48 @@ class Installed:
 
     def imported(self, language: str, dotted: str, importer: Path) -> Located | None:
         """Return the package that provides a name such as `flask.Flask.run`, as it is seen from an importing file."""
-        packages = [p for ecosystem in self._ecosystems if language in ecosystem.languages for p in ecosystem.packages]
-        offers = [
-            (module, package)
-            for package in packages
-            for module in package.modules or (package.name,)
-            if dotted == module or dotted.startswith((module + ".", module + "/"))
-        ]
-        if not offers:
+        module = self.module_of(language, dotted)
+        if not module:
             return None
-        # The longest module wins, then a package over its type declarations, then the one installed nearest.
-        module, package = max(
-            offers,
-            key=lambda offer: (len(offer[0]), not offer[1].name.startswith("@types/"), _shared(offer[1], importer)),
+        # A package wins over its type declarations, and then the one that is installed nearest.
+        package = max(
+            self._modules(language)[module],
+            key=lambda each: (not each.name.startswith("@types/"), _shared(each, importer)),
         )
         # Where a package's folders are named after its modules, the module's name helps to find the definition.
         return Located(package, (dotted if package.parts else dotted[len(module) + 1 :]).replace("/", "."))
+
+    def module_of(self, language: str, dotted: str) -> str:
+        """Return the longest start of a dotted name that is an installed module, or "" if none is."""
+        modules = self._modules(language)
+        starts = (dotted[: end.start()] for end in re.finditer(r"[./]|$", dotted))
+        return max((start for start in starts if start in modules), key=len, default="")
+
+    def declarations_of(self, package: Package) -> Package | None:
+        """Return the `@types` package that declares a package's names, if it is installed."""
+        others = (other for other in self.named(package.name) if other != package)
+        return next((other for other in others if other.name.startswith("@types/")), None)
+
+    def language_of(self, package: Package) -> str:
+        return next(ecosystem.languages[0] for ecosystem in self._ecosystems if ecosystem.name == package.ecosystem)
+
+    def has_any(self, language: str) -> bool:
+        return bool(self._modules(language))
+
+    def built_in_methods(self, language: str) -> frozenset[str]:
+        return next(
+            (each.built_in_methods for each in self._ecosystems if language in each.languages), frozenset[str]()
+        )
+
+    def _modules(self, language: str) -> dict[str, list[Package]]:
+        """Return the packages that code in a language can import, by the names of their modules."""
+        if language not in self._providers:
+            modules = self._providers[language] = {}
+            for ecosystem in self._ecosystems:
+                for package in ecosystem.packages if language in ecosystem.languages else ():
+                    for module in package.modules or (package.name,):
+                        modules.setdefault(module, []).append(package)
+        return self._providers[language]
 
     def holding(self, frame_path: str) -> Located | None:
         """Return the package and the file in it that a frame's path means, whichever machine printed it."""

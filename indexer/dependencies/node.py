@@ -5,8 +5,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, cast
 
+from ..languages.shared.base import words
 from .package import Ecosystem, Package, names_in, real_folder_in
+
+_ENDINGS = ("", ".js", "/index.js", ".d.ts")
 
 
 class Node(Ecosystem):
@@ -14,6 +18,9 @@ class Node(Ecosystem):
     languages = ("javascript", "typescript", "tsx", "vue", "svelte", "astro", "mdx", "html")
     manifests = ("package.json",)
     frame = re.compile(r"(?:.*/)?node_modules/(?P<package>(?:@[^/]+/)?[^/]+)/(?P<path>.+)")
+    built_in_methods = words("""then catch finally map flatMap forEach filter reduce some every includes indexOf slice
+        splice push pop concat sort join split trim replace replaceAll substring startsWith endsWith toLowerCase
+        toUpperCase toString toFixed padStart match bind call apply""")
 
     def find_packages(self) -> Iterator[Package]:
         direct = [folder / "node_modules" for folder in self.folders]
@@ -30,12 +37,24 @@ class Node(Ecosystem):
         try:
             manifest = json.loads(self.read(folder / "package.json"))
             version = str(manifest.get("version") or "0")
-            starts = [manifest.get(key) for key in ("module", "main", "types", "typings")]
+            starts = [("", manifest.get(key)) for key in ("module", "main")]
+            starts += _exported_files(manifest.get("exports"))
+            starts += [("", manifest.get(key)) for key in ("types", "typings")]
         except (ValueError, AttributeError, RecursionError):
             return
-        stems = [posixpath.normpath(start) for start in starts if isinstance(start, str)] + ["index"]
-        entries = tuple(("", stem + ending) for stem in stems for ending in ("", ".js", "/index.js", ".d.ts"))
+        stems = [(module, posixpath.normpath(start)) for module, start in starts if isinstance(start, str)]
+        entries = tuple((module, stem + ending) for module, stem in (*stems, ("", "index")) for ending in _ENDINGS)
         yield Package(self.name, name, version, folder, modules=(_declared_by(name),), entries=entries)
+
+
+def _exported_files(exports: Any, module: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each file that the `exports` of a manifest lists, under any condition, after its dotted subpath."""
+    if not isinstance(exports, dict):
+        yield module, exports
+        return
+    # Code comes before its type declarations.
+    for key, inner in sorted(cast(dict[str, Any], exports).items(), key=lambda item: item[0] == "types"):
+        yield from _exported_files(inner, key[2:].replace("/", ".") if key.startswith(".") else module)
 
 
 def _package_names(modules: Path) -> Iterator[str]:

@@ -35,6 +35,8 @@ class Ecosystem(ABC):
     manifests: ClassVar[tuple[str, ...]]  # the names of the files beside which packages are declared or installed
     # Finds a package and a path inside it in the path of a traceback's frame.
     frame: ClassVar[re.Pattern[str]]
+    # The methods of the language's own types, which are called on a library's results too.
+    built_in_methods: ClassVar[frozenset[str]] = frozenset()
 
     def __init__(self, root: Path, paths: Collection[str]) -> None:
         self.root, self._paths = root, paths
@@ -57,11 +59,11 @@ class Ecosystem(ABC):
         """Return the form in which two spellings of one package's name are equal."""
         return name
 
-    def read(self, path: Path) -> str:
-        """Return the text of a manifest inside the root, ignored by git or not, or "" if it cannot be read."""
-        real = Path(os.path.realpath(path))
+    def read(self, path: Path, top: Path | None = None) -> str:
+        """Return the text of a manifest below `top` or the root, ignored by git or not, or "" if it cannot be read."""
+        real, top = Path(os.path.realpath(path)), top or self.root
         try:
-            data = read_bytes(self.root, str(real)) if real.is_relative_to(self.root) else b""
+            data = read_bytes(top, str(real)) if real.is_relative_to(top) else b""
         except (OSError, Skipped):
             return ""
         return decode(data) or ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..languages.shared.base import words
 from .package import Ecosystem, Package, is_plain_path, names_in, real_folder_in
 
 _DISTRIBUTION = re.compile(r"([\w.]+)-([^-]+)(?:\.dist|(?:-py[\d.]+)?\.egg)-info")
@@ -15,6 +16,11 @@ class Python(Ecosystem):
     languages = ("python", "notebook")
     manifests = ("pyproject.toml", "requirements.txt", "setup.py", "setup.cfg", "Pipfile", "environment.yml")
     frame = re.compile(r".*/(?:site|dist)-packages/(?P<path>(?P<package>\w+).*)")
+    built_in_methods = words("""append extend insert pop sort items keys setdefault strip lstrip rstrip split splitlines
+        join replace startswith endswith lower upper encode decode format isoformat strftime timestamp addCleanup
+        assertEqual assertNotEqual assertTrue assertFalse assertIs assertIsNot assertIsNone assertIsNotNone assertIn
+        assertNotIn assertIsInstance assertRaises assertRaisesRegex assertGreater assertGreaterEqual assertLess
+        assertLessEqual assertCountEqual assertListEqual assertDictEqual assertAlmostEqual assertRegex subTest fail""")
 
     def normal_name(self, name: str) -> str:
         return re.sub(r"[-_.]+", "-", name).lower()

@@ -6,7 +6,7 @@ than those that mention a name. A Graph remembers what it has bound, so its owne
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ from .binding import arguments
 from .binding.edges import Edge, Link
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
-from .library_names import LibraryName, exported, library_calls, library_meanings
+from .library_names import LibraryCalls, LibraryName, library_calls, library_meanings
 from .schemas import Schemas
 
 if TYPE_CHECKING:
@@ -70,15 +70,10 @@ class Graph:
             self._certain_callees[symbol] = _sorted_unique(certain)
         return self._certain_callees[symbol]
 
-    def library_calls(self, symbol: Symbol) -> list[LibraryName]:
-        """Return the calls inside a definition that lead to a library."""
+    def library_calls(self, symbol: Symbol, built_in_methods: Collection[str]) -> LibraryCalls:
+        """Return the calls inside a definition that lead to a library, and those that may."""
         scope = self._scope(symbol)
-        return sorted(set(library_calls(self._binder, scope))) if scope else []
-
-    def exported(self, path: str, names: Sequence[str]) -> list[Symbol]:
-        """Return the definitions that a file's importers mean by a dotted name."""
-        file = self._binder.file(path)
-        return exported(self._binder, file, names) if file else []
+        return library_calls(self._binder, scope, built_in_methods) if scope else LibraryCalls([], [])
 
     def library_meanings(self, path: str, name: str) -> list[LibraryName]:
         """Return the places where a file takes a name from a library."""

@@ -1,15 +1,14 @@
-"""Find the names that a file takes from libraries, and inside a library the definitions behind such names.
+"""Find the names that a file takes from libraries.
 
 Invariant: a name is returned only if imports and declared types lead from it to a module outside the project.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ..facts import Symbol
-from ..languages.shared.scopes import Scope, ScopedFile
-from .binding.meanings import Foreign, Module, Named, Value, options
+from ..languages.shared.scopes import CallSite, Scope, ScopedFile
+from .binding.meanings import Foreign, Instance, Named, Value, options
 from .binding.search import Binder
 
 # In `Node.parent.close`, nothing shows the type of `parent`, and so whose `close` is meant.
@@ -21,35 +20,35 @@ class LibraryName(NamedTuple):
     dotted: str  # the module as it is imported, then the members: `flask.Flask.run`
 
 
-def library_calls(binder: Binder, within: Scope) -> Iterator[LibraryName]:
-    for call in within.file.calls_between(within.start, within.end):
-        default = within.file.rules.default_export
-        modules = {item.module for item in within.file.imports}
-        for called in _named(call.line, binder.contents(binder.callee(within.file, call))):
-            # To call a module is to call its default export.
-            yield (
-                called._replace(dotted=f"{called.dotted}.{default}") if default and called.dotted in modules else called
+class LibraryCalls(NamedTuple):
+    """The calls in one definition that do not lead to the project."""
+
+    named: list[LibraryName]
+    others: list[CallSite]  # imports and declared types do not tell where these lead
+
+
+def library_calls(binder: Binder, within: Scope, built_in_methods: Collection[str]) -> LibraryCalls:
+    file, found = within.file, LibraryCalls([], [])
+    default, modules = file.rules.default_export, {item.module for item in file.imports}
+    for call in file.calls_between(within.start, within.end):
+        callee = binder.contents(binder.callee(file, call))
+        may_be_built_in = call.name in built_in_methods and _is_on_new_value(callee)
+        # The member that `super()` or an embedded type supplies has a name, but not that of its library.
+        is_inherited = isinstance(callee, Foreign) and isinstance(callee.receiver, Instance)
+        names = [] if may_be_built_in or is_inherited else list(_named(call.line, callee))
+        for name in names:  # to call a module is to call its default export
+            found.named.append(
+                name._replace(dotted=f"{name.dotted}.{default}") if default and name.dotted in modules else name
             )
+        if not names and not isinstance(callee, Named):
+            found.others.append(call)
+    return found
 
 
-def exported(binder: Binder, file: ScopedFile, names: Sequence[str]) -> list[Symbol]:
-    """Return the definitions that an importer of a file reaches through these names, one a member of the other."""
-    module = Module(file.path, file)
-    default = binder.member(module, file.rules.default_export, "value") if file.rules.default_export else None
-    for value in module, binder.contents(default):
-        for position, name in enumerate(names, 1):
-            owner = binder.contents(value) or value
-            if position == len(names):
-                value = binder.member(owner, name, "call")
-            else:
-                value = binder.member(owner, name, "type")
-                value = value if isinstance(value, Module | Named) else binder.member(owner, name, "value")
-        value = binder.contents(value) or value
-        if isinstance(value, Module) and file.rules.default_export:
-            value = binder.contents(binder.member(value, file.rules.default_export, "call"))
-        if isinstance(value, Named):
-            return [scope.origin for scope in value.scopes if scope.symbol]
-    return []
+def _is_on_new_value(method: Value) -> bool:
+    """Tell whether a method is called on what `Type::new()` gave, which may be a `Result` and not a `Type`."""
+    receiver = method.receiver if isinstance(method, Foreign) else None
+    return isinstance(receiver, Foreign) and receiver.arguments == (None,)
 
 
 def library_meanings(binder: Binder, file: ScopedFile, name: str) -> Iterator[LibraryName]:
@@ -65,5 +64,7 @@ def library_meanings(binder: Binder, file: ScopedFile, name: str) -> Iterator[Li
 
 def _named(line: int, value: Value) -> Iterator[LibraryName]:
     for option in options(value):
-        if isinstance(option, Foreign) and option.name and not _MEMBER_OF_A_MEMBER.search(option.name):
+        if not isinstance(option, Foreign) or _MEMBER_OF_A_MEMBER.search(option.name):
+            continue
+        if option.name.partition(".")[0]:  # it is empty for the result of a library's function
             yield LibraryName(line, option.name)

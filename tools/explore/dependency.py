@@ -11,12 +11,12 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ...indexer.dependencies.installed import Installed
+from ...indexer.dependencies.installed import Installed, Located
 from ...indexer.dependencies.package import Package
 from ...indexer.errors import DaypackError
 from ...indexer.index import IndexState
 from ...indexer.packages import ProjectPackages
-from ..lookup.exports import find_export
+from ..lookup.exports import Export, Sureness, find_export
 from ..packing.pack import Draft, Form, Item, Reply, echo, join_lines, listing, pack, plural
 from ..packing.quote import lines_of
 from ..packing.tokens import count_tokens
@@ -24,9 +24,14 @@ from ..request import Request
 
 Explore = Callable[[Request, Sequence[str], str, int], Draft]
 
-_DOTTED_NAME = re.compile(r"[\w$]+((\.|::)[\w$]+)*")
+_DOTTED_NAME = re.compile(r"[\w$]+((\.|::|-)[\w$]+)*")
 _PLACE = re.compile(r"^[\w@.+/\[\]-]+(?=:|$| \(\d)|(?<=[ (])[\w@.+/\[\]-]+(?=:[\dA-Za-z_])")
-_RESERVE = 45  # tokens, for the lines that name the package
+_RESERVE = 60  # tokens, for the lines that name the package
+_MOST_HOPS = 3  # from one package to the next
+_DOUBTS = {
+    Sureness.BY_NAME: "possible (matched by name):",
+    Sureness.ON_THE_WAY: "The last step is not defined in this package. The name leads as far as:",
+}
 
 
 class _Question(NamedTuple):
@@ -36,6 +41,12 @@ class _Question(NamedTuple):
     offset: int
     budget: int
     explore: Explore
+
+
+class _Answer(NamedTuple):
+    draft: Draft
+    sureness: Sureness
+    elsewhere: Located | None = None  # where the name leads in another package
 
 
 def explore_dependency(request: Request, text: str, show: str, offset: int, explore: Explore) -> Draft:
@@ -49,38 +60,44 @@ def explore_dependency(request: Request, text: str, show: str, offset: int, expl
     packages = installed.named(name)
     if not packages:
         return Draft(_not_installed(installed, name))
-    # A name that a package's code does not define may be in its type declarations.
-    declarations = [other for other in packages[1:] if other.name.startswith("@types/")][:1]
     question = _Question(request.packages, target, show, offset, request.budget, explore)
-    answers: list[Draft] = []
-    for package in packages[0], *declarations:
-        draft, is_found = request.packages.indexes.open(package).ask(partial(_answer, question, package))
-        if is_found:
-            return draft
-        answers.append(draft)
-    return answers[0]
+    return _best_answer(question, packages[0], _MOST_HOPS).draft
 
 
-def _answer(question: _Question, package: Package, state: IndexState) -> tuple[Draft, bool]:
-    """Return the answer from a package's index, and False with it if the target is a name that it does not define."""
+def _best_answer(question: _Question, package: Package, hops_left: int) -> _Answer:
+    """Ask a package, then the one that a name leads on to, and then its type declarations, until one is sure."""
+    packages = question.packages
+    answer = packages.indexes.open(package).ask(partial(_answer, question, package))
+    further = [answer.elsewhere] if answer.elsewhere else []
+    if declarations := packages.installed.declarations_of(package):
+        further.append(Located(declarations, question.target))
+    for other, target in further if hops_left else ():
+        if answer.sureness < Sureness.SURE:
+            other_answer = _best_answer(question._replace(target=target), other, hops_left - 1)
+            answer = max(answer, other_answer, key=lambda each: each.sureness)
+    return answer
+
+
+def _answer(question: _Question, package: Package, state: IndexState) -> _Answer:
+    """Return the answer from one package's index."""
     installed, target = question.packages.installed, question.target
     inside = Request(state.view, state.graph, state.config, question.budget - _RESERVE, packages=question.packages)
     if _DOTTED_NAME.fullmatch(target) and target not in state.view.paths:
-        found = find_export(inside, package, target)
+        export = find_export(inside, installed, package, target)
     else:
-        found = target or (package.parts[0] if len(package.parts) == 1 else ".")
+        export = Export(target or (package.parts[0] if len(package.parts) == 1 else "."))
     reply = _fitted(
         inside,
         f"dep:{installed.label(package)}:",
-        lambda narrowed: question.explore(narrowed, [found or target], question.show, question.offset),
+        lambda narrowed: question.explore(narrowed, [export.target], question.show, question.offset),
     )
     title = f"{package.name} {package.version}"
     if others := sorted({other.version for other in installed.all() if other.name == package.name} - {package.version}):
         title += f" (also installed: {', '.join(others)})"
     lacking = state.lacking or ("the search ran out of time" if state.view.timed_out else "")
-    head = join_lines(f"incomplete: {lacking}" if lacking else "", title)
+    head = join_lines(f"incomplete: {lacking}" if lacking else "", title, _DOUBTS.get(export.sureness, ""))
     draft = Draft(head, [Item([Form(reply.text, 2, tuple(reply.spans))])], complete=reply.complete and not lacking)
-    return draft, bool(found or lacking)
+    return _Answer(draft, Sureness.SURE if lacking else export.sureness, export.elsewhere)
 
 
 def _fitted(inside: Request, prefix: str, answer: Callable[[Request], Draft]) -> Reply:

@@ -80,9 +80,10 @@ def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
         surest.setdefault(edge.target, edge)
     items = [_definition_item(request, target, edge) for target, edge in surest.items()]
     head = _counts(symbols, surest.values(), "callee") + (request.where or " in the project")
-    if libraries := library_callees(request, symbols):
-        head += f", {len(libraries)} in libraries"
-        items += (Item([Form(target)], "in libraries:") for target in libraries)
+    libraries = library_callees(request, symbols)
+    for where, targets in ("in libraries", libraries.certain), ("possibly in libraries", libraries.possible):
+        head += f", {len(targets)} {where}" if targets else ""
+        items += (Item([Form(target)], f"{where}:") for target in targets)
     return listing(head, items, offset)
 
 

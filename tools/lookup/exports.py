@@ -1,17 +1,23 @@
 """Find the definition behind a name as a library's users write it, such as `requests.get` or `Flask.route`.
 
-The name is first followed from the package's entry files, as an import would. If that leads nowhere, as in bundled
-or generated code, the likeliest definition of that name is taken.
+The name is followed from the package's entry files, as an import would, or else from the first of its steps that the
+package defines. If that breaks off, as in untyped code, the likeliest definition of its last step is taken.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
+from ...indexer.dependencies.go import is_for_another_system
+from ...indexer.dependencies.installed import Installed, Located
 from ...indexer.dependencies.package import Package
-from ...indexer.facts import TYPE_KINDS, Symbol
+from ...indexer.facts import VALUE_KINDS, Symbol
+from ...indexer.graph.library_exports import Followed, follow_from_file, follow_from_symbol
+from ...indexer.graph.library_trails import Tracer
 from ..packing.quote import LINE_WIDTH, header, lines_of
 from ..request import Request
+from .libraries import tracing
 from .names import find_symbols, is_product
 from .paths import existing_path, find_module
 
@@ -19,24 +25,108 @@ _MOST_SHOWN = 3  # overloads
 _DEFAULT_EXPORT = "default"
 
 
-def find_export(request: Request, package: Package, dotted: str) -> str:
-    """Return a target for the likeliest meaning of a name, or "" if the package does not define it."""
+class Sureness(IntEnum):
+    """How well a definition is known to be the one that a name means."""
+
+    MISSING = 0
+    ON_THE_WAY = 1  # it is what an earlier step of the name means
+    BY_NAME = 2  # only the last step is known to match
+    SURE = 3
+
+
+class Export(NamedTuple):
+    """What a name means in one package."""
+
+    target: str  # inside the package
+    sureness: Sureness = Sureness.SURE
+    elsewhere: Located | None = None  # where the name leads in another package
+
+
+def find_export(request: Request, installed: Installed, package: Package, dotted: str) -> Export:
+    """Return the likeliest meaning of a name."""
     steps = re.split(r"\.|::", dotted)
+    language = installed.language_of(package)
+    elsewhere = last_known = None
+    with tracing(request, installed, language) as tracer:
+        for followed in _attempts(request, tracer, package, steps):
+            if symbols := [symbol for symbol in followed.symbols if _is_readable(request, symbol)]:
+                return Export(_as_target(_with_bodies(request, symbols)))
+            other = installed.imported(language, followed.elsewhere, package.folder)
+            elsewhere = elsewhere or (other if other and other.package != package else None)
+            last_known = last_known or followed.last_known
+    return _by_name(request, package, steps, last_known)._replace(elsewhere=elsewhere)
+
+
+def _attempts(request: Request, tracer: Tracer, package: Package, steps: Sequence[str]) -> Iterator[Followed]:
+    """Follow the steps from each place where they may start, the surest first."""
+    for path, rest in _entry_files(request, package, steps):
+        yield follow_from_file(tracer, path, rest)
+    modules = {part for path in request.view.paths for part in re.split(r"[/.]", path)} | {_DEFAULT_EXPORT}
+    first = next((position for position, step in enumerate(steps) if step not in modules), len(steps) - 1)
+    top_level = [symbol for symbol in _definitions(request, steps[first]) if symbol.qualified == symbol.name]
+    likeliest = _likeliest(request, [symbol for symbol in top_level if is_product(symbol)], steps[:first])
+    rest = steps[first + 1 :]
+    if likeliest and not rest:
+        yield Followed([symbol for symbol in likeliest if symbol.path == likeliest[0].path])
+    for symbol in likeliest[:_MOST_SHOWN] if rest else ():
+        yield follow_from_symbol(tracer, symbol, rest)
+
+
+def _entry_files(request: Request, package: Package, steps: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
+    """Return the files that an import may load, each with the steps that are left. The longest module comes first."""
+    found: dict[str, Sequence[str]] = {}
+    for module, path in package.entries:
+        prefix = module.split(".") if module else []
+        if path in request.view.paths and steps[: len(prefix)] == prefix:
+            found.setdefault(path, steps[len(prefix) :])
+        elif path in request.view.paths and package.parts:  # Python's module can be left out
+            found.setdefault(path, steps)
+    for count in range(1, len(steps)):  # a file can be imported by its path: `lodash/get`
+        for path in ("/".join(steps[:count]) + ending for ending in (".js", "/index.js", ".d.ts")):
+            if path in request.view.paths:
+                found.setdefault(path, steps[count:])
+    return sorted(found.items(), key=lambda entry: len(entry[1]))
+
+
+def _by_name(request: Request, package: Package, steps: Sequence[str], last_known: Symbol | None) -> Export:
+    """Return the definition of the last step that suits the other steps best."""
     *qualifiers, bare = steps
-    entries = [(module, path) for module, path in package.entries if path in request.view.paths]
-    if symbols := _from_entries(request, entries, steps):
-        return _as_target(symbols)
-    if dotted == _DEFAULT_EXPORT and entries:
-        return entries[0][1]
-    owners = [s for s in find_symbols(request, qualifiers[-1]) if s.kind in TYPE_KINDS] if qualifiers else []
-    symbols = _members(request, _likeliest(request, owners, qualifiers[:-1])[:1], bare)
-    symbols = symbols or [s for s in find_symbols(request, bare) if s.kind not in ("key", "section", "test")]
+    if bare == _DEFAULT_EXPORT and (entries := _entry_files(request, package, steps)):
+        return Export(entries[0][0])
+    # Steps that break off were made from a call, so they do not mean a field.
+    symbols = [symbol for symbol in _definitions(request, bare) if not last_known or symbol.kind != "field"]
     if not symbols:
-        return dotted if existing_path(request, dotted) or find_module(request, steps) else ""
-    best = _likeliest(request, symbols, qualifiers, package.name)
-    if len({_owner_name(symbol) for symbol in best}) > 1:
-        return bare  # a member of several types, of which the caller has to choose
-    return _as_target([symbol for symbol in best if symbol.path == best[0].path])
+        dotted = ".".join(steps)
+        if existing_path(request, dotted) or find_module(request, steps):
+            return Export(dotted)
+        return Export(_as_target([last_known]), Sureness.ON_THE_WAY) if last_known else Export(dotted, Sureness.MISSING)
+    sureness = Sureness.BY_NAME if qualifiers else Sureness.SURE
+    best = _likeliest(request, symbols, qualifiers, package.name, last_known)
+    owners = list(dict.fromkeys(map(_owner_name, best)))
+    if len(owners) > _MOST_SHOWN:
+        return Export(bare, sureness)  # a member of many types, of which the caller has to choose
+    first_of_each = [next(symbol for symbol in best if _owner_name(symbol) == owner) for owner in owners]
+    return Export(_as_target(_with_bodies(request, first_of_each)), sureness)
+
+
+def _definitions(request: Request, name: str) -> list[Symbol]:
+    return [symbol for symbol in find_symbols(request, name) if symbol.kind not in ("key", "section", "test")]
+
+
+def _with_bodies(request: Request, symbols: Sequence[Symbol]) -> Sequence[Symbol]:
+    """Replace type declarations with the code that they declare, if the package has that in a readable form."""
+    if not all(map(_is_declaration, symbols)):
+        return symbols
+    code = [
+        symbol
+        for symbol in find_symbols(request, symbols[0].name)
+        if symbol.qualified == symbols[0].qualified and not _is_declaration(symbol) and _is_readable(request, symbol)
+    ]
+    return _likeliest(request, code, re.split(r"[/.]", symbols[0].path))[:1] or symbols
+
+
+def _is_declaration(symbol: Symbol) -> bool:
+    return symbol.path.endswith((".d.ts", ".d.mts", ".d.cts", ".pyi"))
 
 
 def _as_target(symbols: Sequence[Symbol]) -> str:
@@ -44,53 +134,43 @@ def _as_target(symbols: Sequence[Symbol]) -> str:
     return ", ".join(header(s.path, s.start, s.end, s.qualified) for s in bodies[:_MOST_SHOWN])
 
 
-def _from_entries(request: Request, entries: Sequence[tuple[str, str]], steps: Sequence[str]) -> list[Symbol]:
-    for module, path in entries:
-        prefix = module.split(".") if module else []
-        names = steps[len(prefix) :] if steps[: len(prefix)] == prefix else steps
-        symbols = [symbol for symbol in request.graph.exported(path, names) if _is_readable(request, symbol)]
-        if symbols:
-            return symbols
-    return []
-
-
-def _members(request: Request, owners: Sequence[Symbol], name: str) -> list[Symbol]:
-    """Return a member of these types, or else of the nearest base that has it."""
-    named = find_symbols(request, name)
-    for owner in owners:
-        for holder in owner, *(edge.target for edge in request.graph.bases(owner)):
-            members = [symbol for symbol in named if f".{symbol.qualified}".endswith(f".{holder.name}.{name}")]
-            if members:
-                return [symbol for symbol in members if symbol.path == holder.path] or members
-    return []
-
-
 class _Fit(NamedTuple):
     """How well a definition suits a name that was asked for. An earlier field outweighs all later ones."""
 
     is_product: bool
     is_readable: bool
-    is_top_level: bool
+    is_for_this_system: bool
+    owner_is_named: bool  # by a step, in any letter case: `Client.post` for `client.post`
+    suits_last_known: bool  # it is a member if a definition was met on the way, and else is at the top level
+    is_callable: bool
     matching_qualifiers: int
     owner_is_named_like_package: bool
-    is_no_variable: bool
+    is_beside_last_known: bool
 
 
 def _likeliest(
-    request: Request, symbols: Sequence[Symbol], qualifiers: Sequence[str], package: str = ""
+    request: Request,
+    symbols: Sequence[Symbol],
+    qualifiers: Sequence[str],
+    package: str = "",
+    last_known: Symbol | None = None,
 ) -> list[Symbol]:
     """Return the definitions that fit best, those with a body and a short path first."""
+    named = {qualifier.lower().replace("_", "") for qualifier in qualifiers}
 
     def fit(symbol: Symbol) -> _Fit:
-        *owners, _ = symbol.qualified.split(".")
+        owner = _owner_name(symbol)
         folders = re.split(r"[/.]", symbol.path.replace("-", "_"))
         return _Fit(
-            is_product=is_product(symbol),
+            is_product=is_product(symbol) or "test" in qualifiers,  # as in `django.test`
             is_readable=_is_readable(request, symbol),
-            is_top_level=not owners,
-            matching_qualifiers=sum(qualifier in folders or qualifier in owners for qualifier in qualifiers),
-            owner_is_named_like_package=_owner_name(symbol) == package.lower(),
-            is_no_variable=symbol.kind != "variable",
+            is_for_this_system=not is_for_another_system(symbol.path),
+            owner_is_named=owner in named,
+            suits_last_known=bool(owner) == bool(last_known),
+            is_callable=symbol.kind not in VALUE_KINDS,
+            matching_qualifiers=sum(qualifier.replace("-", "_") in folders for qualifier in qualifiers),
+            owner_is_named_like_package=owner == package.lower(),
+            is_beside_last_known=last_known is not None and symbol.path == last_known.path,
         )
 
     best = max(map(fit, symbols), default=None)

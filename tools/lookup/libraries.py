@@ -1,14 +1,16 @@
 """Point from the project's code to the `dep:` targets of the libraries that it uses."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...indexer.facts import Symbol
 from ..request import Request
 
 if TYPE_CHECKING:
     from ...indexer.dependencies.installed import Installed, Located
+    from ...indexer.graph.library_trails import Tracer
 
 _FILES_READ = 12  # of those that mention a name
 _MOST_TARGETS = 3
@@ -29,10 +31,51 @@ def frame_targets(request: Request, frames: Iterable[tuple[str, int]]) -> list[s
     ]
 
 
-def library_callees(request: Request, symbols: Sequence[Symbol]) -> list[str]:
+class LibraryCallees(NamedTuple):
+    certain: list[str]
+    possible: list[str]  # methods on a library's values, which only its source can confirm
+
+
+def library_callees(request: Request, symbols: Sequence[Symbol]) -> LibraryCallees:
     """Return the targets of the installed library functions that these definitions call, each once."""
-    calls = [(symbol.path, call.dotted) for symbol in symbols for call in request.graph.library_calls(symbol)]
-    return _targets(request, calls)
+    named: list[tuple[str, str]] = []
+    trails: list[tuple[str, str]] = []
+    for language in dict.fromkeys(request.view.language(symbol.path) for symbol in symbols):
+        if request.packages and request.packages.installed.has_any(language):
+            installed = request.packages.installed
+            with tracing(request, installed, language) as tracer:
+                for symbol in (symbol for symbol in symbols if request.view.language(symbol.path) == language):
+                    calls = request.graph.library_calls(symbol, installed.built_in_methods(language))
+                    named += ((symbol.path, call.dotted) for call in sorted(calls.named))
+                    trails += ((symbol.path, trail) for trail in tracer.trails(symbol.path, calls.others))
+    certain = _targets(request, named)
+    possible = _targets(request, _shortest_trails(trails))
+    return LibraryCallees(certain, [target for target in possible if target not in certain])
+
+
+@contextmanager
+def tracing(request: Request, installed: "Installed", language: str) -> Generator["Tracer"]:
+    """Give a tracer for the code of one language, and free it afterwards."""
+    from ...indexer.graph.library_trails import Libraries, Tracer
+
+    def provide(dotted: str) -> bool:
+        return bool(installed.module_of(language, dotted))
+
+    tracer = Tracer(request.view, Libraries(provide, installed.built_in_methods(language)))
+    try:
+        yield tracer
+    finally:
+        tracer.release()
+
+
+def _shortest_trails(trails: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Keep the shortest of the trails that start and end alike, as a dotted name. Each comes after its file."""
+    shortest: dict[tuple[str, str], tuple[str, str]] = {}
+    for path, trail in trails:
+        ends, dotted = (trail.partition("(")[0], trail.rpartition(".")[2]), trail.replace("()", "")
+        if ends not in shortest or dotted.count(".") < shortest[ends][1].count("."):
+            shortest[ends] = path, dotted
+    return list(shortest.values())
 
 
 def library_note(request: Request, name: str) -> str:

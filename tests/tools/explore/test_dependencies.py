@@ -55,6 +55,50 @@ def test_a_call_leads_to_the_library_s_source_in_one_further_call(kitchen):
     assert "Kettle is from a library: dep:py-kettle:kettle.Kettle" in kitchen.explore("Kettle")
 
 
+def test_results_inherited_members_and_passed_values_lead_on_also_into_another_package(kitchen):
+    kitchen.write(
+        {
+            "cafe.py": """
+                import stove
+                class Mine(stove.Hob):
+                    def cook(self):
+                        pan = self.light().strip().pan()
+                        wash(pan)
+                        stove.Hob().light().kettle().boil()
+                        pan.size().bit_length()
+                        self.guest.wave()
+                def wash(thing):
+                    thing.scrub()
+                """,
+            SITE + "stove-1.dist-info/RECORD": "stove.py,,\n",
+            SITE + "stove.py": """
+                from kettle import Kettle
+                class Floor:
+                    def scrub(self): return "floor"
+                class Pan:
+                    def scrub(self): return "pan"
+                    def size(self) -> int: ...
+                class Flame:
+                    def pan(self) -> Pan: ...
+                    def kettle(self) -> Kettle: ...
+                class Hob:
+                    def light(self) -> Flame: ...
+                    def wave(self): ...
+                """,
+        }
+    )
+    assert "strip" not in kitchen.explore("Mine.cook", show="callees")
+    kitchen.write({"cafe.py": (kitchen.root / "cafe.py").read_text().replace(".strip()", "")})
+    assert kitchen.explore("wash", show="callees").endswith(
+        "possibly in libraries:\ndep:stove:stove.Hob.light.pan.scrub"
+    )
+    assert '"pan"' in followed(kitchen, "wash") and '"floor"' not in followed(kitchen, "wash")
+    replies = followed(kitchen, "Mine.cook")
+    assert "py-kettle 2.1\ndep:py-kettle:kettle/_core.py:2-3 Vessel.boil" in replies
+    assert "leads as far as:\ndep:stove:stove.py:6 Pan.size" in replies
+    assert "possible (matched by name):\ndep:stove:stove.py:12 Hob.wave" in replies
+
+
 def test_every_form_of_target_works_and_every_place_in_the_reply_is_one(kitchen):
     for target in "dep:kettle", "dep:Py_Kettle:grep:litres|boil", "dep:py-kettle@2.1:_core.py:9-10":
         reply = kitchen.explore(target)
@@ -125,6 +169,13 @@ def test_node_with_pnpm_s_links_and_type_declarations(make_project):
             store + "/.gitignore": "dist\n",
             store + "/dist/index.js": "export function clamp(n) { return Math.min(n, 9) }\n"
             "export default function create() { return 42 }\n",
+            "web/serve.js": "const { listen } = require('hub/net')\n"
+            "function serve() { listen((line) => line.hangUp()).then((hub) => hub.stop()) }\n",
+            "web/node_modules/hub/package.json": json.dumps({"exports": {"./net": {"require": "./out/n.cjs"}}}),
+            "web/node_modules/hub/listen.js": "function listen() { return 'private' }\n",
+            "web/node_modules/hub/out/n.cjs": "class Hub { stop() { return 'stopped' } }\n"
+            "class Line { hangUp() { return 'line' } }\nclass Phone { hangUp() { return 'phone' } }\n"
+            "async function listen(onLine) { return new Hub() }\nmodule.exports = { listen }\n",
             "web/node_modules/@types/tiny/package.json": '{"version": "1.0.0"}',
             "web/node_modules/@types/tiny/index.d.ts": "export interface Limits { most: number }\n",
         }
@@ -132,6 +183,8 @@ def test_node_with_pnpm_s_links_and_type_declarations(make_project):
     (project.root / "web/node_modules/tiny").symlink_to(".pnpm/tiny@1.4.0/node_modules/tiny")
     replies = followed(project, "go")
     assert "Math.min(n, 9)" in replies and "return 42" in replies
+    replies = followed(project, "serve")
+    assert "'stopped'" in replies and "'line'" in replies and "'private'" not in replies and "'phone'" not in replies
     assert "dep:@types/tiny:index.d.ts:1 Limits" in project.explore("dep:tiny:Limits")
 
 
@@ -142,6 +195,12 @@ def test_go_s_module_cache_and_cargo_s_registry(make_project, tmp_path, monkeypa
         "go/example.com/!acme/fork@v1.3.0/wire/wire.go": 'package wire\nfunc Dial() string { return "forked" }\n',
         "go/example.com/!acme/fork@v1.3.0/dial.go": 'package net\nfunc Dial() string { return "top" }\n',
         "cargo/registry/src/index-1f/tiny-hex-0.4.0/src/lib.rs": "pub fn encode() -> u8 { 4 }\n",
+        "go/example.com/!acme/fork@v1.3.0/wire/w_zos.go": 'package wire\nfunc Dial() string { return "zos" }\n',
+        "cargo/registry/src/index-1f/md-5-1.0.0/Cargo.toml": '[lib]\nname = "md5"\npath = "md5.rs"\n',
+        "cargo/registry/src/index-1f/md-5-1.0.0/md5.rs": "pub use digest::*;\n",
+        "cargo/registry/src/index-1f/digest-1.0.0/src/lib.rs": "pub struct Builder; pub struct Sum;\n"
+        "impl Builder {\n pub fn new() -> Result<Self, ()> {}\n pub fn build(self) -> Option<Sum> {}\n"
+        " pub fn hex(&self) { 1 }\n}\nimpl Sum {\n pub fn hex(&self) { 16 }\n}\n",
         "cargo/registry/src/index-1f/tiny-hex-0.5.0/src/lib.rs": "pub fn encode() -> u8 { 5 }\n",
     }
     make_project(caches, git=False, root=tmp_path / "caches")
@@ -151,12 +210,23 @@ def test_go_s_module_cache_and_cargo_s_registry(make_project, tmp_path, monkeypa
             "replace example.com/net => example.com/Acme/fork v1.3.0\n",
             "main.go": 'package main\nimport "example.com/net/wire"\nfunc run() { wire.Dial() }\n',
             "Cargo.toml": '[package]\nname = "app"\n',
-            "Cargo.lock": '[[package]]\nname = "tiny-hex"\nversion = "0.4.0"\nsource = "registry+index"\n',
-            "src/main.rs": "fn start() { tiny_hex::encode(); }\n",
+            "Cargo.lock": '[[package]]\nname = "app"\ndependencies = ["tiny-hex 0.4.0"]\n'
+            + "".join(
+                f'[[package]]\nname = "{name}"\nversion = "{version}"\nsource = "registry+index"\n'
+                for name, version in [
+                    ("digest", "1.0.0"),
+                    ("md-5", "1.0.0"),
+                    ("tiny-hex", "0.4.0"),
+                    ("tiny-hex", "0.5.0"),
+                ]
+            ),
+            "src/main.rs": "fn start() { tiny_hex::encode(); }\n"
+            "fn sum() { md5::Builder::new().unwrap().build().map(|sum| sum.hex()); }\n",
         }
     )
     assert '"forked"' in followed(project, "run") and '"top"' in project.explore("dep:net:Dial")
     assert "{ 4 }" in followed(project, "start")
+    assert "{ 16 }" in followed(project, "sum") and "unwrap" not in project.explore("sum", show="callees")
 
 
 @needs_links
