@@ -28,6 +28,7 @@ class CSharp(Lenient):
     super_words = words("base")
     parameter_style = "type name"
     extension_word = "this"
+    flat_members = words("member_binding_expression")  # as in `cart?.Items`
     open_modules = nested_namespaces = implicit_self = overloads = generic_namesakes = True
     initializers = words("initializer_expression")
     annotation_suffix = "Attribute"

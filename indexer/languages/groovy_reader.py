@@ -30,7 +30,7 @@ _PROSE = re.compile(
 # These words stand for their patterns below.
 _PARTS = {
     "START": r"(?:^|(?<=[{;]))[ \t]*+",
-    "MARKS": r"(?:@[\w.]++(?:\([^()\n]*+\))?[ \t]++)*+",
+    "MARKS": r"(?:@(?!interface\b)[\w.]++(?:\([^()\n]*+\))?[ \t]++)*+",
     "MODIFIERS": r"(?:(?:public|private|protected|static|final|abstract|synchronized|transient|volatile|default)"
     r"\s++)*+",
     "TYPE": r"(?:(?:def|var|void|boolean|byte|char|short|int|long|float|double|(?:[a-z]\w*+\.)*+[A-Z][\w.]*+)\b"

@@ -94,7 +94,7 @@ class ObjectiveC(C):
         return scope.kind == "class"
 
     def private(self, scope: Scope) -> bool:
-        return scope.kind != "class" and super().private(scope)
+        return scope.kind not in ("class", "method") and super().private(scope)
 
     def written_names(self, project: Project, scope: Scope) -> Collection[str]:
         """Return the setter and the instance variable of a property."""

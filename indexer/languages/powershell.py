@@ -24,6 +24,12 @@ _SCRIPT_PATH = re.compile(r"(?<![\w$.-])(?:[\w.-]++[/\\])*+[\w.-]+\.ps[md]?1\b",
 # and an argument such as `$root\file`.
 _REFUSED = rb"(?m)(?<=\d)[KMGT][Bb]\b|(?<= )--(?:[\w-]++=|(?=\s))|^[ \t]*+\[[\w.]++\(.*\)\]$"
 _PATH_AFTER_VARIABLE = re.compile(rb"(\$[\w:]++)[\\/](?=[A-Za-z.])")
+# It also refuses `??`, `a ? b : c`, and a bitwise operator in the arguments of a method.
+_REFUSED_OPERATOR = re.compile(rb"(?<=[^|\s] )(?:\?\??|:|-b(?:and|or|xor))(?= )")
+# These become plain words: `ForEach-Object` or its alias if no block follows, and the string that heads a case.
+_REFUSED_WORD = re.compile(
+    rb"(?mi)(?:\bForEach-Object|(?<=\| )%)(?= ++[\w-])" rb"""|^[ \t]*+(?:"[^"\n]*+"|'[^'\n]*+')(?=\s*+\{)"""
+)
 _LONGEST_COMMAND = 300
 _BARE_NAME = rb"[^\s:${}]++(?=\}?$)"  # without a `$` or a scope such as `global:`
 
@@ -45,7 +51,9 @@ class PowerShell(Lenient):
     )
 
     def mend(self, source: bytes) -> bytes:
-        return _PATH_AFTER_VARIABLE.sub(lambda found: found[1] + b" ", hide(_REFUSED, source))
+        source = _PATH_AFTER_VARIABLE.sub(lambda found: found[1] + b" ", hide(_REFUSED, source))
+        source = _REFUSED_OPERATOR.sub(lambda found: b"+".ljust(len(found[0])), source)
+        return _REFUSED_WORD.sub(lambda found: b"x" * len(found[0]), source)
 
     def complete(self, captures: Captures) -> Captures | None:
         if "def.test" in captures:

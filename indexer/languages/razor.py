@@ -27,7 +27,7 @@ class Razor(CSharp):
         return as_csharp(source)
 
     def complete(self, captures: Captures) -> Captures | None:
-        """Drop what only the rewriting made: the class around `@code`, and the variable of an `@inject`."""
+        """Drop what only the rewriting made: the class around `@code`, and the variable of a directive's type."""
         if "def.class" in captures and text_of(captures["name"][0]).encode() == CODE_CLASS:
             return None
         if "local" in captures and "value" not in captures and "each" not in captures:
@@ -57,10 +57,8 @@ class Razor(CSharp):
             if role := _BASE_ROLES.get(directive["word"]):
                 yield ranges.captures({role: directive.span("type")})
             elif directive["name"]:
-                yield ranges.captures(
-                    {"def.field": (directive.start("word"), directive.end()), "name": directive.span("name")}
-                    | written_type
-                )
+                field = ranges.named("field", directive["name"].decode(), directive.start("word"), directive.end())
+                yield field | ranges.captures(written_type)
             elif directive["word"] == b"model":
                 yield ranges.named("field", "Model", *directive.span("type")) | ranges.captures(written_type)
         for start, end in [*code_blocks(source), (end_of_text, end_of_text)]:

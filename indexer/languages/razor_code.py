@@ -26,7 +26,9 @@ _PIECE = re.compile(
     rb"|(?P<members>" + _CODE_BLOCK.pattern + rb")"
     rb"|(?:@|^[ \t]*+(?:\} *+)?(?:else +)?)(?:(?P<loop>foreach|for)|if|while|switch) *+(?P<condition>\()"
     rb"|@(?P<block>\{)"
-    rb"""|\s(?:@(?:on|bind|ref|key)[\w:-]*+|On[A-Z]\w*+|[A-Z]\w*Changed|[A-Z]\w*+(?=="[a-z_][\w.]*+"))"""
+    rb"""|\s(?:@(?:on|bind|ref|key)[\w:-]*+|On[A-Z]\w*+|[A-Z]\w*Changed"""
+    # A component's parameter is code if it is a variable, a chain of members or a lambda.
+    rb"""|[A-Z]\w*+(?=="(?:(?:[a-z_]|\w++[?!]?\.\w)[\w.?!]*+"|\([\w, ]*+\) ?=>)))"""
     rb"""="(?P<value>[^"@\n]++)\""""
     rb"|<(?P<tag>[A-Z][\w.]*+)"
     rb"|(?<![\w@])@(?P<expression>\(|(?:await +)?[A-Za-z_]\w*+(?![\w:-]*+=))"
@@ -109,14 +111,12 @@ class _Rewriter:
         return end
 
     def _directive(self, start: int) -> int:
-        """Write `@inject Type Name` as a variable, and the type of another directive as `_=_ as Type`."""
+        """Write the type of a directive as `_=_ as Type`."""
         directive = TYPE_DIRECTIVE.match(self._source, start)
         if directive is None:
             return start
-        if directive["name"]:
-            self._write(directive.start("type"), directive.end(), after=b";")
-        elif not self._write(directive.start("type"), directive.end(), b"_=_ as ", b";"):
-            self._write(directive.start("type"), directive.end(), after=b" _;")  # the line before has taken the `@`
+        if not self._write(*directive.span("type"), b"_=_ as ", b";"):
+            self._write(*directive.span("type"), after=b" _;")  # the line before has taken the `@`
         return directive.end()
 
     def _members(self, start: int, after_brace: int) -> int:

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..text.repair import blank
 from .shared.base import LIBRARY, Captures, Import, text_of, words
 from .shared.common import Lenient, child
+from .shared.preprocessor import hide
 from .shared.project import Project, folder_of, join
 
 if TYPE_CHECKING:
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
 _IMPORT = re.compile(r'@import\("([^"\n]+)"\)((?:\.\w+)*)')
 _OWN_FILE = "@This"
 _MODULE_IN_BUILD = r'(?:\b{name}\w*\s*=\s*b\.(?:create|add)Module\(|addModule\(\s*"{name}")[^;]*?"([^"\n]+\.zig)"'
+# The grammar refuses all but the first name in `const a, const b = pair`, and the label of a `switch`.
+_ASSIGNED = rb"(?:const |var )?[\w.]++(?:: [^,=\n]++)?"
+_DESTRUCTURING = re.compile(rb"(?m)(?P<first>^[ \t]*+%s)(?P<others>(?:, %s)++)(?= ?= )" % (_ASSIGNED, _ASSIGNED))
+_REFUSED = rb"\b\w++: (?=switch \()|\bcontinue :\w++ (?=[^;,\s])"
 
 
 class Zig(Lenient):
@@ -25,6 +31,7 @@ class Zig(Lenient):
     self_words = super_words = words("")
     self_types = words("@This")
     implicit_self = True
+    flat_members = words("FieldOrFnCall")
     angle_generics = False
     rewordings = (
         (r"@This\(\)", "@This"),
@@ -32,6 +39,9 @@ class Zig(Lenient):
         (r"\b([A-Z]\w*)\([^()]*\)", r"\1"),  # the arguments of a generic type
         (r"\banytype\b", "Any"),
     )
+
+    def mend(self, source: bytes) -> bytes:
+        return hide(_REFUSED, _DESTRUCTURING.sub(lambda found: found["first"] + blank(found["others"]), source))
 
     def complete(self, captures: Captures) -> Captures | None:
         if "def.function" in captures:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ...indexer.config import MAX_BUDGET
 from ...indexer.errors import DaypackError
-from ...indexer.facts import CALLABLE_KINDS, Symbol
+from ...indexer.facts import CALLABLE_KINDS, Symbol, file_symbol
 from ..lookup.lists import is_search, split_list
 from ..lookup.outline import show_outline
 from ..lookup.targets import Target, resolve, symbols_of
@@ -105,7 +105,9 @@ def _read_target(request: Request, text: str, show: str, offset: int, *, alone: 
 
 def _show(request: Request, target: Target, show: str, offset: int) -> Draft:
     if show in _RELATIONS:
-        symbols = symbols_of(request, target)
+        # A line outside every definition is the file's own code, whatever is defined near it.
+        top_level = target.lines if show == "callees" and target.line else None
+        symbols = [file_symbol(top_level.path)] if top_level else symbols_of(request, target)
         draft = _relation(show)(request, symbols, offset) if symbols else Draft("No definitions there.")
     elif target.folder is not None:
         draft = overview(request, target.folder, offset)

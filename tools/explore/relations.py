@@ -8,7 +8,7 @@ from functools import partial
 
 from ...indexer.facts import Symbol
 from ...indexer.graph.graph import Edge
-from ...indexer.languages import rules
+from ...indexer.languages import is_schema, rules
 from ..impact.unsearched import unsearched_notice
 from ..lookup.libraries import library_callees
 from ..lookup.names import is_product
@@ -21,6 +21,8 @@ from .unbound import Unbound, count_by_kind, find_unbound, listing_with_unbound,
 
 def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the lines that call the definitions, and then those that spell their names and may do so."""
+    if _is_used_without_calls(request, symbols[0]):
+        return references(request, symbols, offset)
     edges = _edges_to(request, request.graph.callers, symbols)
     calling_lines = {(edge.origin.path, edge.line) for edge in edges}
     all_uses = _edges_to(request, request.graph.references, symbols)
@@ -40,6 +42,14 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
         head += "It may still be called by a framework, by reflection or from outside."
     head = join_lines(head, *_crowded_notes(request, symbols), unsearched_notice(request))
     return listing_with_unbound(request, head, edges, unbound, offset, partial(_use_item, request))
+
+
+def _is_used_without_calls(request: Request, symbol: Symbol) -> bool:
+    """Tells whether a definition is part of a schema, or is a component's file. Its callers are then all its users."""
+    language = request.view.language(symbol.path)
+    if symbol.kind == "file" and language and rules(language).has_markup:
+        return True
+    return is_schema(language) and symbol.kind not in ("function", "section")  # an operation or a target is called
 
 
 def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
@@ -75,6 +85,8 @@ def _likely_lines(unbound: Unbound) -> int:
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the project's definitions that the given ones call, each once, and then the installed libraries'."""
     edges = [edge for symbol in symbols for edge in request.graph.callees(symbol) if request.covers(edge.target.path)]
+    in_schemas = [symbol for symbol in symbols if is_schema(request.view.language(symbol.path))]
+    edges += [edge for symbol in in_schemas for edge in request.graph.uses(symbol) if request.covers(edge.target.path)]
     surest: dict[Symbol, Edge] = {}
     for edge in sorted(edges, key=_certain_first):
         surest.setdefault(edge.target, edge)

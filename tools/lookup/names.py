@@ -40,7 +40,9 @@ def find_symbols(request: Request, name: str, paths: Iterable[str] | None = None
         if name in (symbol.name, symbol.qualified) or (symbol.name == bare and _has_owners(symbol, owners))
     ]
     found = _declared_by_schema(request, name, found) or found
-    found = _without_repeats(request, [symbol for symbol in found if symbol.kind not in _OUTLINE_KINDS] or found)
+    # Code comes before a heading or a key of its name, but a schema's field that is named with its model counts too.
+    in_schema = [s for s in found if owners and s.qualified == name and languages.is_schema(view.language(s.path))]
+    found = _without_repeats(request, [s for s in found if s.kind not in _OUTLINE_KINDS or s in in_schema] or found)
     return sorted(found, key=lambda s: (not is_product(s), s.kind == "field", s.qualified != name, s.path, s.start))
 
 

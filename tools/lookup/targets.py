@@ -36,7 +36,7 @@ class Target(NamedTuple):
     files: Sequence[str] = ()
     folder: str | None = None
     note: str = ""
-    line: int = 0  # the line by which the symbol was named
+    line: int = 0  # the one line by which the symbol or the lines around it were named
     whole: bool = False  # the symbol was named by its range, so its lines are wanted and not an outline
 
 
@@ -158,7 +158,7 @@ def _lines_within(request: Request, text: str, path: str, numbers: re.Match[str]
     if not numbers["end"]:
         if owner:
             return Target(text, [owner], line=start)
-        start, end = max(1, start - 10), start + 10
+        return Target(text, lines=Span(path, max(1, start - 10), min(start + 10, length), ""), line=start)
     return Target(text, lines=Span(path, start, min(end, length), title(owner) if owner and owner.end >= end else ""))
 
 

@@ -117,6 +117,9 @@ def _receiver_of(node: Node, rules: Language) -> tuple[str, bool]:
     block = parent.parent if parent and rules.initializers and parent.child_by_field_name("left") == node else None
     if block and block.parent and block.type in rules.initializers:  # `new Item { Done = false }`
         return _receiver_text(block.parent.child_by_field_name("type")), True
+    if parent and parent.parent and parent.type in rules.flat_members:
+        before = (parent.parent.text or b"")[: parent.start_byte - parent.parent.start_byte]
+        return before.decode(errors="replace") if len(before) <= _MAX_RECEIVER_BYTES else UNREADABLE, False
     separator = _previous_sibling(node)
     if separator and _separates_member(separator, rules):
         is_suffix = parent is not None and parent.type.endswith("_suffix")  # a node for the sign and the name together

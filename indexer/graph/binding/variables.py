@@ -117,7 +117,8 @@ class Variables(Expressions):
 
     def _typed_parameter(self, parameter: Parameter, function: Scope) -> Value:
         """Return a value of a parameter's declared type. A rest parameter holds a collection of such values."""
-        value = self.type_of(parameter.type, function)
+        is_extended = function.is_extension and parameter is function.parameters[0]  # a word marks it so
+        value = self.type_of(parameter.type[1:] if is_extended else parameter.type, function)
         is_container = isinstance(value, Foreign) and bool(value.arguments)
         if not parameter.rest or is_container:
             return value

@@ -100,6 +100,7 @@ class Language:
     separate_methods = False  # a call never means a variable, and a bare name never a method
     hoists = False  # a function sees variables that are set after it
     labels = words("")  # the types of the nodes whose first child names a field or parameter: `name=value`
+    flat_members = words("")  # the types of the nodes for `.name` whose receiver is all their earlier siblings
     initializers = words("")  # the types of the nodes whose assignments set the fields of a new object
 
     # Types and calls

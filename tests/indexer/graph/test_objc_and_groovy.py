@@ -60,12 +60,13 @@ def test_objective_c_messages_bind_by_their_whole_selector():
 
 
 def test_a_selector_is_a_target_and_a_class_is_one_meaning(make_project):
-    header = "@interface Cart : NSObject\n@end\n"
-    methods = "- (void)add:(int)a {}\n- (void)add:(int)a\n    count:(int)n {}\n"
+    header = "@interface Cart : NSObject\n- (void)add:(int)a;\n@end\n"
+    methods = "- (void)add:(int)a {}\n- (void)add:(int)a\n    count:(int)n { [self add:a]; }\n"
     project = make_project({"Cart.h": header, "Cart.m": f"@implementation Cart\n{methods}@end\n"})
     for target in ("add:count:", "Cart.add:count:", "-[Cart add:count:]"):
         assert project.explore(target).startswith("Cart.m:3-4 Cart.add\n")
     assert "ambiguous" not in project.explore("Cart", show="references")
+    assert project.explore("Cart.h:2", show="callers").startswith("Cart.add (Cart.h:2): 1 caller")
 
 
 def test_objective_c_enums_that_a_macro_declares():
@@ -141,3 +142,4 @@ def test_groovy_definitions():
         method Payer.pay 3-3; class CartSpec 5-12; field CartSpec.LIMIT 6-6; constructor CartSpec.CartSpec 7-7
         test adds up 8-11"""
     check_outline("a.groovy", source, expected)
+    check_outline("A.groovy", "@interface Library {\n}\n", "interface Library 1-2")

@@ -37,6 +37,15 @@ def test_astro():
     check_edges(ASTRO, "importers", "Card.astro", ["imports index.astro", "uses index.astro"])
 
 
+def test_a_component_s_callers_are_its_tags_and_a_top_level_line_has_the_file_s_callees(make_project):
+    page = "---\nimport Card from './Card.astro'\nimport { load } from './lib'\nload()\nconst size = 1\n---\n<Card />\n"
+    project = make_project(
+        {"Card.astro": "<p>card</p>\n", "index.astro": page, "lib.ts": "export function load() {}\n"}
+    )
+    assert "index.astro:7: <Card />" in project.explore("Card", show="callers")
+    assert "lib.ts:1 load" in project.explore("index.astro:4", show="callees")
+
+
 def test_mdx():
     check_calls("""
         # file: chart.tsx
@@ -119,6 +128,10 @@ RAZOR = """
         private bool IsFull => !IsEmpty(); // => List.IsEmpty
         bool IsEmpty() { Refresh(); return Stock.Count() == 0; } // => List.Refresh, Stock.Count
     }
+    # file: Pages/Field.razor
+    @inject Stock Stock
+    <Badge For="() => Stock.Count()" /> // => Stock.Count
+    <Badge Items="Stock?.Items" Title="Items" />
     # file: Pages/List.razor.cs
     namespace Shop.Pages;
     public partial class List { void Refresh() { IsEmpty(); } } // => List.IsEmpty
@@ -132,12 +145,18 @@ RAZOR = """
 
 def test_razor():
     check_calls(RAZOR)
-    check_edges(RAZOR, "references", "Badge", ["uses Pages/List.razor:List"])
+    check_edges(RAZOR, "references", "Badge", ["uses Field", "uses Field", "uses Pages/List.razor:List"])
+    check_edges(RAZOR, "references", "Stock.Items", ["uses Field", "uses Pages/List.razor:List"])
     check_edges(RAZOR, "references", "List.Refresh", ["calls List.IsEmpty", "passes Pages/List.razor:List"])
 
 
 def test_a_razor_tag_at_the_start_of_a_line_moves_no_later_line():
     check_outline("A.razor", "<p>\n\n<Badge />\n@code {\n  int size;\n}\n", "class A 1-6; field A.size 5-5")
+    check_outline(
+        "A.razor",
+        "@inject Stock Shelf\n\n@code {\n  int size;\n}\n",
+        "class A 1-5; field A.Shelf 1-1; field A.size 4-4",
+    )
 
 
 @pytest.mark.parametrize("head", ["@code {\n  ", "@code\n{\n\t", "@code{\n    ", "@functions {\n"])

@@ -96,6 +96,27 @@ def test_powershell_binds_modules_and_loaded_scripts_but_no_stand_ins():
     """)
 
 
+def test_powershell_that_the_grammar_refuses_keeps_its_function_and_calls():
+    check_calls("""
+        # file: a.ps1
+        function Get-Name { }
+        function Expand($line) {
+            $names = $line | ForEach-Object Name | % Length
+            [Console]::Set($false, $mode -bor (Get-Name)) # => Get-Name
+            $size = $line ? 1 : ($names ?? (Get-Name)) # => Get-Name
+            switch -regex ($line) {
+                "^flow (?<op>\\S*)$" {
+                    Get-Name $matches['op'] # => Get-Name
+                }
+                "^help (?<cmd>$($names -join '|')) x$"
+                {
+                    Expand $matches['cmd'] # => Expand
+                }
+            }
+        }
+    """)
+
+
 def test_powershell_definitions():
     source = "class Cart {\n  [int]$Size\n  Cart() { }\n}\nDescribe 'carts' {\n  It 'adds' { }\n}\n"
     expected = "class Cart 1-4; field Cart.Size 2-2; constructor Cart.Cart 3-3; test carts 5-7; test adds 6-6"

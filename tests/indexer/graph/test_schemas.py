@@ -154,6 +154,17 @@ def test_graphql_types_fragments_and_selected_fields():
           }
         }`
         const prose = `query { user }` # => nothing
+        # file: cart.graphql
+        query cart { cart }
+        query Own { own }
+        # file: own.ts
+        export function useOwnQuery() {}
+        # file: cart.ts
+        import { CartDocument, type CardFragment } from "./generated" # => cart, Card
+        send(CartDocument) # => cart
+        useCartLazyQuery() # => cart
+        // CartDocument # => nothing
+        import { useOwnQuery } from "./own" # => useOwnQuery
     ''')
 
 
@@ -208,10 +219,15 @@ def test_a_model_or_field_is_found_before_the_code_that_is_generated_from_it(mak
     project = make_project({"schema.prisma": "model User {\n  name String\n}\n", "generated/User.ts": generated})
     assert project.explore("User", show="references").startswith("User (schema.prisma:1)")
     assert project.explore("User.name", show="references").startswith("User.name (schema.prisma:2)")
+    project.write({"user.ts": "export interface User { name: string }\n"})
+    assert all(path in project.explore("User.name", show="references") for path in ("schema.prisma:2", "user.ts:1"))
 
 
 def test_a_variable_of_another_module_is_not_offered_as_a_use(make_project):
     module = 'variable "bucket_name" {}\noutput "a" { value = var.bucket_name }\n'
-    reply = make_project({"a/main.tf": module, "b/main.tf": module}).explore("a/main.tf:bucket_name", show="references")
+    project = make_project({"a/main.tf": module, "b/main.tf": module})
+    assert "a/main.tf:1 var.bucket_name" in project.explore("a/main.tf:2", show="callees")
+    reply = project.explore("a/main.tf:bucket_name", show="references")
+    assert project.explore("a/main.tf:bucket_name", show="callers") == reply
     assert "a/main.tf:2" in reply
     assert "b/main.tf" not in reply

@@ -48,6 +48,25 @@ def test_zig_calls_bind_through_imports_and_types():
     """)
 
 
+def test_zig_members_that_are_not_called_and_newer_syntax():
+    project = """
+        # file: net.zig
+        pub const Address = struct { pub fn parse() void {} };
+        pub fn pair() void {}
+        # file: main.zig
+        const net = @import("net.zig");
+        fn run() void {
+            const host, var port: u16, _ = net.pair(); // => pair
+            state: switch (port) {
+                0 => continue :state 1,
+                else => net.Address.parse(), // => Address.parse
+            }
+        }
+    """
+    check_calls(project)
+    check_edges(project, "references", "Address", ["uses run"])
+
+
 def test_zig_definitions():
     source = (
         'const std = @import("std");\nconst Size = enum { small };\nconst max = 3;\ntest "adds" {\n  const x = 1;\n}\n'
@@ -101,3 +120,11 @@ SOLIDITY = """
 def test_solidity_calls_bind_through_imports_bases_and_libraries():
     check_calls(SOLIDITY)
     check_edges(SOLIDITY, "implementations", "IToken", ["extends src/Token.sol:Token"])
+
+
+def test_the_first_parameter_of_a_library_s_function_keeps_its_type():
+    check_calls("""
+        # file: Pay.sol
+        interface Payer { function pay() external; }
+        library Pay { function all(Payer payer) internal { payer.pay(); } } // => Payer.pay
+    """)
