@@ -1,6 +1,8 @@
 """What every tool is given."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from ..indexer.config import Config
 from ..indexer.graph.graph import Graph
@@ -8,6 +10,8 @@ from ..indexer.packages import ProjectPackages
 from ..indexer.storage.view import View
 from .scope import Scope
 from .scope import is_under as is_under
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,13 @@ class Request:
     def covers(self, path: str) -> bool:
         """Tell whether the call's `path` lets a file into the answer."""
         return self.scope.covers(path)
+
+    def until_deadline(self, items: Iterable[T]) -> Iterator[T]:
+        """Yield items until the call's time is up. The reply then says that it is incomplete."""
+        for item in items:
+            if not self.view.check_deadline():
+                return
+            yield item
 
     @property
     def generosity(self) -> float:

@@ -13,7 +13,7 @@ from ..impact.unsearched import unsearched_notice
 from ..lookup.libraries import library_callees
 from ..lookup.names import is_product
 from ..packing.pack import Draft, Form, Item, echo, join_lines, listing, plural
-from ..packing.quote import locate, signature, site, title
+from ..packing.quote import locate, signature, site, subject_of, title
 from ..request import Request
 from .traversal import LONGEST_CHAIN, find_dependants, shortest_call_chain
 from .unbound import Unbound, count_by_kind, find_unbound, listing_with_unbound, unbound_item
@@ -34,11 +34,11 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
         if values := [edge for edge in other_uses if edge.kind == "passes"]:
             head += f". Used as a value on {plural(len(values), 'line')}: show=references"
     elif other_uses:
-        head = f"{_name_of(symbols)}: no calls found{request.where}. "
+        head = f"{subject_of(symbols)}: no calls found{request.where}. "
         first = other_uses[0]
         head += f"{plural(len(other_uses), 'other use')}, such as {first.origin.path}:{first.line}: show=references"
     else:
-        head = f"{_name_of(symbols)}: no calls found{request.where}. "
+        head = f"{subject_of(symbols)}: no calls found{request.where}. "
         head += "It may still be called by a framework, by reflection or from outside."
     head = join_lines(head, *_crowded_notes(request, symbols), unsearched_notice(request))
     return listing_with_unbound(request, head, edges, unbound, offset, partial(_use_item, request))
@@ -70,7 +70,9 @@ def references(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
 
 def _crowded_notes(request: Request, symbols: Sequence[Symbol]) -> list[str]:
     """Returns a line for each key of the definitions that is too common to be followed."""
-    keys = dict.fromkeys(crowded for symbol in symbols for crowded in request.graph.crowded(symbol))
+    keys = dict.fromkeys(
+        crowded for symbol in request.until_deadline(symbols) for crowded in request.graph.crowded(symbol)
+    )
     return [
         f"Not followed: {echo(key)} is used in {plural(files, 'file')} and has {plural(offers, 'handler')}. "
         f"See text:{echo(key)}"
@@ -84,9 +86,10 @@ def _likely_lines(unbound: Unbound) -> int:
 
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the project's definitions that the given ones call, each once, and then the installed libraries'."""
-    edges = [edge for symbol in symbols for edge in request.graph.callees(symbol) if request.covers(edge.target.path)]
+    edges = [edge for symbol in request.until_deadline(symbols) for edge in request.graph.callees(symbol)]
     in_schemas = [symbol for symbol in symbols if is_schema(request.view.language(symbol.path))]
-    edges += [edge for symbol in in_schemas for edge in request.graph.uses(symbol) if request.covers(edge.target.path)]
+    edges += [edge for symbol in request.until_deadline(in_schemas) for edge in request.graph.uses(symbol)]
+    edges = [edge for edge in edges if request.covers(edge.target.path)]
     surest: dict[Symbol, Edge] = {}
     for edge in sorted(edges, key=_certain_first):
         surest.setdefault(edge.target, edge)
@@ -104,7 +107,7 @@ def implementations(request: Request, symbols: Sequence[Symbol], offset: int) ->
     edges = _edges_to(request, request.graph.implementations, symbols)
     with_body = {edge.origin.qualified for edge in edges if not edge.origin.abstract}
     edges = [edge for edge in edges if not (_is_prototype(request, edge.origin) and edge.origin.qualified in with_body)]
-    bases = sorted({edge.target for symbol in symbols for edge in request.graph.bases(symbol)})
+    bases = sorted({edge.target for symbol in request.until_deadline(symbols) for edge in request.graph.bases(symbol)})
     note = f"It implements: {'; '.join(locate(base) for base in bases)}" if bases else ""
     items = [_definition_item(request, edge.origin, edge) for edge in edges]
     return listing(_counts(symbols, edges, "implementation") + request.where, items, offset, note)
@@ -116,7 +119,7 @@ def _is_prototype(request: Request, symbol: Symbol) -> bool:
 
 def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the dependants of the definitions by file, the nearest first."""
-    dependants = find_dependants(request.graph, symbols)
+    dependants = find_dependants(request, symbols)
     items: list[Item] = []
     found: list[Symbol] = []
     for distance, reached in enumerate(dependants.by_distance, 1):
@@ -131,7 +134,7 @@ def impact(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     unlisted = [*(spelling for spelling in unbound.shown if not spelling.is_likely), *unbound.held_back]
 
     files = {symbol.path for symbol in found}
-    head = f"{_name_of(symbols)}: {plural(len(found), 'dependant')} in {plural(len(files), 'file')}{request.where}"
+    head = f"{subject_of(symbols)}: {plural(len(found), 'dependant')} in {plural(len(files), 'file')}{request.where}"
     if outside_product := [symbol for symbol in found if not is_product(symbol)]:
         head += f", {len(outside_product)} of them in tests or examples"
     if guesses := len(possible) + _likely_lines(unbound):
@@ -150,7 +153,7 @@ def call_path(request: Request, sources: Sequence[Symbol], goals: Sequence[Symbo
     chain = chain or shortest_call_chain(request, sources, goals, with_guesses=True)
     if not chain:
         return Draft(
-            f"No call path of up to {LONGEST_CHAIN} steps found from {_name_of(sources)} to {_name_of(goals)}. "
+            f"No call path of up to {LONGEST_CHAIN} steps found from {subject_of(sources)} to {subject_of(goals)}. "
             "A stored callback or reflection may still connect them: try show=callers on the second."
         )
     start, goal = chain[0].origin, chain[-1].target
@@ -170,7 +173,8 @@ def _edges_to(request: Request, find: Callable[[Symbol], list[Edge]], symbols: S
     def by_place(edge: Edge) -> tuple[bool, bool, str, int]:
         return edge.origin.path in asked_files, not is_product(edge.origin), edge.origin.path, edge.line
 
-    edges = [edge for symbol in symbols for edge in find(symbol) if request.covers(edge.origin.path)]
+    edges = [edge for symbol in request.until_deadline(symbols) for edge in find(symbol)]
+    edges = [edge for edge in edges if request.covers(edge.origin.path)]
     edges.sort(key=by_place)
     edges.sort(key=_certain_first)
     by_line: dict[tuple[str, int], Edge] = {}
@@ -193,16 +197,6 @@ def _heading(edge: Edge) -> str:
     return "possible (receiver type unknown):" if edge.kind == "calls" else "possible:"
 
 
-def _name_of(symbols: Sequence[Symbol]) -> str:
-    """Returns what the reply calls the definitions that were asked about."""
-    first = symbols[0]
-    if first.kind == "file":
-        return first.path
-    name = f"{title(first)} ({first.path}:{first.line})"
-    others = len({symbol.qualified for symbol in symbols}) - 1
-    return f"{name} and {others} more" if others else name
-
-
 def _counts(
     symbols: Sequence[Symbol], edges: Collection[Edge], noun: str, through_interface: int = 0, unbound_lines: int = 0
 ) -> str:
@@ -213,7 +207,7 @@ def _counts(
         counts.append(f"{through_interface} through an interface")
     if possible := len([edge for edge in edges if not edge.certain and not edge.via]) + unbound_lines:
         counts.append(f"{possible} possible")
-    return f"{_name_of(symbols)}: {', '.join(counts)}"
+    return f"{subject_of(symbols)}: {', '.join(counts)}"
 
 
 def _use_item(request: Request, edge: Edge) -> Item:

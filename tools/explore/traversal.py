@@ -25,7 +25,7 @@ class Dependants(NamedTuple):
     direct_edges: list[Edge]  # all that lead to the definitions themselves, imports and guesses too
 
 
-def find_dependants(graph: Graph, symbols: Sequence[Symbol]) -> Dependants:
+def find_dependants(request: Request, symbols: Sequence[Symbol]) -> Dependants:
     """Finds dependants step by step outwards, along certain edges and through interfaces."""
     seen = set(symbols)
     guessed: set[Symbol] = set()
@@ -33,7 +33,8 @@ def find_dependants(graph: Graph, symbols: Sequence[Symbol]) -> Dependants:
     direct_edges: list[Edge] = []
     frontier = list(symbols)
     for step in range(_FARTHEST_DEPENDANT):
-        all_edges = [(symbol, edge) for symbol in frontier for edge in _edges_to(graph, symbol)]
+        in_time = request.until_deadline(frontier)
+        all_edges = [(symbol, edge) for symbol in in_time for edge in _edges_to(request.graph, symbol)]
         # An import counts only as a dependency on a whole file.
         edges = [edge for symbol, edge in all_edges if edge.kind != "imports" or symbol.kind == "file"]
         if step == 0:

@@ -5,6 +5,7 @@ where its name is distinctive, since all the plain words of a file would match m
 """
 
 import posixpath
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ...indexer.facts import Snapshot, Symbol
@@ -22,10 +23,11 @@ _OUTLINE_KINDS = ("key", "section")
 def names_sought(snapshot: Snapshot, symbols: Sequence[Symbol]) -> dict[str, Symbol]:
     """Returns the texts that may stand for the definitions and files, each with the first that it stands for."""
     whole_files = {symbol.path for symbol in symbols if symbol.kind == "file"}
+    file_names = Counter(posixpath.basename(path) for path in snapshot.paths) if whole_files else Counter[str]()
     names: dict[str, Symbol] = {}
     for symbol in symbols:
         if symbol.kind == "file":
-            own_names = _names_of_file(snapshot, symbol.path)
+            own_names = _names_of_file(symbol.path, file_names)
         elif symbol.kind in _KINDS_WITHOUT_USES:
             own_names = []
         elif symbol.path in whole_files:
@@ -61,11 +63,11 @@ def lines_spelling(
     return list(by_line.values())
 
 
-def _names_of_file(snapshot: Snapshot, path: str) -> list[str]:
+def _names_of_file(path: str, file_names: Counter[str]) -> list[str]:
     """Returns a file's name if no other file has it, and the end of its path as an import or include writes it."""
     folder, file_name = posixpath.split(path)
     stem, _ = posixpath.splitext(file_name)
     names = [f"{posixpath.basename(folder)}/{stem}"] if folder else []
-    if not folder or not any(other != path and other.endswith(f"/{file_name}") for other in snapshot.paths):
+    if not folder or file_names[file_name] <= 1:
         names.append(file_name)
     return names

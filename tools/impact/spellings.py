@@ -32,6 +32,7 @@ KINDS: tuple[Kind, ...] = (  # the likeliest to be a use first
 PROSE: frozenset[Kind] = frozenset({"docs", "comment"})
 
 _KIND_OF_SENSE: dict[str, Kind] = {"string": "string", "library": "library", "local": "local", "comment": "comment"}
+_MOST_OWNERS = 20  # a question about a whole folder has thousands of definitions
 _MOST_FILES_BOUND = 300  # the nearest ones; the lines of any other are returned without asking what they mean
 _ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 _PART_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
@@ -69,6 +70,8 @@ def unbound_lines(
     unindexed = _unindexed_files_with(view, names, within)
     found: list[Spelling] = []
     for name in names:
+        if not snapshot.check_deadline():
+            break
         search = _Search(view, snapshot, graph, name, definitions)
         paths = {*snapshot.mentioning(name), *unindexed.get(name, ())}
         found += search.run([path for path in paths if path in snapshot.paths and within(path)])
@@ -124,7 +127,7 @@ class _Search:
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
         self._is_distinctive = has_several_words(name) and not self._has_other_definition()
-        owners = {symbol.qualified.rpartition(".")[0].rpartition(".")[2] for symbol in self._definitions}
+        owners = {symbol.qualified.rpartition(".")[0].rpartition(".")[2] for symbol in self._definitions[:_MOST_OWNERS]}
         self._files_with_owner = {path for owner in owners if owner for path in snapshot.mentioning(owner)}
 
     def run(self, paths: Sequence[str]) -> Iterator[Spelling]:

@@ -14,7 +14,7 @@ from ...indexer.graph.graph import Edge, Graph
 from ...indexer.revisions.history import Commit, recent_commits
 from ...indexer.text.roles import role_of
 from ..packing.pack import Draft, Form, Item, echo, join_lines, listing, plural
-from ..packing.quote import title
+from ..packing.quote import subject_of, title
 from ..request import Request, is_under
 from .code_files import is_code_file
 from .constructions import constructions_in_tests, types_shaped_by
@@ -262,8 +262,7 @@ def show_tests(request: Request, symbols: Sequence[Symbol], offset: int) -> Draf
     )
     found = find_tests(request, view, request.graph, recent_commits(view.root), subject)
     found = [lead for lead in found if request.covers(lead.path)]
-    first = symbols[0]
-    name = first.path if first.kind == "file" else f"{title(first)} ({first.path}:{first.line})"
+    name = subject_of(symbols)
     if not found:
         head = f"{name}: no test found{request.where} by {SEARCHED}. One may still reach it another way."
         return Draft(join_lines(head, unsearched_notice(request)))

@@ -44,7 +44,8 @@ def library_callees(request: Request, symbols: Sequence[Symbol]) -> LibraryCalle
         if request.packages and request.packages.installed.has_any(language):
             installed = request.packages.installed
             with tracing(request, installed, language) as tracer:
-                for symbol in (symbol for symbol in symbols if request.view.language(symbol.path) == language):
+                in_language = (symbol for symbol in symbols if request.view.language(symbol.path) == language)
+                for symbol in request.until_deadline(in_language):
                     calls = request.graph.library_calls(symbol, installed.built_in_methods(language))
                     named += ((symbol.path, call.dotted) for call in sorted(calls.named))
                     trails += ((symbol.path, trail) for trail in tracer.trails(symbol.path, calls.others))

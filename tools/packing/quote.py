@@ -4,6 +4,7 @@ Invariant: a quoted line is the line on disk, unless it is visibly clipped, mask
 """
 
 import functools
+import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -62,6 +63,17 @@ def is_shown(spans: Iterable[Span], path: str, line: int) -> bool:
 
 def locate(symbol: Symbol) -> str:
     return symbol.path if symbol.kind == "file" else header(symbol.path, symbol.start, symbol.end, title(symbol))
+
+
+def subject_of(symbols: Sequence[Symbol]) -> str:
+    """Return what a reply calls the definitions that were asked about: a folder, a file, or the first by name."""
+    first = symbols[0]
+    if first.kind == "file":
+        files = {symbol.path for symbol in symbols if symbol.kind == "file"}
+        return first.path if len(files) == 1 else f"{posixpath.commonpath(files) or '.'}/ ({len(files)} files)"
+    name = f"{title(first)} ({first.path}:{first.line})"
+    others = len({symbol.qualified for symbol in symbols}) - 1
+    return f"{name} and {others} more" if others else name
 
 
 def clip(line: str, width: int = LINE_WIDTH) -> str:

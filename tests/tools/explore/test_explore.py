@@ -3,6 +3,8 @@ import re
 
 import pytest
 from daypack.indexer.errors import DaypackError
+from daypack.indexer.graph.graph import Graph
+from daypack.indexer.storage.view import View
 from daypack.server.schema import SHOWS
 from daypack.tools.packing.tokens import count_tokens
 from hypothesis import given
@@ -325,3 +327,15 @@ def test_a_keyword_tells_a_type_from_its_namesake(make_project):
 def test_the_callers_of_a_file_start_with_those_outside_it(make_project):
     project = make_project({"a.py": "def f(): ...\nf()\n", "b.py": "from a import f\nf()\n"})
     assert project.explore("a.py", show="callers").split("\n")[1:] == ["b.py:2: f()", "a.py:2: f()"]
+
+
+@pytest.mark.parametrize("show", ["callers", "callees", "references", "implementations", "impact"])
+def test_a_question_about_a_folder_names_it_and_stops_at_the_deadline(shop, monkeypatch, show):
+    assert shop.explore("shop", show=show).startswith("shop/ (4 files): ")
+    asked = []
+    for relation in "callers", "callees", "references", "implementations":
+        monkeypatch.setattr(Graph, relation, lambda graph, symbol: asked.append(symbol) or [])
+    begin = View.begin
+    monkeypatch.setattr(View, "begin", lambda view, deadline: begin(view, 0))
+    assert shop.explore("shop", show=show).startswith("incomplete: the search ran out of time")
+    assert asked == []
