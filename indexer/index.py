@@ -110,12 +110,12 @@ class Index:
         self._view: View | None = None
         self._kept_graph: _KeptGraph | None = None
 
-    def ask(self, question: Callable[[IndexState], T], report: Progress | None = None, work: float = WORK_SECONDS) -> T:
+    def ask(self, question: Callable[[IndexState], T], report: Progress | None = None, work: float | None = None) -> T:
         """Bring the index up to date, and return the question's answer, which may take `work` seconds.
 
         The question is asked again if a file changes under it or the database turns out to be damaged.
         """
-        asking = self._begin(question, report, work)
+        asking = self._begin(question, report, WORK_SECONDS if work is None else work)
         for attempt in range(_MAX_ATTEMPTS):
             asking.attempt = attempt
             if attempt < _ATTEMPTS_THAT_WAIT:

@@ -4,7 +4,6 @@ import re
 import pytest
 from daypack.indexer.errors import DaypackError
 from daypack.indexer.graph.graph import Graph
-from daypack.indexer.storage.view import View
 from daypack.server.schema import SHOWS
 from daypack.tools.packing.tokens import count_tokens
 from hypothesis import given
@@ -335,7 +334,6 @@ def test_a_question_about_a_folder_names_it_and_stops_at_the_deadline(shop, monk
     asked = []
     for relation in "callers", "callees", "references", "implementations":
         monkeypatch.setattr(Graph, relation, lambda graph, symbol: asked.append(symbol) or [])
-    begin = View.begin
-    monkeypatch.setattr(View, "begin", lambda view, deadline: begin(view, 0))
+    monkeypatch.setattr("daypack.indexer.index.WORK_SECONDS", -1)
     assert shop.explore("shop", show=show).startswith("incomplete: the search ran out of time")
     assert asked == []
