@@ -12,7 +12,7 @@ from ..languages.shared.rows import ROW_KINDS, ScopeRow, pack_rows
 from ..text.roles import role_of
 from . import components, markup, messages, requests, rpc, settings, templates
 from .handlers import with_inline_handlers
-from .routes import annotated, aspnet, django, express, files, flask, go, javalin, ktor, laravel, rails, rust
+from .routes import annotated, aspnet, django, express, files, flask, gateway, go, javalin, ktor, laravel, rails, rust
 from .rows import Offer, RouteRow, Row, index_keys, pack
 from .source import Source
 
@@ -55,7 +55,7 @@ _CODE_FINDERS = (
     Finder(settings.find_in_code),
 )
 # These decide by a file's path, whatever its language.
-_FILE_FINDERS = (markup.find, rpc.find_in_schema, settings.find_in_data)
+_FILE_FINDERS = (markup.find, rpc.find_in_schema, settings.find_in_data, gateway.find)
 
 
 def with_links(path: str, text: str, facts: Facts) -> Facts:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from . import requests
 from .components import output_listeners, shown_component
-from .rows import Offer, Request, Row, Use, file_stem
+from .rows import NAMED_TEMPLATE, Offer, Request, Row, Use, file_stem
 from .source import Source
 from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
 
@@ -38,6 +38,7 @@ _INCLUDE = re.compile(
     rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name=)["']([\w@./:-]+)["']"""
     rb"""|\{\{#?>\s*([\w/-]+)|th:(?:replace|insert|include)="(?:~\{)?([\w/-]+)|<x-([\w.-]+)|<livewire:([\w.-]+)"""
 )
+_GO_TEMPLATE = re.compile(rb'\{\{-?\s*(define|template|block)\s+"([\w./-]+)"')
 _HELPER = re.compile(
     rb"(?:\{%-?\s*|\{\{[{#~-]?\s*|(?<!\|)\|\s*|\()([a-zA-Z_]\w+)(?![\w.])|(?<![\w.>$:])([a-zA-Z_]\w+)\("
 )
@@ -66,6 +67,13 @@ def template_use(name: str, line: int, *, is_partial: bool = True) -> Use:
     return Use("template", text(file_stem(path)), line, "template", path)
 
 
+def go_template_use(name: Term, line: int) -> Use:
+    """Return the use of a template of Go, which is named by its path or by its `{{define}}`."""
+    if "/" in name.literal or _TEMPLATE_PATH.search(name.literal):
+        return template_use(name.literal, line)
+    return Use(NAMED_TEMPLATE, name, line, "template")
+
+
 def find(source: Source) -> Iterator[Row]:
     """Yield the rows of a template or component, or nothing for any other file."""
     if not _TEMPLATE_PATH.search(source.path) or len(source.data) > _LONGEST_TEMPLATE:
@@ -81,6 +89,7 @@ def find(source: Source) -> Iterator[Row]:
     else:
         yield from _script_requests(source, markup)
         yield from _includes(source, markup)
+        yield from _go_templates(source, markup)
         yield from _names_in_code(source, markup)
         yield from _bound_names(source, markup)
     yield from _links(source, markup)
@@ -125,7 +134,10 @@ def _links(source: Source, markup: bytes) -> Iterator[Request]:
     for found in named_route.finditer(markup):
         yield Request(source.line_at(found.start()), _method_at(markup, found.start()), NOTHING, found[1].decode())
     for found in _URL_ATTRIBUTE.finditer(markup):
-        if not markup.endswith(b"<base", 0, found.start()) and (url := _attribute_url(source, found)):
+        if found[2].startswith(b"?/") and _svelte_page(source.path) is None:  # an action of whichever page shows it
+            action = re.split(rb"[&{]", found[2])[0].decode(errors="replace")
+            yield Request(source.line_at(found.start(2)), "POST", NOTHING, action)
+        elif not markup.endswith(b"<base", 0, found.start()) and (url := _attribute_url(source, found)):
             method = _method_at(markup, found.start(2))
             yield Request(source.line_at(found.start(2)), method, url, is_page=True)
     if (page := _svelte_page(source.path)) is not None:
@@ -166,7 +178,7 @@ def _attribute_url(source: Source, attribute: re.Match[bytes]) -> Term | None:
 
 def _svelte_page(path: str) -> str | None:
     """Return the URL of a page of SvelteKit, or None for any other file."""
-    page = re.search(r"routes/(.*?)/?\+page\.svelte$", path)
+    page = re.search(r"routes/(.*?)/?\+page(?:@[^/]*)?\.svelte$", path)
     return "/" + re.sub(r"\([^/]*\)/?", "", re.sub(r"\[[^/]*\]", HOLE, page[1])) if page else None
 
 
@@ -205,6 +217,13 @@ def _includes(source: Source, markup: bytes) -> Iterator[Use]:
             folder = "components/" if found[4] else "livewire/" if found[5] else ""
             name = folder + name.replace(".", "/")
         yield template_use(name, source.line_at(found.start()))
+
+
+def _go_templates(source: Source, markup: bytes) -> Iterator[Row]:
+    """Yield the names that a template of Go defines, and those that it includes."""
+    for found in _GO_TEMPLATE.finditer(markup) if b"{{" in markup else ():
+        name, line = text(found[2].decode()), source.line_at(found.start())
+        yield Offer(NAMED_TEMPLATE, name, line, THIS_FILE) if found[1] == b"define" else go_template_use(name, line)
 
 
 def _names_in_code(source: Source, markup: bytes) -> Iterator[Use]:

@@ -61,6 +61,7 @@ _STREAM_OPERATOR = re.compile(r"pipe|as[A-Z]\w+|debounce|filter\w*|distinct\w*|m
 _WORK_REQUEST = re.compile(rb"WorkRequest(?:Builder<|\.Builder\(\s*|\.from\()(\w+)")
 _SCHEDULED_TASK = re.compile(rb"""task["']: ["'](\w+\.[\w.]+)["']""")
 _STARTS_A_WORKER = re.compile(r"(create|start|register)\w*(Runner|Worker|Consumer|Processor)")
+_TAKES_A_JOB = re.compile(r"(?i)job|queue")
 _BUS = re.compile(r"(?i)mediator|sender|bus|publisher|dispatcher")
 _TYPE_ARGUMENT = re.compile(rb"\w*<(\w+)>")
 _TAG = re.compile(
@@ -75,6 +76,7 @@ def find(source: Source) -> Iterator[Row]:
     """Yield what a file of code sends and what it listens to."""
     for call in source.calls_matching(_verb):
         yield from _sent(source, call)
+        yield from _named_job(source, call)
     for call in source.calls(_FIRING):
         if signal := _signal(call):
             yield Use("signal", signal, call.line, "event")
@@ -140,6 +142,13 @@ def _sent(source: Source, call: Call) -> Iterator[Use]:
             has_more_keys = _KEY_NAME.search(call.name) or call.name == "convertAndSend"  # an exchange comes first
             if key.kind == "text" and not has_more_keys:
                 return
+
+
+def _named_job(source: Source, call: Call) -> Iterator[Use]:
+    """Yield the job that a record names, as in `addJob({ name: RESIZE, data })`."""
+    name = call.term.option("name", "jobName") if _TAKES_A_JOB.search(call.name) else None
+    if name and (key := _key(source, name)) != NOTHING:
+        yield Use("message", key, call.line, "job", "queue")
 
 
 def _key(source: Source, argument: Term) -> Term:

@@ -28,6 +28,8 @@ _NOT_A_CLIENT = re.compile(
 _CLIENT = re.compile(r"(?i)(axios|http|client|api|requests|\bky|\bdio)\w*(\(\))?$|^\$$")
 _CHANGING_HOOK = re.compile(r"use(?:(Delete)|Create|Update)\w*")
 _MAY_HOLD_URL = re.compile(rb"(?i)/|url|uri\b|path|route|endpoint|reverse|href")
+_STRING_FIRST = re.compile(rb"""(?:<[^()]*>)?\(\s*[$f]?["'`]""")
+_PATH_NAME = re.compile(r"(?i)(path|endpoint|ur[li]|route|suffix)$")
 _URL_NAME = re.compile(r"(?i)url|uri|path|route|endpoint|api")
 _API_LITERAL = re.compile(rb"""["'`}]/?api/\w""")
 _NOT_SENDING = re.compile(
@@ -76,7 +78,7 @@ def _is_client(source: Source, call: Call) -> bool:
         return call.site.receiver in ("", "window")  # `fetch` also reads a key of a map
     is_verb = _VERB.fullmatch(call.name) is not None
     is_client = _CLIENT.search(call.site.receiver[-30:]) or (source.is_test and call.site.receiver == "$this")
-    return is_verb and call.written_arguments[1:2] in b"\"'`" and bool(is_client)
+    return is_verb and bool(is_client) and _STRING_FIRST.match(call.written_arguments) is not None
 
 
 def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
@@ -100,7 +102,8 @@ def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
         # A unit test makes a request for "/" when the path does not matter.
         if not (source.is_test and call.name.endswith(("Request", "WithContext")) and request.url.literal == "/"):
             # `new URI(…)` and RSpec's `redirect_to` only name a URL.
-            sure = call.name not in ("URI", "Uri") and not (source.is_test and call.name == "redirect_to")
+            is_only_named = call.name in ("URI", "Uri") or (source.is_test and call.name == "redirect_to")
+            sure = request.sure and not is_only_named
             yield request._replace(line=line, sure=sure, is_page=is_page, may_have_base=may_have_base)
 
 
@@ -147,10 +150,12 @@ def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> 
     """Yield the request for the first argument of a call that is a URL, or one for each of its alternatives."""
     labelled = call.option("url", "uri")
     is_of_the_body = labelled and "/" in written(source.inlined(call.at(0)))
-    for argument in [labelled] if labelled and not is_of_the_body else call.positional[:4]:
+    for position, argument in enumerate([labelled] if labelled and not is_of_the_body else call.positional[:4]):
         url = source.inlined(_unwrapped(source, argument))
+        line = source.line_at(argument.start if argument.start >= 0 else call.start)
+        taker = NOTHING if argument is labelled else call._replace(parts=())
         found = [
-            request._replace(line=source.line_at(argument.start if argument.start >= 0 else call.start))
+            request._replace(line=line, call=taker, position=position)
             for option in (url.parts if url.kind == "choice" else (url,))
             if (request := _request_for(source, source.inlined(option), method, is_client))
         ]
@@ -188,7 +193,15 @@ def _request_for(source: Source, url: Term, method: str, is_client: bool) -> Req
     is_path = "/" in path or is_client or (path.startswith(HOLE) and len(path) > 3)
     is_readable = url.kind in ("text", "join") and re.fullmatch(r"[^\s*<>\\]+", path)
     is_media_type = path.startswith(("application/", "text/", "image/", "./", "../"))
-    return Request(0, method, url) if is_path and is_readable and not is_media_type else None
+    if not is_path or not is_readable or is_media_type:
+        return None
+    return Request(0, method, url, sure=not _ends_with_a_given_path(source, url))
+
+
+def _ends_with_a_given_path(source: Source, url: Term) -> bool:
+    """Tell whether a URL is that of a wrapper, such as `/api/users/${path}`, whose callers say where it leads."""
+    last = next((part for part in reversed(url.parts) if part.kind != "text" or part.text), NOTHING)
+    return last.kind == "name" and bool(_PATH_NAME.search(last.text)) and isinstance(source.declaration(last), Scope)
 
 
 def _through_any_call(source: Source) -> Iterator[Request]:
@@ -202,7 +215,7 @@ def _through_any_call(source: Source) -> Iterator[Request]:
             method = method_of_call(source, call)
             for request in requests_in(source, call, method, is_client=False):
                 is_sent = method in METHODS and name != "create"  # `Request::create(…)` only makes an object
-                yield request._replace(method=method if method in METHODS else "", sure=is_sent)
+                yield request._replace(method=method if method in METHODS else "", sure=request.sure and is_sent)
 
 
 def _described(source: Source) -> Iterator[Request]:

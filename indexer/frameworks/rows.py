@@ -18,6 +18,8 @@ _EMPTY = text("")
 # Keys of `Snapshot.defining`. None is an identifier, and each ends with a word of its file or with a colon.
 HAS_ROUTES = "routes:"
 HAS_INDIRECT_REQUESTS = "requests:"  # the file has a request whose URL is spelt in another file
+NAMED_TEMPLATE = "named template"  # the space of Go's `{{define "name"}}`
+ANY_CONSTANT = ""  # the word under which the uses that name such a template by a constant are also indexed
 
 
 class RouteRow(NamedTuple):
@@ -63,6 +65,8 @@ class Request(NamedTuple):
     sure: bool = True  # False if it may be no request at all
     is_page: bool = False  # a browser goes there, so no client puts a base before the URL
     may_have_base: bool = False  # it goes through a client that may have been given a base URL
+    call: Term = NOTHING  # the call that is given the URL, without its arguments; it may be a wrapper of the project
+    position: int = 0  # of the URL among that call's arguments
 
 
 class Offer(NamedTuple):
@@ -197,6 +201,8 @@ def _keys_of(row: Row) -> Iterator[str]:
         yield from map(target_key, target_names(row.target))
     elif isinstance(row, Use):
         yield use_key(row.space, spelling(row.key))
+        if row.space == NAMED_TEMPLATE and not row.key.literal:
+            yield use_key(row.space, ANY_CONSTANT)
     elif isinstance(row, Request) and row.name:
         yield use_key("route", route_word(row.name))
     elif isinstance(row, Request):

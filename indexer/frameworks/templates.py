@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ..facts import Symbol
-from .markup import TEMPLATE_ENDINGS, template_use
+from ..languages.shared.scopes import Scope
+from .markup import TEMPLATE_ENDINGS, go_template_use, template_use
 from .rows import Offer, Row, Use
 from .source import Call, Source
 from .terms import NOTHING, Term, member, text
@@ -50,6 +51,7 @@ def find(source: Source) -> Iterator[Row]:
         yield from _rails(source)
     elif source.language == "go":
         yield from _function_maps(source)
+        yield from _executed(source)
     yield from _helpers(source)
 
 
@@ -98,6 +100,15 @@ def _helpers(source: Source) -> Iterator[Offer]:
     for call in source.calls(("define", "component")):
         if "-" in call.term.at(0).literal and call.term.at(1).kind == "name":
             yield Offer("element", call.term.at(0), call.line, call.term.at(1))
+
+
+def _executed(source: Source) -> Iterator[Use]:
+    """Yield the templates that Go names after a writer or a status, as in `c.Render(200, "home", data)`."""
+    for call in source.calls(("ExecuteTemplate", "Render", "HTML")):
+        name = call.term.at(1)
+        is_constant = name.kind == "name" and not isinstance(source.declaration(name), Scope)
+        if len(call.term.items) > 2 and (name.literal or is_constant):
+            yield go_template_use(name, call.line)
 
 
 def _function_maps(source: Source) -> Iterator[Offer]:

@@ -119,7 +119,7 @@ class Routes:
         return [found] if found and found.symbol.path == path else []
 
     def _serve(self, path: str, row: RouteRow) -> Iterator[Served]:
-        own = re.sub("//+", "/", self._names.string(path, row.path))
+        own = re.sub("//+", "/", self._own_path(path, row.path))
         if self._prefixes is None:
             prefixes = [Prefix(UNKNOWN + "}")]
         elif self._is_route(self._prefixes, path, row, own):
@@ -129,6 +129,12 @@ class Routes:
         for prefix in prefixes:
             url = "/" + joined(prefix.url, own).lstrip("/")
             yield Served(path, row, url, prefix.name + row.name if row.name else "")
+
+    def _own_path(self, path: str, term: Term) -> str:
+        """Return the path of a registration. A call such as `scoped("/login")` is taken to put a prefix before it."""
+        if term.kind == "call" and len(term.items) == 1 and term.at(0).literal.startswith("/"):
+            return UNKNOWN + term.text + "}" + term.at(0).literal
+        return self._names.string(path, term)
 
     def _is_route(self, prefixes: Prefixes, path: str, row: RouteRow, own_path: str) -> bool:
         """Tell whether a row has what it `needs` to count as a route."""

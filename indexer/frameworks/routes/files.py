@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...facts import Symbol
 from ..rows import METHODS, RouteRow
 from ..source import Source
-from ..terms import THIS_FILE, Term, text
+from ..terms import NOTHING, THIS_FILE, Term, text
 from .common import method_of
 
 # Each captures the part of the path that becomes the URL.
@@ -19,7 +19,7 @@ _EXPORTS_DEFAULT = re.compile(
 _PAGE_SERVER = re.compile(r"(?:^|.*/)routes/(.*?)/?\+page\.server\.[jt]s")
 # A folder `pages` is common in other frameworks too, whose components start with a capital letter.
 _PAGE = re.compile(
-    r"(?:^|.*/)app/(.*?)/?page\.[jt]sx|(?:^|.*/)routes/(.*?)/?\+page\.svelte"
+    r"(?:^|.*/)app/(.*?)/?page\.[jt]sx|(?:^|.*/)routes/(.*?)/?\+page(?:@[^/]*)?\.svelte"
     r"|(?:^|.*/)pages/((?!_)[^A-Z]*(?:\[\w+\][^A-Z]*)*)\.(?:vue|[jt]sx)"
 )
 _REMIX = re.compile(r"(?:^|.*/)app/routes/([^/]*?)(?:/route)?\.[jt]sx?")
@@ -100,7 +100,12 @@ def _page(source: Source, url: str) -> Iterator[RouteRow]:
 def _form_actions(source: Source, url: str) -> Iterator[RouteRow]:
     """Yield the routes of SvelteKit's `actions`. A named one is asked for as `?/name`."""
     for actions in (symbol for symbol in source.symbols if symbol.name == "actions" and symbol.parent < 0):
-        for action in source.members(actions):
-            if action.kind == "method":
-                suffix = "" if action.name == "default" else f"?/{action.name}"
-                yield _row(source, action, ("POST",), url + suffix)
+        methods = [member for member in source.members(actions) if member.kind == "method"]
+        handlers = {method.name: source.place(method) for method in methods}
+        for item in (source.value_at(source.place(actions).start) or NOTHING).items:
+            value = item.parts[0] if item.kind == "pair" else item
+            if value.kind in ("name", "call"):
+                handlers.setdefault(item.text, value)
+        for name, handler in handlers.items():
+            suffix, line = "" if name == "default" else f"?/{name}", source.line_at(handler.start)
+            yield RouteRow(line, line, ("POST",), text(url + suffix), handler, name=suffix)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from ..rows import Group, Mount, RouteRow, Row
 from ..source import Call, Source
-from ..terms import NOTHING, Term, text
+from ..terms import NOTHING, Term, text, written
 from .common import VERBS, decorated, method_of, methods_option, registered
 
 _DECORATORS = re.compile("|".join((*VERBS, "route", "api_route", "websocket")))
-_ADDERS = ("add_url_rule", "add_api_route", "add_route", "add_resource", *(f"add_{verb}" for verb in VERBS))
+_ADDERS = ("add_url_rule", "add_api_route", "add_route", *(f"add_{verb}" for verb in VERBS))
+_RESOURCE_ADDER = re.compile(r"(add|register)_\w*resource")
 _MAKER = re.compile(r"\w*(Blueprint|Router|Namespace)")
 
 
@@ -24,6 +25,8 @@ def find(source: Source) -> Iterator[Row]:
             yield row._replace(router=term.receiver, name=name)
     for call in source.calls(_ADDERS):
         yield from _added(source, call)
+    for call in source.calls_matching(_RESOURCE_ADDER.fullmatch):
+        yield from _resource(source, call)
     for call in source.calls_matching(_MAKER.fullmatch):
         name = call.term.at(0).literal + "." if call.name.endswith("Blueprint") else ""
         yield Group(call.start, call.term.option("url_prefix", "prefix") or text(""), name=name)
@@ -40,13 +43,21 @@ def _added(source: Source, call: Call) -> Iterator[RouteRow]:
     """Yield the route of a call such as `app.add_url_rule(path, view_func=show)`."""
     term = call.term
     path, handler = term.at(0), term.option("view_func", "endpoint") or term.at(-1)
-    if call.name == "add_resource":
-        path, handler = term.at(1), term.at(0)
-    elif handler.kind == "text":
+    if handler.kind == "text":
         handler = term.option("view_func") or term.at(-1)
     if handler is not path and handler.kind in ("name", "call", "function"):
         methods = methods_option(source, term, default=method_of(call.name.removeprefix("add_")))
         yield registered(source, call, methods, path, handler)._replace(router=call.receiver)
+
+
+def _resource(source: Source, call: Call) -> Iterator[RouteRow]:
+    """Yield the routes of `api.add_resource(Books, "/books", "/shelf")`, or of a project's own variant of it."""
+    resource = call.term.at(0)
+    name = call.term.option_text("endpoint") or resource.last_name.lower()
+    for path in call.term.positional[1:] if resource.kind in ("name", "call") else ():
+        is_path = "/" in written(source.inlined(path)) or path.last_name.isupper()
+        if is_path or (path.kind == "call" and "/" in path.at(0).literal):
+            yield registered(source, call, (), path, resource)._replace(router=call.receiver, name=name)
 
 
 def _imported(router: Term) -> Term:

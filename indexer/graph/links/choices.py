@@ -61,6 +61,9 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
             return [found for found in candidates if use.space == "output" or found.offer.detail in path]
         case "template":
             return _only(_templates(path, use, candidates))
+        case "named template":  # each set of templates has its own `header`
+            near = nearest(path, [candidate.path for candidate in candidates])
+            return _only([candidate for candidate in candidates if candidate.path in near])
         case "operation":  # one operation is offered once for each of its fields
             is_one = len({candidate.path for candidate in candidates}) == 1
             return [candidate._replace(certain=is_one) for candidate in candidates]

@@ -26,6 +26,7 @@ from ..names import Found, Names, nearest
 from ..routes import Routes, Served
 from .keyed import Keyed
 from .urls import Fit, Pattern, fit, request_pattern, route_pattern
+from .wrappers import whole_url
 
 _MOST_POSSIBLE = 4  # a request that fits more routes equally well says nothing
 _BROWSER_LANGUAGES = ("javascript", "typescript", "tsx", "vue", "svelte", "astro", "html", "")
@@ -146,7 +147,16 @@ class Http:
         return fits
 
     def _asked(self, path: str, request: Request) -> Pattern | None:
-        return request_pattern(self._names.string(path, request.url))
+        asked = request_pattern(whole_url(self._names, path, request))
+        return self._behind_gateway(asked) if asked and asked.segments else asked
+
+    def _behind_gateway(self, asked: Pattern) -> Pattern:
+        """Return the path that a service sees, if a gateway takes a prefix off it."""
+        for _, offer, _ in self._keyed.offers_for("gateway", asked.segments[0]):
+            prefix, kept = (tuple(filter(None, part.split("/"))) for part in offer.detail.lower().split(" "))
+            if asked.segments[: len(prefix)] == prefix:
+                return asked._replace(segments=kept + asked.segments[len(prefix) :])
+        return asked
 
     def _is_registration(self, path: str, request: Request) -> bool:
         piece = last_piece(request.url)

@@ -10,7 +10,18 @@ from typing import NamedTuple
 
 from ...facts import CALLABLE_KINDS, TYPE_KINDS, VALUE_KINDS, Symbol, file_symbol
 from ...frameworks.jobs import RUN_METHODS, may_be_job
-from ...frameworks.rows import Offer, Use, file_stem, offer_key, spelling, target_key, target_names, use_key
+from ...frameworks.rows import (
+    ANY_CONSTANT,
+    NAMED_TEMPLATE,
+    Offer,
+    Use,
+    file_stem,
+    offer_key,
+    spelling,
+    target_key,
+    target_names,
+    use_key,
+)
 from ...frameworks.terms import NOTHING, Term, text
 from ..binding.edges import Edge, Link
 from ..names import UNKNOWN, Found, Names
@@ -102,6 +113,8 @@ class Keyed:
         """Yield the space and the word of each way in which a use can spell an offer's key."""
         path, offer, _ = candidate
         yield from ((offer.space, word) for word in self._spellings(path, offer.space, offer.key))
+        if offer.space == NAMED_TEMPLATE:
+            yield offer.space, ANY_CONSTANT
         if offer.space == "graphql":
             for other in self._snapshot.defining(target_key(offer.key.text)):
                 operations = [found for found in self._names.rows(other).offers if found.target == offer.key]
@@ -112,7 +125,7 @@ class Keyed:
             paths = self._snapshot.defining(use_key(space, word))
             for path in paths if len(paths) <= MOST_USING_FILES else ():
                 for use in self._names.rows(path).uses if self._snapshot.check_deadline() else ():
-                    if use.space == space and spelling(use.key) == word:
+                    if use.space == space and word in (spelling(use.key), ANY_CONSTANT):
                         yield from self._edges_of(path, use)
 
     # Keys
@@ -127,6 +140,8 @@ class Keyed:
 
     def _spellings(self, path: str, space: str, key: Term) -> set[str]:
         """Return a key's own word, its string, and the names of the constants that hold this string."""
+        if space == NAMED_TEMPLATE:
+            return {self._string(path, key)}
         words = {spelling(key)}
         if space in _SPACES_WITH_CONSTANTS and self._names.binds and (string := self._string(path, key)):
             constants = self._constants_holding(string)
@@ -147,7 +162,8 @@ class Keyed:
                         names.add(given[1].strip("_"))
         return self._constants[spelt]
 
-    def _offers_for(self, space: str, word: str) -> list[Candidate]:
+    def offers_for(self, space: str, word: str) -> list[Candidate]:
+        """Return the offers of all files whose key is spelt so."""
         if (space, word) not in self._offers:
             self._offers[space, word] = [
                 Candidate(path, offer)
@@ -158,7 +174,7 @@ class Keyed:
         return self._offers[space, word]
 
     def _crowded(self, space: str, word: str) -> Crowded | None:
-        crowded = Crowded(word, len(self._snapshot.defining(use_key(space, word))), len(self._offers_for(space, word)))
+        crowded = Crowded(word, len(self._snapshot.defining(use_key(space, word))), len(self.offers_for(space, word)))
         return crowded if crowded.using_files > MOST_USING_FILES or crowded.offers > MOST_OFFERS else None
 
     # From a use to its targets
@@ -186,7 +202,7 @@ class Keyed:
         if use.space == "message" and use.key.kind in ("name", "member"):
             yield from self._job(path, use)
         words = sorted(self._spellings(path, use.space, use.key))
-        candidates = [found for word in words for found in self._offers_for(use.space, word)]
+        candidates = [found for word in words for found in self.offers_for(use.space, word)]
         if not candidates or len(candidates) > MOST_OFFERS:
             return
         if use.space in _SPACES_WITH_CONSTANTS:
