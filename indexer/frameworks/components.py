@@ -1,4 +1,4 @@
-"""Find how components reach each other without a call: the events of Vue, Svelte and Angular, and React's contexts.
+"""Find how components reach each other without a call: their events, Vue's globals and React's contexts.
 
 Invariant: a key holds the name of its component or context, so two that share a word are never joined.
 """
@@ -19,6 +19,8 @@ _OPENING_TAG = re.compile(rb"""<([A-Z]\w+|[a-z]\w*-[\w-]+)((?:"[^"]*+"|\{[^{}]*+
 _LISTENER = re.compile(rb"""\s(?:@|v-on:|on:)([\w:-]+)[\w.|]*=["{]\s*([\w$]+)\s*["}(]""")
 _OUTPUT_LISTENER = re.compile(rb'\s\((\w+)\)="\s*(\w+)\(')
 _PROVIDER = re.compile(rb"<(\w+)(?:\.Provider|(?<=Context))\s+value=\{")
+_GLOBAL_PROPERTY = re.compile(rb"""\.(?:prototype|globalProperties)\.\$(\w+) = |\binject\(["'](\w+)["'], """)
+_GLOBAL_CALL = re.compile(rb"(?:this\.|(?<![\w.$]))\$(\w+)\.(\w+)\(")
 _TAKEN_FROM_HOOK = re.compile(rb"const \{([^{}]*+)\} =\s*(?:React\.)?use(\w*)\((\w*)")
 
 
@@ -35,6 +37,17 @@ def find_events(source: Source) -> Iterator[Row]:
                 name, file = shown_component(source, tag[1].decode())
                 key = _event_key(name, found[1])
                 yield Offer("component", key, source.line_at(found.start(1)), source.place(handler), file)
+
+
+def find_globals(source: Source) -> Iterator[Row]:
+    """Yield the objects that Vue gives to every component, as in `Vue.prototype.$api = api`, and the calls on them."""
+    may_give = source.holds(b"prototype.$", b"globalProperties.$") or "plugins/" in source.path
+    for found in _GLOBAL_PROPERTY.finditer(source.data) if may_give and not source.is_test else ():
+        name, value = text((found[1] or found[2]).decode()), source.reader.expression(found.end())
+        yield Offer("global", name, source.line_at(found.start()), value)
+    for found in _GLOBAL_CALL.finditer(source.data) if source.language == "vue" else ():
+        line = source.line_at(found.start())
+        yield Use("member of global", text(found[2].decode()), line, "context", found[1].decode())
 
 
 def is_own_event(source: Source, call: Call) -> bool:

@@ -26,13 +26,15 @@ _CODE = re.compile(
 _NAMED_ROUTE = re.compile(rb"""(?:\{%\s*url\s+|(?<![\w>$])(?:url_for|route)\(\s*)["']([\w:.-]+)["']""")
 _TWIG_ROUTE = re.compile(rb"""(?<![\w.])(?:path|url)\(\s*["']([\w:.-]+)["']""")
 _RAILS_ROUTE = re.compile(rb"(?<![\w.@:])(\w+)_(?:path|url)\b(?!:| =)")
-_RAZOR_TAG = re.compile(rb'<(a|form|button)\b[^<>]*?\sasp-(action|page)="([\w/]+)"[^<>]*+')
+_RAZOR_TAG = re.compile(rb'<(a|form|button)\b[^<>]*?\sasp-(action|page)="([\w./]+)"[^<>]*+')
 _GO_HELPER_WITH_PATH = re.compile(r'\{\{\s*\w+ "(/[^"]*)"')
 _URL_ATTRIBUTE = re.compile(
     rb"""\s(?:th:)?(action|formaction|href|hx-(?:get|post|put|patch|delete))="((?:\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|[^"\n])*+)\""""
 )
 _EMBEDDED = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$?\{[^{}]*\}")
-_SCRIPT_REQUEST = re.compile(rb"(?<![\w.])(?:fetch|(?:axios|\$|\$http)\.(?:get|post|put|patch|delete|ajax|getJSON))\(")
+_SCRIPT_REQUEST = re.compile(
+    rb"(?<![\w.])(?:\$?fetch|(?:axios|\$|\$http)\.(?:get|post|put|patch|delete|ajax|getJSON))\("
+)
 _INCLUDE = re.compile(
     rb"""(?:\{%-?\s*(?:include|extends|embed|import|from)\s+|(?<![\w.])(?:include|extends|each|component|includeIf)\(\s*"""
     rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name=)["']([\w@./:-]+)["']"""
@@ -87,11 +89,11 @@ def find(source: Source) -> Iterator[Row]:
         yield from _components(source, markup)
         yield from (_use(source, "member", found, 1) for found in _HANDLER_ATTRIBUTE.finditer(markup))
     else:
-        yield from _script_requests(source, markup)
         yield from _includes(source, markup)
         yield from _go_templates(source, markup)
         yield from _names_in_code(source, markup)
         yield from _bound_names(source, markup)
+    yield from _script_requests(source, markup)
     yield from _links(source, markup)
     yield from _elements(source, markup)
 
@@ -132,7 +134,8 @@ def _links(source: Source, markup: bytes) -> Iterator[Request]:
     is_rails = source.path.endswith((".erb", ".haml", ".slim", ".jbuilder"))
     named_route = _RAILS_ROUTE if is_rails else _TWIG_ROUTE if source.path.endswith(".twig") else _NAMED_ROUTE
     for found in named_route.finditer(markup):
-        yield Request(source.line_at(found.start()), _method_at(markup, found.start()), NOTHING, found[1].decode())
+        if not requests.is_only_a_base(source, found[1].decode(), found.start()):
+            yield Request(source.line_at(found.start()), _method_at(markup, found.start()), NOTHING, found[1].decode())
     for found in _URL_ATTRIBUTE.finditer(markup):
         if found[2].startswith(b"?/") and _svelte_page(source.path) is None:  # an action of whichever page shows it
             action = re.split(rb"[&{]", found[2])[0].decode(errors="replace")
@@ -154,8 +157,9 @@ def _razor_request(source: Source, tag: re.Match[bytes]) -> Request:
     if tag[2] == b"action":
         folder = source.path.rpartition("/")[0].rpartition("/")[2]
         name = f"{attributes.get('asp-controller', folder)}.{name}"
-    elif handler := attributes.get("asp-page-handler"):
-        name += f"?handler={handler}"
+    else:
+        handler = attributes.get("asp-page-handler")
+        name = requests.razor_page(source.path, name) + (f"?handler={handler}" if handler else "")
     method = "GET" if tag[1] == b"a" else attributes.get("method", "POST").upper()
     return Request(source.line_at(tag.start(2)), method, NOTHING, name)
 
@@ -196,8 +200,9 @@ def _method_at(markup: bytes, offset: int) -> str:
 
 def _script_requests(source: Source, markup: bytes) -> Iterator[Request]:
     """Yield the requests of the scripts in a template."""
-    script = source if not source.language else source.as_plain_text()
-    for found in _SCRIPT_REQUEST.finditer(markup):
+    calls = list(_SCRIPT_REQUEST.finditer(markup))
+    script = source.as_plain_text() if calls and source.language else source
+    for found in calls:
         call = script.reader.expression(found.start())
         while call.receiver.kind == "call":  # as in `fetch(…).then(…)`
             call = call.receiver

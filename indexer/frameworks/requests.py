@@ -3,6 +3,7 @@
 Invariant: a request is known by its shape, not by its library. It becomes a link only if a route matches it.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -47,6 +48,8 @@ _URL_MAKERS = {
     **dict.fromkeys(_SCRIPTS, ("route",)),
 }
 _RAILS_HELPER = re.compile(r"(\w+)_(?:path|url)")
+_HOLDS_ROUTE_HELPERS = re.compile(r"(?i)helpers|routes|app|context|engine|^(h|self|controller)$")
+_CONTINUED_URL = re.compile(rb"""\w+(?:\}| ?%>| \+ ["'])[\w/~]""")
 _METHOD_OPTION = re.compile(rb"""(?i)(?:method\W{1,6}|\bhx-|@|[\s(\[]:)(get|post|put|patch|delete)\b""")
 _LEADING_VERB = re.compile(rb"(?i)\b(get|post|put|patch|delete)(?:json)?[ (]\s*$")
 
@@ -245,10 +248,25 @@ def _named(source: Source) -> Iterator[Request]:
         else source.calls(_URL_MAKERS.get(source.language, ()))
     )
     for call in calls:
-        if name := _route_name(source, call.term):
+        if (name := _route_name(source, call.term)) and not is_only_a_base(source, name, call.start):
             # A test also makes URLs to compare them. If it sends one later, that call is a request of its own.
             sure = not source.is_test or bool(_LEADING_VERB.search(source.data, max(0, call.start - 40), call.start))
-            yield Request(call.line, method_near(source.data, call.start), NOTHING, name, sure)
+            if is_ruby and not _may_be_route_helper(source, call):
+                sure = False
+            method = "GET" if call.name.lower().startswith("redirect") else method_near(source.data, call.start)
+            yield Request(call.line, method, NOTHING, name, sure)
+
+
+def _may_be_route_helper(source: Source, call: Call) -> bool:
+    """Tell whether Ruby's `books_path` is Rails's own, and not a method of a record or of the file that calls it."""
+    if call.site.receiver:
+        return _HOLDS_ROUTE_HELPERS.search(call.site.receiver) is not None
+    return all(symbol.name != call.name for symbol in source.symbols)
+
+
+def is_only_a_base(source: Source, name: str, start: int) -> bool:
+    """Tell whether the URL of a named route is only the start of another, as in `root_url + "logo.png"`."""
+    return name == "root" and _CONTINUED_URL.match(source.data, start) is not None
 
 
 def _route_name(source: Source, term: Term) -> str:
@@ -270,11 +288,17 @@ def _action_name(source: Source, call: Term) -> str:
     first = call.at(0)
     action = first.at(0).last_name if first.text == "nameof" else first.literal
     if call.text == "RedirectToPage":
-        return action
+        return razor_page(source.path, action) if action else ""
     around = source.symbol_at(call.start)
     own = source.owner(around) if around else None
     controller = call.at(1).literal or (own.name.removesuffix("Controller") if own else "")
     return f"{controller}.{action}" if action else ""
+
+
+def razor_page(path: str, name: str) -> str:
+    """Return the whole path of a Razor page, which a file may name from its own folder, as in `./Index`."""
+    _, pages, own = f"/{path}".rpartition("/Pages/")
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(own), name)) if pages else name
 
 
 def method_near(data: bytes, offset: int) -> str:

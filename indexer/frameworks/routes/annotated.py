@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...facts import CALLABLE_KINDS, Symbol
+from ..reader import Reader
 from ..rows import METHODS, Mount, Request, RouteRow, Row
 from ..source import Source
 from ..terms import NOTHING, THIS_FILE, Term, path_join, text
@@ -31,6 +32,9 @@ _PREFIXES = ("RequestMapping", "Controller", "JsonController", "Path", "Route", 
 _NEST_APPLICATION = Term("global", "nestjs")
 _LEADING_AT = re.compile(rb"(?:^|[ \t])@(?=[A-Z])", re.MULTILINE)
 _NEST_DEFAULT_VERSION = Term("global", "nestjs default version")
+_LEADING_STAR = re.compile(rb"^[ \t]*\*", re.MULTILINE)
+_DOC_ROUTE = re.compile(rb"@Route\(")
+_LAST_PARAMETER = re.compile(r"[/.]\{(\w+)\}$")
 _CLIENTS = ("FeignClient", "RegisterRestClient", "Client", "HttpExchange", "RestApi")
 
 
@@ -41,11 +45,35 @@ def find(source: Source) -> Iterator[Row]:
         is_of_asp_net = source.language == "csharp" and term.text == "Route"
         if (symbol.kind in CALLABLE_KINDS or is_invokable) and term.text != "Request" and not is_of_asp_net:
             yield from _mapping(source, term, symbol)
+    if source.language == "php" and source.holds(b"@Route("):
+        for symbol in source.symbols:
+            for term in _in_doc_comment(source, symbol) if symbol.kind == "method" else ():
+                yield from _mapping(source, term, symbol)
     if source.holds(b"setGlobalPrefix", b"enableVersioning"):
         yield from _nest_prefixes(source)
     for owner in source.symbols if source.holds(b"Controller") else ():
         if owner.kind == "class" and "implements" in source.head(owner):
             yield from _implemented(source, owner)
+
+
+def _in_doc_comment(source: Source, symbol: Symbol | None) -> list[Term]:
+    """Return Symfony's `@Route(…)` annotations in the comment of a definition."""
+    if symbol is None:
+        return []
+    start, end = source.offset_of(symbol.comment), source.offset_of(symbol.line)
+    # The stars that start its lines are blanked, and the offsets stay those of the file.
+    comment = b" " * start + _LEADING_STAR.sub(lambda star: b" " * len(star[0]), source.data[start:end])
+    reader = Reader(comment, source.language, {})
+    return [reader.expression(found.start() + 1) for found in _DOC_ROUTE.finditer(comment, start)]
+
+
+def _with_defaults(path: Term, route: Term) -> Iterator[Term]:
+    """Yield a path, and then its shorter forms: Symfony lets a URL leave out the last parameters that have defaults."""
+    yield path
+    defaults = {pair.text for pair in (route.option("defaults") or NOTHING).items}
+    while (last := _LAST_PARAMETER.search(path.literal)) and last[1] in defaults:
+        path = path._replace(text=path.text[: last.start()])
+        yield path
 
 
 def _paths(annotation: Term | None) -> Sequence[Term]:
@@ -67,6 +95,8 @@ def _named(annotations: Sequence[Term], *names: str) -> Term | None:
 
 def _class_annotations(source: Source, owner: Symbol | None) -> list[Term]:
     """Return a class's annotations. Kotlin's grammar takes some of them for a statement before the class."""
+    if source.language == "php":
+        return source.annotations(owner) or _in_doc_comment(source, owner)
     if owner is None or source.language != "kotlin":
         return source.annotations(owner)
     before = [symbol.end for symbol in source.symbols if symbol.end < owner.start]
@@ -85,7 +115,7 @@ def _mapping(source: Source, term: Term, symbol: Symbol) -> Iterator[Row]:
     name = (prefix.option_text("name") if prefix else "") + term.option_text("name")
     is_retrofit = term.text == verb and own is term and symbol.abstract
     for start in _paths(prefix):
-        for path in _paths(own):
+        for path in (form for written in _paths(own) for form in _with_defaults(written, own)):
             url = path_join([start, path])
             if is_retrofit or term.text.endswith("Exchange") or _named(around, *_CLIENTS):
                 yield Request(source.line_at(term.start), methods[0] if methods else "", source.inlined(url))

@@ -10,14 +10,16 @@ from ..terms import Term, text
 from .common import method_of, registered
 
 _MAPS = tuple(f"Map{method.title()}" for method in METHODS)
+_VERB_ATTRIBUTE = re.compile("|".join(f"Http{method.title()}" for method in METHODS))
 _PAGE_MODEL = re.compile(r"(?:^|/)(?:Areas(/\w+)/)?Pages(/.+)\.cshtml\.cs$")
 _PAGE_HANDLER = re.compile(r"On(Get|Post|Put|Delete)(\w*?)(?:Async)?")
 
 
 def find(source: Source) -> Iterator[Row]:
     """Yield the routes and groups of a C# file."""
+    with_verbs = {source.owner(action) for _, action in source.annotated(_VERB_ATTRIBUTE)}
     for controller in source.symbols:
-        if controller.kind == "class" and controller.name.endswith("Controller"):
+        if controller.kind == "class" and (controller.name.endswith("Controller") or controller in with_verbs):
             for action in source.members(controller):
                 if action.kind == "method" and "public" in source.head(action):
                     yield from _action(source, controller, action)

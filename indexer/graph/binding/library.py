@@ -26,7 +26,7 @@ SAME_TYPE_METHODS = _UNWRAP_METHODS | words("""clone copy to_owned as_ref as_mut
     peekable drain ok ok_or ok_or_else map_err context with_context as_slice to_vec into_inner""")
 # The result of these functions is their first argument, or a collection of its elements.
 _RETURN_FIRST_ARGUMENT = words("""copy deepcopy replace reversed sorted list tuple set frozenset iter append
-    requireNonNull checkNotNull freeze Some Ok reactive shallowReactive markRaw toRaw""")
+    requireNonNull checkNotNull freeze Some Ok reactive shallowReactive markRaw toRaw $state $derived""")
 # The result of these functions is an instance of the class that they are given, as an argument or a type argument.
 LOCATORS = words("""inject app resolve make makeWith getBean ForeignKey OneToOneField get_object_or_404 GetService
     GetRequiredService GetRequiredKeyedService GetComponent AddComponent Resolve Deserialize DeserializeObject

@@ -22,7 +22,7 @@ _PLATFORM_EVENTS = words(
     " submit timeout SIGINT SIGTERM DOMContentLoaded connect_error unhandledRejection uncaughtException"
 )
 _SOCKET = re.compile(r"(?i)socket|\bio\b|ipc|SubscribeMessage")
-_BROKER = re.compile(r"(?i)kafka|rabbit|jms|sqs|nats|queue|worker|processor")
+_BROKER = re.compile(r"(?i)kafka|rabbit|jms|sqs|nats|queue|worker|processor|process$")
 
 
 class Candidate(NamedTuple):

@@ -22,7 +22,7 @@ from ...frameworks.rows import (
     target_names,
     use_key,
 )
-from ...frameworks.terms import NOTHING, Term, text
+from ...frameworks.terms import NOTHING, Term, member, text
 from ..binding.edges import Edge, Link
 from ..names import UNKNOWN, Found, Names
 from ..routes import spellings_of
@@ -35,7 +35,7 @@ _MOST_FILES_WITH_CONSTANTS = 40
 # What stands before a value that is given to a name, up to the first character of that value.
 _GIVEN_TO = re.compile(r"""(\w+)(?::\s*[\w&]+)?\s*[:=]\s*(?:["']|(?:new )?\w*Queue(?:<.*>)?\(\s*(?:["']|\w+\.)?)$""")
 _SPACES_WITH_CONSTANTS = ("message", "tag")
-_SPACES_OF_NAMES = ("member", "attribute")  # their uses name a definition, and nothing is offered
+_SPACES_OF_NAMES = ("member", "attribute", "member of global")  # their uses name a definition, and nothing is offered
 
 
 class Crowded(NamedTuple):
@@ -183,9 +183,7 @@ class Keyed:
         if (path, use) not in self._edges:
             targets = list(self._targets(path, use))
             origin = self._names.symbol_on(path, use.line) if targets else file_symbol(path)
-            link = Link(
-                use.kind, use.detail.strip("/") if use.space == "template" else use.key.literal or use.key.last_name
-            )
+            link = Link(use.kind, _label(use))
             self._edges[path, use] = [
                 Edge("calls", origin, use.line, symbol, certain, link=link._replace(line=line))
                 for symbol, certain, line in targets
@@ -195,6 +193,9 @@ class Keyed:
 
     def _targets(self, path: str, use: Use) -> Iterator[Found]:
         if len(self._snapshot.defining(use_key(use.space, spelling(use.key)))) > MOST_USING_FILES:
+            return
+        if use.space == "member of global":
+            yield from self._member_of_global(use)
             return
         if use.space in _SPACES_OF_NAMES:
             yield from choices.named_in_markup(self._names, path, use, self._renderers)
@@ -217,6 +218,14 @@ class Keyed:
         # A test that calls a listener such as `publishSaved(event)` itself sends nothing.
         if not any(use.detail.endswith(f".{target.symbol.name}") for target in targets):
             yield from targets
+
+    def _member_of_global(self, use: Use) -> Iterator[Found]:
+        """Yield the function that a component of Vue calls as `this.$api.save()`."""
+        givers = self.offers_for("global", use.detail)
+        for path, offer, _ in givers:
+            found = self._names.definition(path, member(offer.target, use.key.text))
+            if found and found.certain:
+                yield found._replace(certain=len(givers) == 1)
 
     def _with_same_key(self, path: str, use: Use, candidate: Candidate) -> Candidate | None:
         """Return an offer whose key has the same value or definition as a use's, with how sure that is."""
@@ -273,3 +282,10 @@ class Keyed:
         """Return the files of code that render a template."""
         edges = self._using({("template", file_stem(template))})
         return sorted({edge.origin.path for edge in edges if edge.target.path == template and edge.certain})
+
+
+def _label(use: Use) -> str:
+    """Return the key that a link shows. A constant such as `Saved::NAME` says nothing without its owner."""
+    if use.space == "template":
+        return use.detail.strip("/")
+    return use.key.text if use.key.last_name in ("NAME", "TYPE", "KEY") else use.key.literal or use.key.last_name

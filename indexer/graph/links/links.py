@@ -5,7 +5,7 @@ Invariant: a link is an edge of the kind "calls" whose `link` says what joins it
 
 from collections.abc import Iterator
 
-from ...facts import Symbol
+from ...facts import Symbol, file_symbol
 from ...frameworks.rows import LinkRows, spelling, target_key
 from ...frameworks.terms import written
 from ..binding.edges import Edge
@@ -33,7 +33,9 @@ class Links:
 
     def into(self, symbol: Symbol) -> list[Edge]:
         """Return the links that lead to a definition, or to a file as a whole."""
-        return [edge for edge in (*self._http.into(symbol), *self._keyed.into(symbol)) if edge.target == symbol]
+        edges = [edge for edge in (*self._http.into(symbol), *self._keyed.into(symbol)) if edge.target == symbol]
+        is_whole_view = symbol.kind == "class" and symbol.name == symbol.path.rpartition("/")[2]  # as in Razor
+        return edges + self.into(file_symbol(symbol.path)) if is_whole_view else edges
 
     def into_file(self, path: str) -> list[Edge]:
         """Return the links that lead to a file or to any of its definitions."""

@@ -61,7 +61,7 @@ def _parameter_sign(found: re.Match[str]) -> str:
 
 def request_pattern(url: str) -> Pattern | None:
     """Return the segments of a request's URL, or None if it goes to another host or has no readable path."""
-    url = re.sub(r"\$?\{[^{}]*\}|(?<=/):\w+", HOLE, url).replace("?/", "/\4")
+    url = re.sub(r"\$?\{[^{}]*\}|(?<=/):\w+", HOLE, url).replace("/?/", "?/").replace("?/", "/\4")
     path = re.split("[?#]", url)[0].replace("\4", "?")
     if origin := _ORIGIN.match(path):
         if not _OWN_HOST.fullmatch(origin[1]):

@@ -1,5 +1,6 @@
 """Components are linked by their events and their contexts."""
 
+from support.inline import InlineProject
 from support.links import check_links
 
 
@@ -94,3 +95,45 @@ def test_an_output_of_angular_and_an_inline_template():
     @if (total() > 1) {}  =>> template Parent.total
     """
     )
+
+
+def test_an_object_that_vue_gives_to_every_component():
+    check_links(
+        """
+    # file: src/api.js
+    export const saveList = () => {}
+    # file: src/other.js
+    export const saveList = () => {}
+    # file: src/dates.js
+    export default class Dates { spell() {} }
+    # file: src/main.js
+    import * as api from './api'
+    import Dates from './dates'
+    Vue.prototype.$api = api
+    app.config.globalProperties.$dates = new Dates()
+    # file: src/Form.vue
+    <template><p>{{ $dates.spell() }}</p></template>  =>> context Dates.spell
+    <script>
+    export default { methods: { submit() {
+      this.$api.saveList()  =>> context src/api.js:saveList
+      this.$store.saveList()
+    } } }
+    </script>
+    """
+    )
+
+
+def test_the_state_of_svelte_is_the_object_that_it_is_given():
+    project = InlineProject(
+        """
+    # file: lists.ts
+    export class Lists { save() {} }
+    # file: Page.svelte
+    <script>
+    import { Lists } from './lists'
+    const lists = $derived(new Lists())
+    lists.save()
+    </script>
+    """
+    )
+    assert [edge.certain for edge in project.graph.callers(project.symbol("Lists.save"))] == [True]

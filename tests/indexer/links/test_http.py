@@ -201,7 +201,16 @@ def test_pages_and_form_actions_of_sveltekit():
         """
     # file: src/routes/(shop)/cart/+page.server.ts
     export const load = async () => {}
-    export const actions = { empty: async () => {} }
+    const order = async () => {}
+    export const actions = { empty: async () => {}, 'check-out': order }
+    # file: src/routes/+page.server.ts
+    export const actions = { language: async () => {} }
+    # file: src/routes/logout/+server.ts
+    export const POST = async () => {}
+    # file: src/lib/Menu.svelte
+    <button formaction="?/check-out"></button>  =>> http order
+    <form method="POST" action="/?/language"></form>  =>> http actions.language
+    <button onclick={async () => { await fetch("/logout", { method: "POST" }) }}></button>  =>> http POST
     # file: src/routes/(shop)/cart/+page.svelte
     <form method="POST" action="?/empty"></form>  =>> http actions.empty
     <a href="/cart">Cart</a>  =>> http load
@@ -313,5 +322,137 @@ def test_forms_hooks_and_wrapped_exports_of_routes_in_files():
     export const actions = { default: async () => {} }
     # file: src/routes/login/+page.svelte
     <form method="POST" use:enhance>  =>> http actions.default
+    """
+    )
+
+
+def test_a_wrapper_of_the_project_completes_the_url_that_it_is_given():
+    check_links(
+        SHOP
+        + """
+    @app.put("/api/pay")
+    def pay_all(): ...
+    # file: web/order.ts
+    export class Order {
+      request = (method: string, path: string) =>
+        fetch(`/api/orders/${this.id}${path}`, { method })  =>> http show?
+      pay() { this.request('PUT', '/pay') }  =>> http pay
+      load() { this.request('GET', '/') }  =>> http show
+    }
+    function bankRequest(path) { return fetch(`https://bank.example.com${path}`) }
+    bankRequest('/api/orders/open')
+    # file: Client.cs
+    class Client {
+        void Load() { _http.HttpGet<Page>($"orders?page=1"); }  =>> http index
+    }
+    """
+    )
+
+
+def test_a_gateway_takes_its_prefix_off():
+    check_links(
+        """
+    # file: gateway/application.yml
+    routes:
+      - id: files
+        predicates:
+          - Path=/api/file/**
+      - id: people
+        predicates:
+          - Path=/api/people/**
+        filters:
+          - StripPrefix=2
+    # file: people/Owners.java
+    class Owners { @GetMapping("/owners") void list() {} }
+    # file: gateway/app.js
+    $http.get('api/people/owners')  =>> http Owners.list
+    $http.get('api/file/owners')
+    """
+    )
+
+
+def test_resources_of_flask_and_a_path_that_a_function_completes():
+    check_links(
+        """
+    # file: app.py
+    from flask import Flask
+    app = Flask(__name__)
+    class Books:
+        def get(self): ...
+    api.add_team_resource(Books, "/api/books", "/api/shelf", endpoint="books")
+    @app.route(scoped("/account/forgot"))
+    def forgot():
+        return url_for("books")  =>> http Books
+    # file: web/app.js
+    axios.get('api/shelf')  =>> http Books, http Books.get
+    axios.get('/account/forgot')  =>> http forgot
+    """
+    )
+
+
+def test_routes_of_symfony_in_comments_and_with_defaults():
+    check_links(
+        """
+    # file: src/BookController.php
+    <?php
+    /** @Route("/books") */
+    class BookController {
+        /**
+         * @Route(
+         *     "/{id}/edit", name="book_edit", methods={"POST"}
+         * )
+         */
+        public function edit() {}
+        #[Route('/list/{page}.{_format}', defaults: ['page' => 1, '_format' => 'json'])]
+        public function index() {}
+    }
+    # file: tests/BookTest.php
+    <?php
+    $client->request('POST', '/books/1/edit');  =>> http BookController.edit
+    $client->request('GET', '/books/1/edit');
+    $client->request('GET', '/books/list');  =>> http BookController.index
+    """
+    )
+
+
+def test_a_method_that_is_named_like_a_helper_of_rails_and_a_url_that_is_only_a_base():
+    check_links(
+        """
+    # file: config/routes.rb
+    root "books#index"
+    resources :books
+    # file: app/controllers/books_controller.rb
+    class BooksController
+      def index; end
+      def show
+        url = root_url + "logo.png"
+        url = "#{root_url}settings"
+        url = "#{root_url}?page=2"  =>> http BooksController.index
+        url = @shelf.books_path(1)  =>> http BooksController.index?
+        redirect_to Rails.application.routes.url_helpers.books_path  =>> http BooksController.index
+      end
+    end
+    """
+    )
+
+
+def test_relative_pages_redirects_and_endpoint_classes_of_asp_net():
+    check_links(
+        """
+    # file: Pages/Cart/Done.cshtml.cs
+    class DoneModel : PageModel { public void OnGet() {} public void OnPost() {} }
+    # file: Pages/Cart/Pay.cshtml.cs
+    class PayModel : PageModel {
+        public IActionResult OnPost() { return RedirectToPage("Done"); }  =>> http DoneModel.OnGet
+    }
+    # file: Pages/Cart/Pay.cshtml
+    <a asp-page="./Done">Done</a>  =>> http DoneModel.OnGet
+    # file: SignIn.cs
+    class SignIn : Endpoint {
+        [HttpPost("api/session")]
+        public void Answer() {}
+    }
+    # file: web/app.js
+    axios.post('/api/session')  =>> http SignIn.Answer
     """
     )

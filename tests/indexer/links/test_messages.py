@@ -341,3 +341,20 @@ def test_a_test_may_reach_only_one_of_several_listeners():
     bus.emit('open-merge')  =>> event mergeMembers?, event mergeProducts?
     """
     )
+
+
+def test_a_record_names_its_job():
+    check_links(
+        """
+    # file: worker.ts
+    export const RESIZE = 'shrink'
+    export class Worker {
+      @Process({ concurrency: 2, name: RESIZE })
+      resize(job) {}
+    }
+    # file: upload.ts
+    import { RESIZE } from './worker'
+    images.addJobToQueue({ data: { id: 1 }, name: RESIZE })  =>> job Worker.resize
+    users.add({ name: 'shrink' })
+    """
+    )

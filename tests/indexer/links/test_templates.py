@@ -152,3 +152,41 @@ def test_settings_of_flask():
     current_app.config["PER_PAGE"] = 1
     """
     )
+
+
+def test_named_templates_of_go():
+    check_links(
+        """
+    # file: site/base.html
+    {{ define "header" }}{{ end }}
+    # file: mail/base.html
+    {{ define "header" }}{{ end }}
+    # file: site/notice.html
+    {{ define "message" }}
+    {{ template "header" . }}  =>> template site/base.html
+    {{ end }}
+    # file: cmd/names.go
+    package main
+    const noticePage = "message"
+    # file: cmd/pages.go
+    package main
+    func show(c Context, name string) {
+        c.Render(200, noticePage, nil)  =>> template site/notice.html
+        pages.ExecuteTemplate(c, "message", nil)  =>> template site/notice.html
+        c.Render(200, name, nil)
+    }
+    """
+    )
+
+
+def test_the_class_of_a_razor_view_is_reached_like_its_file():
+    project = check_links(
+        """
+    # file: Views/Shared/_Menu.cshtml
+    <p>@Model.Name</p>
+    # file: Views/Home/Index.cshtml
+    <partial name="_Menu" />  =>> template Views/Shared/_Menu.cshtml
+    """
+    )
+    callers = project.graph.callers(project.symbol("_Menu.cshtml"))
+    assert [edge.origin.path for edge in callers] == ["Views/Home/Index.cshtml"]
