@@ -25,7 +25,7 @@ _CODE = re.compile(
 )
 _NAMED_ROUTE = re.compile(rb"""(?:\{%\s*url\s+|(?<![\w>$])(?:url_for|route)\(\s*)["']([\w:.-]+)["']""")
 _TWIG_ROUTE = re.compile(rb"""(?<![\w.])(?:path|url)\(\s*["']([\w:.-]+)["']""")
-_RAILS_ROUTE = re.compile(rb"(?<![\w.@:])(\w+)_(?:path|url)\b(?!:| =)")
+_RAILS_ROUTE = re.compile(rb"(?<![\w.@:'\"/])(\w+)_(?:path|url)\b(?!:| =)")
 _RAZOR_TAG = re.compile(rb'<(a|form|button)\b[^<>]*?\sasp-(action|page)="([\w./]+)"[^<>]*+')
 _GO_HELPER_WITH_PATH = re.compile(r'\{\{\s*\w+ "(/[^"]*)"')
 _URL_ATTRIBUTE = re.compile(
@@ -37,7 +37,8 @@ _SCRIPT_REQUEST = re.compile(
 )
 _INCLUDE = re.compile(
     rb"""(?:\{%-?\s*(?:include|extends|embed|import|from)\s+|(?<![\w.])(?:include|extends|each|component|includeIf)\(\s*"""
-    rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name=)["']([\w@./:-]+)["']"""
+    rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name="""
+    rb"""|\bHtml\.(?:Render)?Partial(?:Async)?\()["']([\w@./:-]+)["']"""
     rb"""|\{\{#?>\s*([\w/-]+)|th:(?:replace|insert|include)="(?:~\{)?([\w/-]+)|<x-([\w.-]+)|<livewire:([\w.-]+)"""
 )
 _GO_TEMPLATE = re.compile(rb'\{\{-?\s*(define|template|block)\s+"([\w./-]+)"')
@@ -65,7 +66,7 @@ _NAME_IN_EXPRESSION = re.compile(rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?
 
 def template_use(name: str, line: int, *, is_partial: bool = True) -> Use:
     """Return the use of a template that is named by the end of its path. A partial's file starts with `_`."""
-    path = name.lstrip("@./") if is_partial else f"/{name}"
+    path = name.lstrip("./") if is_partial else f"/{name}"
     return Use("template", text(file_stem(path)), line, "template", path)
 
 

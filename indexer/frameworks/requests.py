@@ -24,7 +24,7 @@ _REQUESTER = re.compile(
 )
 _PAGE_CALLS = ("visit", "goto", "redirect", "redirect_to", "url")
 _NOT_A_CLIENT = re.compile(
-    r"(?i)cache|redis|params|headers|mock|nock|responses|respx|\bmap\b|Map$|environ|^Route$|storage|^fs$"
+    r"(?i)cache|redis|params|headers|mock|nock|responses|respx|\bmap\b|Map$|environ|^Route$|storage|^fs$|config$"
 )
 _CLIENT = re.compile(r"(?i)(axios|http|client|api|requests|\bky|\bdio)\w*(\(\))?$|^\$$")
 _CHANGING_HOOK = re.compile(r"use(?:(Delete)|Create|Update)\w*")
@@ -93,7 +93,7 @@ def _requests_of_call(source: Source, call: Call) -> Iterator[Request]:
         return
     term = call.term
     method = method_of_call(source, term)
-    if call.name in ("open", "call", "json") and method not in METHODS:
+    if call.name in ("open", "call", "json", "Json") and method not in METHODS:
         return
     if call.name in ("uri", "url") and call.previous:
         method = _method_of_builder(call)

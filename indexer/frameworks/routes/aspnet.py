@@ -11,6 +11,7 @@ from .common import method_of, registered
 
 _MAPS = tuple(f"Map{method.title()}" for method in METHODS)
 _VERB_ATTRIBUTE = re.compile("|".join(f"Http{method.title()}" for method in METHODS))
+_BY_CONVENTION = "[controller]/[action]/{id?}"
 _PAGE_MODEL = re.compile(r"(?:^|/)(?:Areas(/\w+)/)?Pages(/.+)\.cshtml\.cs$")
 _PAGE_HANDLER = re.compile(r"On(Get|Post|Put|Delete)(\w*?)(?:Async)?")
 
@@ -60,9 +61,12 @@ def _action(source: Source, controller: Symbol, action: Symbol) -> Iterator[Rout
         methods = method_of(verb.text.removeprefix("Http")) if verb else ()
         for path in _templates([verb] if verb else []) or own_paths or [""]:
             for url in _urls(prefixes, path, is_api):
+                is_default = action_name == "Index" and url == f"/{_BY_CONVENTION}"
                 url = url.replace("[controller]", short_name).replace("[action]", action_name)
                 row = RouteRow(action.start, action.line, methods, text(url), source.place(action))
                 yield row._replace(name=f"{short_name}.{action_name}")
+                if is_default:
+                    yield row._replace(path=text(f"/{short_name}"))
 
 
 def _templates(attributes: list[Term]) -> list[str]:
@@ -76,5 +80,5 @@ def _urls(prefixes: list[str], path: str, is_api: bool) -> list[str]:
     if not prefixes and is_api and not path.startswith("api/"):
         prefixes = ["api/[controller]"]
     if not prefixes:
-        return ["/" + (path or "[controller]/[action]/{id?}")]
+        return ["/" + (path or _BY_CONVENTION)]
     return [f"/{prefix.strip('/')}/{path}".rstrip("/") for prefix in prefixes]

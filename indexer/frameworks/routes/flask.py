@@ -29,14 +29,25 @@ def find(source: Source) -> Iterator[Row]:
         yield from _resource(source, call)
     for call in source.calls_matching(_MAKER.fullmatch):
         name = call.term.at(0).literal + "." if call.name.endswith("Blueprint") else ""
-        yield Group(call.start, call.term.option("url_prefix", "prefix") or text(""), name=name)
+        yield Group(call.start, _own_prefix(call), name=name)
     for call in source.calls(("register_blueprint", "include_router")):
         prefix = call.term.option("url_prefix", "prefix")
         # A blueprint's own prefix gives way to the one that it is registered with. A FastAPI router keeps both.
         replaces = prefix is not None and call.name == "register_blueprint"
         yield Mount(call.receiver, call.term.option("router") or call.term.at(0), prefix or text(""), replaces=replaces)
+    for call in source.calls(("add_namespace",)):
+        path = call.term.option("path") or call.term.at(1)
+        has_path = path != NOTHING
+        yield Mount(call.receiver, call.term.at(0), path if has_path else text(""), replaces=has_path)
     for call in source.calls(("mount", "add_router")):
         yield Mount(call.receiver, _imported(call.term.at(1)), call.term.at(0))
+
+
+def _own_prefix(call: Call) -> Term:
+    """Return the prefix that a router is made with. A namespace of Flask-RESTX is served below its name."""
+    if call.name.endswith("Namespace"):
+        return call.term.option("path") or text(f"/{call.term.at(0).literal}".rstrip("/"))
+    return call.term.option("url_prefix", "prefix") or text("")
 
 
 def _added(source: Source, call: Call) -> Iterator[RouteRow]:

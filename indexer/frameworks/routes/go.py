@@ -10,7 +10,7 @@ from .common import method_of, methods_in, registered
 
 _VERBS = (*METHODS, *(method.title() for method in METHODS), "Any", "All")
 _HANDLES = ("Handle", "HandleFunc", "Method", "MethodFunc", "Match", "Add")
-_GROUPS = ("Group", "PathPrefix")
+_GROUPS = ("Group", "PathPrefix", "Path")
 _PATH_FIRST = re.compile(rb'\(\s*(?:[\w.]+\s*\+\s*)?["`](?:/|["`],|[A-Z]{3,7}[ "])|\(\s*http\.Method')
 _RECORD = re.compile(rb'\{\s*(?:Name:\s*"[^"\n]*",\s*)?Method:')
 
@@ -21,7 +21,9 @@ def find(source: Source) -> Iterator[Row]:
         is_plain = call.name in METHODS or call.name == "HandleFunc"
         if call.site.receiver and (is_plain or _PATH_FIRST.match(call.written_arguments)):
             yield from _registration(source, call)
-    for call in source.calls((*_GROUPS, "Route", "Mount")):
+    if source.holds(b"gorilla/mux"):
+        yield from _chains(source)
+    for call in source.calls(("Group", "PathPrefix", "Route", "Mount")):
         term = call.term
         if call.name in ("Route", "Mount") and len(term.items) == 2:
             yield Mount(call.router(_GROUPS), term.at(1), term.at(0))
@@ -55,6 +57,23 @@ def _registration(source: Source, call: Call) -> Iterator[Row]:
             return
     needs = "" if call.name in METHODS or call.name == "HandleFunc" else "evidence"
     yield registered(source, call, methods, path, _unwrapped(handler))._replace(router=router, needs=needs)
+
+
+def _chains(source: Source) -> Iterator[Row]:
+    """Yield the rows of gorilla's chains, in which `Path` is a group that has one route or several."""
+    for call in source.calls(("Path",)):
+        yield Group(call.start, call.term.at(0), call.router(_GROUPS))
+    for call in source.calls(("HandlerFunc", "Handler")):
+        yield from _chained(source, call)
+
+
+def _chained(source: Source, call: Call) -> Iterator[RouteRow]:
+    """Yield the route of gorilla's `router.Path("/books").HandlerFunc(list).Methods("GET")`, in any order."""
+    chain = {other.name: other for other in (*call.earlier(), *call.later())}
+    if call.previous and ("Path" in chain or "Methods" in chain) and len(call.term.items) == 1:
+        methods = methods_in(source, Term("list", parts=chain["Methods"].term.items)) if "Methods" in chain else ()
+        path = text("/*" if "PathPrefix" in chain and "Path" not in chain else "")
+        yield registered(source, call, methods, path, _unwrapped(call.term.at(0)))._replace(router=call.router(_GROUPS))
 
 
 def _pattern(path: Term) -> tuple[tuple[str, ...], Term]:

@@ -60,7 +60,7 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
         case "component" | "output":  # a listener of Vue or Svelte says which file it imports, if it does
             return [found for found in candidates if use.space == "output" or found.offer.detail in path]
         case "template":
-            return _only(_templates(path, use, candidates))
+            return _only(_templates(path, use, candidates) or _templates_elsewhere(path, use, candidates))
         case "named template":  # each set of templates has its own `header`
             near = nearest(path, [candidate.path for candidate in candidates])
             return _only([candidate for candidate in candidates if candidate.path in near])
@@ -162,7 +162,7 @@ def _is_same_field(first: Symbol, second: Symbol) -> bool:
 def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
     """Return the templates whose path ends as a use spells it. Of several, those in the usual places come first."""
     is_action = use.detail.startswith("/")
-    folder, _, name = use.detail.strip("/").rpartition("/")
+    folder, _, name = use.detail.strip("@/").rpartition("/")
     ending = re.escape(name.lstrip("_"))
     tail = rf"{re.escape(folder + '/') if folder else ''}{'' if is_action else '_?'}{ending}(\.[\w.]+)?$"
     found = [candidate for candidate in candidates if re.search(rf"(^|/){tail}", candidate.path)]
@@ -180,6 +180,16 @@ def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candida
     is_bare_word = not folder and "." not in name
     is_placed = all(preferences[1](candidate.path) or preferences[2](candidate.path) for candidate in found)
     return [candidate._replace(certain=is_placed or not is_bare_word) for candidate in found]
+
+
+def _templates_elsewhere(path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the templates that a use finds by a search path: ASP.NET's `Shared`, or Twig's `@namespace/`."""
+    _, _, rest = use.detail.partition("/")
+    if rest and path.endswith(".cs"):
+        return _templates(path, use._replace(detail=f"Shared/{rest}"), candidates)
+    if "/" in rest and use.detail.startswith("@"):  # the namespace may be a library's
+        return [found._replace(certain=False) for found in _templates(path, use._replace(detail=rest), candidates)]
+    return []
 
 
 def named_in_markup(names: Names, path: str, use: Use, renderers: Callable[[str], list[str]]) -> Iterator[Found]:

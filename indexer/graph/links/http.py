@@ -93,6 +93,10 @@ class Http:
         return table
 
     @cached_property
+    def _first_segments(self) -> set[tuple[str, ...]]:
+        return {pattern.segments[:1] for routes in self._by_last_word.values() for _, pattern in routes}
+
+    @cached_property
     def _by_name(self) -> dict[str, list[Served]]:
         table: dict[str, list[Served]] = {}
         for served in self._routes.served():
@@ -128,8 +132,17 @@ class Http:
         best = max(fits[served] for served in allowed)
         # If the path is that of a route with another method, a vaguer route is hardly what is meant.
         is_likely = best.is_likely and best.words == max(found.words for found in fits.values())
+        if best.is_shorter and not self._may_lose_its_start(path, request):
+            is_likely = False
         tied = [served for served in allowed if _is_as_good(fits[served], best, request)]
         return _Match(_with_method(tied, request.method), is_likely)
+
+    def _may_lose_its_start(self, path: str, request: Request) -> bool:
+        """Tell whether a proxy may take `/api` off a URL. None does if other routes start so, or in a server's test."""
+        if role_of(path) == "test" and self._snapshot.language(path) not in _BROWSER_LANGUAGES:
+            return False
+        asked = self._asked(path, request)
+        return asked is not None and asked.segments[:1] not in self._first_segments
 
     def _fits(self, path: str, request: Request) -> dict[Served, Fit]:
         """Return the routes whose path a request's URL matches, each with how well it does."""

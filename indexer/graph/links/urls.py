@@ -40,6 +40,7 @@ class Fit(NamedTuple):
     words: int  # segments that both spell out
     is_whole: bool  # nothing is left over
     closeness: int  # less for each segment that is left over, and for each word that a parameter takes
+    is_shorter: bool = False  # the route lacks the start of the request, which a proxy would have to take away
 
 
 def route_pattern(url: str) -> Pattern:
@@ -123,7 +124,8 @@ def _aligned(request: Pattern, route: Pattern, segments: Sequence[str]) -> Fit |
     if extra and not is_base and not route.is_open and words < 2:
         return None
     is_likely = (is_base and asked[0] == served[0]) or (words > 1 and (bool(missing) or route.is_open))
-    return Fit(is_likely, words, is_whole=False, closeness=-taken - len(extra) - len(missing))
+    closeness = -taken - len(extra) - len(missing)
+    return Fit(is_likely, words, is_whole=False, closeness=closeness, is_shorter=bool(extra) and not route.is_open)
 
 
 def _serves(served: str, asked: str) -> bool:

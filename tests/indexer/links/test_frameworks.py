@@ -403,3 +403,50 @@ def test_ktor():
         POST /api/users/{id} -
         """,
     )
+
+
+def test_namespaces_of_flask_restx():
+    check_routes(
+        """
+        # file: api.py
+        from flask import Blueprint
+        from flask_restx import Api, Namespace
+        blueprint = Blueprint("api", __name__, url_prefix="/api")
+        api = Api(blueprint)
+        books = Namespace("books")
+        tags = Namespace("tags")
+        @books.route("")
+        class Books: ...
+        @tags.route("/<id>")
+        class Tag: ...
+        api.add_namespace(books)
+        api.add_namespace(tags, "/labels")
+        """,
+        """
+        ANY /api/books Books
+        ANY /api/labels/<id> Tag
+        """,
+    )
+
+
+def test_chains_of_gorilla():
+    check_routes(
+        """
+        # file: routes.go
+        package api
+        import "github.com/gorilla/mux"
+        func list() {}
+        func ping() {}
+        func routes() {
+            r := mux.NewRouter()
+            api := r.PathPrefix("/api").Subrouter()
+            api.Path("/keys").HandlerFunc(list).Methods("GET", "HEAD")
+            health := r.Path("/ping").Subrouter()
+            health.Methods("GET").HandlerFunc(ping)
+        }
+        """,
+        """
+        GET|HEAD /api/keys list
+        GET /ping ping
+        """,
+    )

@@ -456,3 +456,31 @@ def test_relative_pages_redirects_and_endpoint_classes_of_asp_net():
     axios.post('/api/session')  =>> http SignIn.Answer
     """
     )
+
+
+def test_a_route_without_the_start_of_a_url_is_certain_only_if_a_proxy_may_take_it_away():
+    pages = """
+    # file: app.py
+    from flask import Flask
+    app = Flask(__name__)
+    @app.get("/teams/<id>")
+    def team_page(id): ...
+    """
+    check_links(
+        pages
+        + """
+    # file: web/app.js
+    fetch('/api/teams/1')  =>> http team_page
+    # file: tests/test_teams.py
+    client.get("/api/teams/1")  =>> http team_page?
+    """
+    )
+    check_links(
+        pages
+        + """
+    @app.get("/api/users")
+    def users(): ...
+    # file: web/app.js
+    fetch('/api/teams/1')  =>> http team_page?
+    """
+    )

@@ -190,3 +190,23 @@ def test_the_class_of_a_razor_view_is_reached_like_its_file():
     )
     callers = project.graph.callers(project.symbol("_Menu.cshtml"))
     assert [edge.origin.path for edge in callers] == ["Views/Home/Index.cshtml"]
+
+
+def test_templates_that_are_found_by_a_search_path():
+    check_links(
+        """
+    # file: Views/Shared/_Menu.cshtml
+    <a href="/Admin">Admin</a>  =>> http AdminController.Index
+    # file: Views/Admin/Users.cshtml
+    @await Html.PartialAsync("_Menu")  =>> template Views/Shared/_Menu.cshtml
+    # file: AdminController.cs
+    class AdminController {
+        public IActionResult Index() { return PartialView("_Menu"); }  =>> template Views/Shared/_Menu.cshtml
+    }
+    # file: templates/pages/base.html.twig
+    <p></p>
+    # file: templates/home.html.twig
+    {% extends '@shop/pages/base.html.twig' %}  =>> template templates/pages/base.html.twig?
+    {% include '@Library/base.html.twig' %}
+    """
+    )
