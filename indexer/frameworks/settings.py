@@ -49,7 +49,8 @@ def find_in_code(source: Source) -> Iterator[Row]:
     if _SETTINGS_MODULE.search(source.path):
         for symbol in source.symbols:
             owner = source.owner(symbol)  # Flask's settings stand in a class
-            if symbol.name.isupper() and (symbol.parent < 0 or (owner and owner.name.endswith("Config"))):
+            is_in_class = owner and owner.name.endswith("Config") and not owner.name.startswith("Test")
+            if symbol.name.isupper() and (symbol.parent < 0 or is_in_class):
                 yield Offer("setting", text(symbol.name), symbol.line, source.place(symbol))
     elif file := _LARAVEL_CONFIGURATION.search(source.path):
         returned = re.search(rb"^return ", source.data, re.MULTILINE)

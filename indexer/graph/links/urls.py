@@ -134,6 +134,7 @@ def _serves(served: str, asked: str) -> bool:
     if served in _PARAMETERS:
         return not asked.startswith("?")
     if HOLE in served:
-        start, end = served.split(HOLE)[0], served.split(HOLE)[-1]
-        return asked.startswith(start) and asked.endswith(end)
+        start, *middle, end = served.split(HOLE)
+        has_middle = HOLE in asked or all(piece in asked for piece in middle)
+        return asked.startswith(start) and asked.endswith(end) and has_middle
     return asked in (served, f"{served}.json")

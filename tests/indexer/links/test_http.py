@@ -405,11 +405,15 @@ def test_routes_of_symfony_in_comments_and_with_defaults():
         public function edit() {}
         #[Route('/list/{page}.{_format}', defaults: ['page' => 1, '_format' => 'json'])]
         public function index() {}
+        #[Route('/{id}.{format}')]
+        public function export() {}
     }
     # file: tests/BookTest.php
     <?php
     $client->request('POST', '/books/1/edit');  =>> http BookController.edit
     $client->request('GET', '/books/1/edit');
+    $client->request('GET', '/books/1.csv');  =>> http BookController.export
+    $client->request('GET', '/books/newest');
     $client->request('GET', '/books/list');  =>> http BookController.index
     """
     )

@@ -147,6 +147,8 @@ def test_settings_of_flask():
     # file: config.py
     class Config:
         PER_PAGE = 25
+    class TestingConfig(Config):
+        PER_PAGE = 1
     # file: views.py
     size = current_app.config["PER_PAGE"]  =>> setting Config.PER_PAGE
     current_app.config["PER_PAGE"] = 1
