@@ -14,6 +14,7 @@ from ...indexer.text.roles import role_of
 from ..impact.leads import Lead
 from ..impact.tests import Subject, find_tests
 from ..impact.uses import Steps, is_test, walk
+from ..packing.quote import owner_of
 from ..request import Request
 from .broken import Break
 from .model import ChangedFile, Comparison
@@ -28,8 +29,9 @@ def walk_from_changes(
 ) -> list[list[Edge]]:
     """Returns the uses of the changed definitions, then the uses of those users, and so on."""
     symbols = [change.new for file in files for change in file.changes if change.new]
-    direct_uses, *later_steps = walk(sides.new, sides.graph, symbols, effort)
-    # What is gone has no users in the new revision, but its tests are the ones that will fail.
+    # What is gone has no users in the new revision, but the tests that reach its broken uses are the ones that fail.
+    broken_users = [user for broken in breaks if (user := owner_of(sides.new, broken.path, broken.line))]
+    direct_uses, *later_steps = walk(sides.new, sides.graph, symbols, effort, broken_users)
     broken_tests = [broken.edge for broken in breaks if is_test(broken.edge.origin) and broken.edge not in direct_uses]
     return [direct_uses + broken_tests, *later_steps]
 

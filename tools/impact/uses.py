@@ -50,10 +50,13 @@ def by_file(edges: Iterable[Edge]) -> dict[str, list[Edge]]:
     return files
 
 
-def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: int = 200) -> list[list[Edge]]:
+def walk(
+    snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: int = 200, known_users: Sequence[Symbol] = ()
+) -> list[list[Edge]]:
     """Returns the uses of the symbols, then the uses of their users, and so on. Only the first step holds guesses.
 
-    A later step follows the rarest names, which together stand in at most `effort` files.
+    A later step follows the rarest names, which together stand in at most `effort` files. `known_users` are followed
+    like direct users, although the graph has no edge from them.
     """
     seen = set(symbols)
     steps: list[list[Edge]] = []
@@ -63,7 +66,8 @@ def walk(snapshot: Snapshot, graph: Graph, symbols: Sequence[Symbol], effort: in
         follows_interfaces = len([edge for edge in edges if edge.via]) <= MOST_USERS
         followed = [edge for edge in edges if edge.certain or (edge.via and follows_interfaces)]
         steps.append(edges if step == 0 else followed)
-        users = {outermost_function(snapshot, edge.origin) for edge in followed} - seen
+        origins = [*(edge.origin for edge in followed), *(known_users if step == 0 else ())]
+        users = {outermost_function(snapshot, origin) for origin in origins} - seen
         seen |= users
         functions = [user for user in users if user.kind in CALLABLE_KINDS and not is_test_case(user)]
         symbols = _cheapest_to_follow(snapshot, functions, effort)

@@ -249,6 +249,20 @@ def test_tests_only_is_a_whole_list_of_runnable_files(shop):
     assert done.stdout.split() == ["tests/test_price.py", *sorted(many), "tests/test_flow.py"]
 
 
+@pytest.mark.parametrize("edited", ["def subtotal(items):\n    return sum(items)\n", "", None])
+def test_the_tests_of_a_broken_caller_are_listed(make_project, edited):
+    project = make_project(
+        {
+            "price.py": "def total(items):\n    return sum(items)\n",
+            "bill.py": "import price\n\ndef invoice(items):\n    return price.total(items)\n",
+            "test_mail.py": "from bill import invoice\n\ndef test_sent():\n    assert invoice([1])\n",
+        }
+    )
+    project.commit()
+    assert "tests:\ntest_mail.py (reaches it through invoice" in project.write({"price.py": edited}).changes()
+    assert flagged(project, "detect_changes", {"tests_only": True}) == "test_mail.py"
+
+
 def test_a_root_below_the_top_and_no_commits(make_project, tmp_path):
     top = make_project({f"app/{name}": text for name, text in SHOP.items()} | {"outside.py": "x = 1\n"})
     inner = make_project(git=False, root=top.root / "app")
