@@ -75,3 +75,16 @@ def plural(word: str) -> str:
     if re.search("(ss|ch|sh|us|x)$", word):
         return word + "es"
     return word if word.endswith("s") else word + "s"
+
+
+def path_of_regex(pattern: str) -> str:
+    """Write a regular expression as a path with parameters. The project's own expression is never run."""
+
+    def parameter(group: re.Match[str]) -> str:
+        name, inner, optional = group[1] or "arg", group[2] or group[0], group[3]
+        if optional or re.search(r"(?<![\\\[])\.[*+]|(?<!\^)/", inner):
+            return f"{{*{name}}}"
+        return f"<int:{name}>" if re.fullmatch(r"(\\d|\[0-9\])(\+|\{[\d,]+\})", inner) else f"<{name}>"
+
+    group = r"\((?:\?P<(\w+)>)?((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)(\??)|(?:\.|\\[dw]|\[[^\]]*+\])[*+]"
+    return re.sub(r"^\^|(\$|\\Z)$|\\|(?<=/)\?", "", re.sub(group, parameter, pattern))

@@ -7,7 +7,7 @@ from ...facts import Symbol
 from ..rows import Mount, RouteRow, Row
 from ..source import Call, Source
 from ..terms import THIS_FILE, Term, text
-from .common import Action, decorated, methods_option, registered
+from .common import Action, decorated, methods_option, path_of_regex, registered
 
 # Each action comes with the words of the base classes that provide it.
 _VIEW_SET_ACTIONS = {
@@ -29,7 +29,7 @@ def find(source: Source) -> Iterator[Row]:
             view_set = call.term.at(1)
             default_name = view_set.last_name.removesuffix("ViewSet").lower()
             name = call.term.option_text("basename") or call.term.at(2).literal or default_name
-            yield Mount(call.receiver, view_set, text(_from_regex(call.term.at(0).text)), name + "-")
+            yield Mount(call.receiver, view_set, text(path_of_regex(call.term.at(0).text)), name + "-")
     for symbol in source.symbols if source.holds(b"ViewSet") else ():
         if symbol.kind == "class" and "ViewSet" in source.head(symbol):
             yield from _view_set(source, symbol)
@@ -48,7 +48,7 @@ def _patterns(source: Source) -> Iterator[Row]:
         path = term.option("route", "regex") or term.at(0)
         path = path.at(0) if path.kind == "call" else path  # it may be translated
         if call.name != "path" and path.kind == "text":
-            path = text(_from_regex(path.text))
+            path = text(path_of_regex(path.text))
         if view.last_name in ("include", "urls"):
             including.append(call)
             yield Mount(router, _included(view), path)
@@ -93,20 +93,7 @@ def _view_set(source: Source, view_set: Symbol) -> Iterator[RouteRow]:
         for term in source.annotations(member):
             if term.text == "action":
                 is_member = (term.option("detail") or term.at(0)).text == "True"
-                path = ("{pk}/" if is_member else "") + _from_regex(term.option_text("url_path") or member.name) + "/"
+                path = ("{pk}/" if is_member else "") + path_of_regex(term.option_text("url_path") or member.name) + "/"
                 name = term.option_text("url_name") or member.name.replace("_", "-")
                 row = decorated(source, term, member, methods_option(source, term, default=("GET",)), text(path))
                 yield row._replace(router=place, name=name, needs="mount")
-
-
-def _from_regex(pattern: str) -> str:
-    """Write a regular expression as a path with parameters. The project's own expression is never run."""
-
-    def parameter(group: re.Match[str]) -> str:
-        name, inner, optional = group[1] or "arg", group[2] or group[0], group[3]
-        if optional or re.search(r"(?<![\\\[])\.[*+]|(?<!\^)/", inner):
-            return f"{{*{name}}}"
-        return f"<int:{name}>" if re.fullmatch(r"(\\d|\[0-9\])(\+|\{[\d,]+\})", inner) else f"<{name}>"
-
-    group = r"\((?:\?P<(\w+)>)?((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+)\)(\??)|(?:\.|\\[dw]|\[[^\]]*+\])[*+]"
-    return re.sub(r"^\^|(\$|\\Z)$|\\|(?<=/)\?", "", re.sub(group, parameter, pattern))
