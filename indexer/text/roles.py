@@ -29,6 +29,10 @@ _PATTERNS = [(role, re.compile(pattern, re.I)) for role, pattern in _ROLES.items
 _PACKAGE_FOLDERS = re.compile(r"(\bsrc/)(?:demo|([^/]+))/(?:java|kotlin|scala)/.*/(?=[^/]*\.(?:java|kt|scala)$)")
 # Among an application's sources, a folder `docs` is a feature.
 _FEATURE_FOLDER = re.compile(r"(\bsrc/(?:.*/)?)docs?/(?=.*\.(?:[jt]sx?|py|go|rs|rb|php|cs|vue|svelte)$)")
+# So is a folder `samples` or `benchmarks` that stands directly among its endpoints or features.
+_ENDPOINT_FOLDER = re.compile(
+    r"(\b(?:src|app)/(?:.*/)?(?:endpoints|controllers|features|services)/)(?:samples?|demos?|benchmarks?)/", re.I
+)
 _TEMPLATES = re.compile(
     r"\.(html?|erb|haml|slim|jbuilder|cshtml|razor|xaml|jsp|j2|jinja2?|twig|ejs|hbs|h?eex|tmpl|gohtml)$"
 )
@@ -46,6 +50,7 @@ def role_of(path: str) -> str:
     # Folders whose names would mislead are taken out first.
     path = _PACKAGE_FOLDERS.sub(r"\1\2/", path)
     path = _FEATURE_FOLDER.sub(r"\1", path)
+    path = _ENDPOINT_FOLDER.sub(r"\1", path)
     return next((role for role, pattern in _PATTERNS if pattern.search("/" + path)), "source")
 
 

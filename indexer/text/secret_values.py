@@ -98,6 +98,8 @@ _NOT_LITERAL = re.compile(
     | ^(?i:true|false|null|none|string|text|required|optional|latest)$""",
     re.X,
 )
+# In a table of routes, `"/password" => "users#edit"` and `"Users@edit"` name a handler.
+_HANDLER = re.compile(r"[a-z_/]+#[a-z_]+|[A-Z][A-Za-z\\]*@[A-Za-z_]+")
 _SYNTAX_START = re.compile(r"[$<%{\[(*&!~/|]")
 _LONG_RANDOM = re.compile(r"(?=(\D*+\d){3})(?=.*[a-z])[^{/]{32,}")  # it may hold what looks like a variable
 _EXPRESSION = re.compile(r"[^\W\d]+[.!?:]?|[A-Za-z]\w*_\w*|[A-Za-z_@]\w*([.(\[]|::|->).*")
@@ -178,6 +180,8 @@ def _is_credential(name: _Name, value: str) -> bool:
     if not re.search("[A-Za-z0-9]", value):  # a label in another script, or a row of stars
         return False
     if _NOT_LITERAL.search(value) and not _LONG_RANDOM.fullmatch(value):
+        return False
+    if "routes" in name.path and _HANDLER.fullmatch(value):
         return False
     whole_name = re.split(r"[^\w.-]", name.before)[-1] + name.key
     # `NEW_PASSWORD = "new-password"` names a field, but `POSTGRES_PASSWORD = "postgres"` gives a password.

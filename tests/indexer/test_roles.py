@@ -8,6 +8,7 @@ PATHS = {
         "sync/src/demo/kotlin/com/google/samples/Sync.kt",
         "src/Core/Specifications/OrderByIdSpec.cs",
         "src/app/admin/docs/docs.ts",
+        "src/app/endpoints/benchmarks/benchmarks.controller.ts",
         "src/contest/latest.py",
         "CMakeLists.txt",
         "api/schema_spec.py",
@@ -31,7 +32,11 @@ PATHS = {
         "spec/rails_helper.rb",
         "spec/fixtures/page.md",
     ],
-    "example": ["watchOS Example/App.swift", "samples/src/main/java/com/shop/App.java"],
+    "example": [
+        "src/features/cart/benchmarks/add.ts",
+        "watchOS Example/App.swift",
+        "samples/src/main/java/com/shop/App.java",
+    ],
     "docs": ["docs/src/theme.js", "src/docs/guide.md", "manual.asciidoc", "notes.txt", "specs/001/plan.md", "man/a.Rd"],
 }
 
