@@ -32,11 +32,19 @@ _MORE_LANGUAGES: dict[str, tuple[Any, str]] = {
         "kotlin",
         "[(function_declaration (simple_identifier) @function) (class_declaration (type_identifier) @type)]",
     ),
+    ".rb": (
+        "ruby",
+        "[(method name: (_) @function) (singleton_method name: (_) @function) (class name: (_) @type)]",
+    ),
+    ".cs": (
+        "csharp",
+        "[(method_declaration name: (_) @function) (class_declaration name: (_) @type)]",
+    ),
 }
 _IMPORT_NODES = frozenset(
     {
         *("import_statement", "import_from_statement", "import_declaration", "import_header"),
-        *("use_declaration", "namespace_use_declaration"),
+        *("use_declaration", "namespace_use_declaration", "using_directive"),
     }
 )
 _PROSE_FILE = re.compile(r"\.(md|mdx|rst|txt)$", re.IGNORECASE)
