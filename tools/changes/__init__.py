@@ -49,10 +49,12 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
         for broken in find_breaks(sides, files)
         if request.covers(broken.path) or request.covers(broken.cause.path)
     ]
+    # What is broken is sought first, so that a call which runs out of time loses only hints.
+    leftovers = find_leftovers(request, sides, files, breaks)
     followed = main_changes(in_scope or files)
     commits = recent_commits(request.view.root, sides.history)
-    steps = walk_from_changes(sides, followed, breaks, _REVIEW_EFFORT)
     lists = find_left_behind(request, sides, files, commits)
+    steps = walk_from_changes(sides, followed, breaks, _REVIEW_EFFORT)
     if followed:
         related = find_related(request, sides, followed, commits, direct_uses=steps[0], lists=lists)
     else:
@@ -65,7 +67,7 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
         files=in_scope,
         unread=unread,
         breaks=breaks,
-        leftovers=find_leftovers(request, sides, files, breaks),
+        leftovers=leftovers,
         left_behind=[found for found in lists if found.is_in_step],
         related=related,
         routes=routes_reached(sides, followed, steps),

@@ -82,7 +82,9 @@ def _finding_sections(request: Request, sides: Comparison, review: Review) -> li
     excerpts = excerpt_items(quoted, most_items=_MOST_ITEMS, most_lines=4 * most_tests)
     most_uses = round(_USUAL_USES_PER_FILE * scale)
     leftovers = leftover_items(sides.new, review.leftovers.found, scale, _MOST_ITEMS)
-    leftover_lines = sum(len(found.likely) + len(found.doubtful) for found in review.leftovers.found)
+    leftover_lines = sum(
+        len(found.likely) + len(found.doubtful) + len(found.copies) for found in review.leftovers.found
+    )
     lists = [left_behind_item(found, position) for position, found in enumerate(review.left_behind[:most_related])]
     named = {item.path for item in leftovers + lists}
     related = related_items(sides.new, review.related, review.files, review.breaks, named, most_uses)

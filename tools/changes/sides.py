@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...indexer.errors import DaypackError
-from ...indexer.git import git, locate, refusal
+from ...indexer.git import git, locate, refusal, split_paths
 from ...indexer.graph.graph import Graph
 from ...indexer.revisions.disk import work_tree
 from ...indexer.revisions.revision import ON_DISK, Tree, commit_tree, find_commit
@@ -23,6 +23,8 @@ from .revisions import revision_with
 UNCOMMITTED = "uncommitted"
 _RANGE = re.compile(r"(?P<base>[^.].*?)\.{2,3}(?P<head>.*)")
 _LONGEST_REVISION = 1000  # characters
+_UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff]")  # the index leaves out a file with this in its name
+_LARGE_TREE = 5000  # files; git needs a tenth of a second to list the untracked ones among more
 
 
 def compare_as_asked(request: Request, arguments: Mapping[str, Any]) -> Comparison:
@@ -119,8 +121,12 @@ def _compare_trees(request: Request, label: str, start: str | None, tip: str | N
 
     pairs = [Pair(old=path if path in before else None, new=path if path in after else None) for path in changed]
     pairs = join_renames(pairs, old, new, before, after)
+    if not tip and len(view.paths) <= _LARGE_TREE:
+        pairs += [Pair(None, path) for path in _untracked_with_odd_names(view.root) if path not in before]
     for index, pair in enumerate(pairs):
-        if not tip and not pair.new and (view.root / pair.path).is_file():
+        if not tip and pair.new and _UNPRINTABLE.search(pair.new):
+            pairs[index] = pair._replace(note="not read: its name is not UTF-8 text")
+        elif not tip and not pair.new and (view.root / pair.path).is_file():
             pairs[index] = pair._replace(note="no longer tracked")
         elif pair.old == pair.new and _has_same_content(before[pair.path], after[pair.path]):
             pairs[index] = pair._replace(note="mode only")
@@ -129,6 +135,12 @@ def _compare_trees(request: Request, label: str, start: str | None, tip: str | N
     if not new_unlike_disk:
         return Comparison(label, old, new, request.graph, pairs, history)
     return Comparison(f"{label}; lines as in it", old, new, Graph(new), pairs, history)
+
+
+def _untracked_with_odd_names(root: Path) -> list[str]:
+    """Returns the untracked files that the index cannot know of, since their names are not text."""
+    untracked = split_paths(git(root, "ls-files", "-z", "--others", "--exclude-standard"))
+    return [path for path in untracked if _UNPRINTABLE.search(path)]
 
 
 def _has_same_content(old_entry: str, new_entry: str) -> bool:

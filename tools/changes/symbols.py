@@ -24,6 +24,7 @@ from .wrapping import added_lines_by_name, is_still_written
 VERSION_ONLY = "version"
 _VERSION_NUMBER = re.compile(r"\d+(\.\d+)+[\w.+-]*")
 _MOST_VERSION_LINES = 10
+_MOST_PATCHED_LINES = 20  # of a vendored file that is still compared
 _MOST_COMPARED_BY_SYNTAX = 500  # changed definitions of one file; the rest are compared as text
 _CONFLICT_START, _CONFLICT_END = re.compile(r"^<{7} ", re.M), re.compile(r"^>{7} ", re.M)
 _DATA_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".log", ".geojson")
@@ -105,7 +106,7 @@ def _why_not_compared(sides: Comparison, pair: Pair) -> str:
     """Returns the reason why a readable file is not worth comparing, or "" if it is."""
     old_text, new_text = sides.old.text(pair.old or ""), sides.new.text(pair.new or "")
     role = role_of(pair.path)
-    if role == "vendored":
+    if role == "vendored" and not _is_patch_by_hand(sides, old_text, new_text):
         return "vendored"
     if role == "generated" or says_generated(new_text or old_text):
         return "lock file" if "lock" in pair.path else "generated"
@@ -114,6 +115,14 @@ def _why_not_compared(sides: Comparison, pair: Pair) -> str:
     if old_text == new_text and pair.old == pair.new:
         return "only outputs or metadata" if is_notebook(pair.path) else "line ends, encoding or a masked value"
     return ""
+
+
+def _is_patch_by_hand(sides: Comparison, old_text: str, new_text: str) -> bool:
+    """Tells an edit of a few lines in one vendored file from the update of a library."""
+    is_alone = len([pair for pair in sides.pairs if role_of(pair.path) == "vendored"]) == 1
+    if not (is_alone and old_text and new_text):
+        return False
+    return len(set(old_text.split("\n")) ^ set(new_text.split("\n"))) <= _MOST_PATCHED_LINES
 
 
 def _failed_to_parse(request: Request, snapshot: Snapshot, path: str) -> bool:

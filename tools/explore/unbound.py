@@ -17,12 +17,14 @@ from ..request import Request
 
 _MOST_LIKELY_SHOWN = 40  # lines; a longer list of guesses waits for an offset
 # Showing this many unlikely lines costs less than a second call. Whoever asks for references wants every line.
-_FEW_AMONG_CALLERS, _FEW_AMONG_REFERENCES = 6, 20
+_FEW_AMONG_CALLERS, _FEW_AMONG_REFERENCES = 6, 30
+_FEW_GENERATED = 6  # lines, which are often long
 _SAMPLE = 3  # lines that are shown if there is nothing better
 _PLACE_OF_KIND: dict[Kind, str] = {
     "code": "code",
     "library": "code",
     "local": "code",
+    "mirror": "other declarations",
     "text": "unparsed files",
     "string": "strings",
     "generated": "generated files",
@@ -56,7 +58,7 @@ def find_unbound(request: Request, symbols: Sequence[Symbol], edges: Sequence[Ed
     if count == len(likely) and len(unlikely) <= few:
         count += len(unlikely)
         generated = [spelling for spelling in noise if spelling.kind == "generated"]  # these open `noise`
-        if not only_calls and len(generated) <= _SAMPLE:
+        if not only_calls and len(generated) <= _FEW_GENERATED:
             count += len(generated)
     has_too_many_names = len(names_sought(request.view, symbols)) > MOST_NAMES
     note = f"Unbound lines were sought for {MOST_NAMES} names only: ask for less at once." if has_too_many_names else ""
@@ -65,7 +67,7 @@ def find_unbound(request: Request, symbols: Sequence[Symbol], edges: Sequence[Ed
 
 def _may_call(spelling: Spelling) -> bool:
     """Tells whether a line may be a call. Templates, settings and strings name what is called without parentheses."""
-    return spelling.is_call or spelling.kind in ("text", "string")
+    return (spelling.is_call and spelling.kind != "mirror") or spelling.kind in ("text", "string")
 
 
 def _is_noise(spelling: Spelling, only_calls: bool) -> bool:

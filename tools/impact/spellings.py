@@ -18,13 +18,14 @@ from ...indexer.text.roles import is_template, role_of
 from ...indexer.text.words import distinct_ascii_words
 from ..packing.quote import lines_of
 
-Kind = Literal["code", "text", "string", "library", "local", "generated", "docs", "comment"]
+Kind = Literal["code", "text", "string", "library", "local", "mirror", "generated", "docs", "comment"]
 KINDS: tuple[Kind, ...] = (  # the likeliest to be a use first
     "code",  # parsed code, in which binding could not tell what the name means
     "text",  # a template, settings, or a language that is not parsed
     "string",  # a string in parsed code
     "library",  # binding takes it for a library's name, as it does an import through an alias that it does not know
     "local",  # a variable or parameter, which may yet hold the definition: `const { save } = useStore()`
+    "mirror",  # it declares a field, a signature or a test's stand-in, which may have to keep the same name
     "generated",  # a generated or minified file, a translation catalogue, or a large file of data
     "docs",
     "comment",  # or the title of a test
@@ -34,6 +35,7 @@ PROSE: frozenset[Kind] = frozenset({"docs", "comment"})
 _KIND_OF_SENSE: dict[str, Kind] = {"string": "string", "library": "library", "local": "local", "comment": "comment"}
 _MOST_OWNERS = 20  # a question about a whole folder has thousands of definitions
 _MOST_FILES_BOUND = 300  # the nearest ones; the lines of any other are returned without asking what they mean
+_MOST_MIRRORS = 8  # a name that more definitions have is an ordinary one, such as `id`
 _ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 _PART_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 # A line that opens a comment of a template, and has nothing after that comment's end.
@@ -59,20 +61,22 @@ def unbound_lines(
     names: Collection[str],
     *,
     definitions: Sequence[Symbol] = (),
+    columns: Collection[str] = (),
     within: Callable[[str], bool] = lambda path: True,
 ) -> list[Spelling]:
     """Returns the lines of a snapshot that spell one of the names and mean no other definition, the likeliest first.
 
     A name may be any text, such as a URL or a dotted key. `definitions` are those in question, which need no longer
     exist. They guide the ranking, and lines that are bound to them are returned too, so a caller that has their edges
-    leaves those lines out. `view` is the index of the work tree, and `within` chooses the files to read.
+    leaves those lines out. `columns` are those of the names that a database has: a field with such a name maps the
+    column, and is no other definition. `view` is the index of the work tree, and `within` chooses the files to read.
     """
     unindexed = _unindexed_files_with(view, names, within)
     found: list[Spelling] = []
     for name in names:
         if not snapshot.check_deadline():
             break
-        search = _Search(view, snapshot, graph, name, definitions)
+        search = _Search(view, snapshot, graph, name, definitions, is_column=name in columns)
         paths = {*snapshot.mentioning(name), *unindexed.get(name, ())}
         found += search.run([path for path in paths if path in snapshot.paths and within(path)])
     # The sort is stable, so that among equals the nearest files stay first.
@@ -117,8 +121,11 @@ def _unindexed_files_with(view: View, names: Collection[str], within: Callable[[
 class _Search:
     """Finds and judges the lines that spell one name."""
 
-    def __init__(self, view: View, snapshot: Snapshot, graph: Graph, name: str, definitions: Sequence[Symbol]) -> None:
+    def __init__(
+        self, view: View, snapshot: Snapshot, graph: Graph, name: str, definitions: Sequence[Symbol], *, is_column: bool
+    ) -> None:
         self._view, self._snapshot, self._graph, self._name = view, snapshot, graph, name
+        self._is_column = is_column
         self._definitions = [symbol for symbol in definitions if symbol.name == name] or list(definitions)
         self._asked = {(symbol.path, symbol.qualified) for symbol in self._definitions}
         self._home = self._definitions[0].path if self._definitions else ""
@@ -126,7 +133,11 @@ class _Search:
         self._word = whole_word(name)
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
-        self._is_distinctive = has_several_words(name) and not self._has_other_definition()
+        others = self._other_definitions()
+        self._has_few_others = len(others) <= _MOST_MIRRORS
+        self._is_distinctive = has_several_words(name) and not any(
+            is_code(snapshot.language(other.path)) and self._is_own_meaning(other) for other in others
+        )
         owners = {symbol.qualified.rpartition(".")[0].rpartition(".")[2] for symbol in self._definitions[:_MOST_OWNERS]}
         self._files_with_owner = {path for owner in owners if owner for path in snapshot.mentioning(owner)}
 
@@ -138,18 +149,31 @@ class _Search:
                 return
             yield from self._in_file(path, binds=position < _MOST_FILES_BOUND)
 
-    def _has_other_definition(self) -> bool:
-        return any(
-            symbol.name == self._name and (path, symbol.qualified) not in self._asked and self._is_own_meaning(symbol)
-            for path in self._snapshot.defining(self._name)
-            if is_code(self._snapshot.language(path))
+    def _other_definitions(self) -> list[Symbol]:
+        """Returns the other definitions with the name, or enough of them to tell that it is a common one."""
+        languages = {path: self._snapshot.language(path) for path in self._snapshot.defining(self._name)}
+        paths = [path for path, language in languages.items() if is_code(language) or is_schema(language)]
+        paths.sort(key=lambda path: role_of(path) == "test")
+        return [
+            symbol
+            for path in paths[: 4 * _MOST_MIRRORS]
             for symbol in self._snapshot.facts(path).symbols
-        )
+            if symbol.name == self._name and (path, symbol.qualified) not in self._asked
+        ]
 
     def _is_own_meaning(self, other: Symbol) -> bool:
         """Tells a definition from what only repeats the name: a signature, a constructor, or a test's stand-in."""
         is_repetition = other.abstract or other.kind in ("impl", "constructor") or self._may_hold_definition(other)
-        return not is_repetition and role_of(other.path) != "test"
+        return not is_repetition and role_of(other.path) != "test" and not self._maps_column(other)
+
+    def _maps_column(self, other: Symbol) -> bool:
+        return self._is_column and other.kind in VALUE_KINDS
+
+    def _may_mirror_definition(self, other: Symbol) -> bool:
+        """Tells whether another definition may have to keep the name, as a client's type does for a server's field."""
+        if not self._has_few_others or (other.path, other.qualified) in self._asked:
+            return False
+        return other.kind == "field" or other.abstract or (other.kind == "method" and role_of(other.path) == "test")
 
     def _may_hold_definition(self, other: Symbol) -> bool:
         """Tells whether a value that is named like the function or type in question may just hold it, or mock it.
@@ -197,6 +221,10 @@ class _Search:
                 kinds.append("code")
             elif any(self._may_hold_definition(target) for target in meaning.targets):
                 kinds.append("local")
+            elif self._is_distinctive and any(self._maps_column(target) for target in meaning.targets):
+                kinds.append("code")
+            elif meaning.sense == "defined" and any(self._may_mirror_definition(target) for target in meaning.targets):
+                kinds.append("mirror")
         return min(kinds, key=KINDS.index, default=None)
 
     def _kind_of_file(self, path: str) -> Kind:
@@ -208,7 +236,8 @@ class _Search:
 
     def _is_likely(self, path: str, text: str, kind: Kind) -> bool:
         """Tells whether a line may well mean the definition. A plain word or a shared name needs more than itself."""
-        if kind in PROSE or kind == "generated" or role_of(path) == "vendored":
+        is_in_library = role_of(path) == "vendored" and role_of(self._home) != "vendored"
+        if kind in PROSE or kind in ("generated", "mirror") or is_in_library:
             return False
         if self._is_distinctive:
             return True

@@ -370,3 +370,9 @@ def test_a_huge_change_is_counted_and_path_gets_the_rest(shop, monkeypatch):
         assert reply.tokens <= budget and left + reply.text.count(".py (new)") == 5000
     assert listed(shop.changes(diff=diff, path="p499/m4999.py"))[0] == "p499/m4999.py (new): f4999"
     assert len(flagged(shop, "detect_changes", {"tests_only": True}, diff=diff).split()) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_new_file_whose_name_is_not_utf8_is_named(shop):
+    (shop.root / os.fsdecode(b"caf\xe9.py")).write_text("x = 1\n")
+    assert "'caf\\udce9.py' (new, not read: its name is not UTF-8 text)" in shop.changes()

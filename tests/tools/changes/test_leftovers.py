@@ -88,14 +88,93 @@ def test_a_member_that_other_types_have_too_is_doubtful(review):
 
 
 def test_many_lines_with_a_plain_word_are_counted(review):
-    files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(30))}
+    files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(40))}
     reply = review(files, ("a.py", "def size(): ...\n", ""))
-    assert len(under(reply, "still spelled, perhaps")) == 3 and "27 old spellings" in reply
+    assert len(under(reply, "still spelled, perhaps")) == 3 and "37 old spellings" in reply
 
 
-def test_a_dozen_lines_with_a_plain_word_are_all_shown(review):
-    files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(12))}
-    assert len(under(review(files, ("a.py", "def size(): ...\n", "")), "still spelled, perhaps")) == 12
+def test_two_dozen_lines_with_a_plain_word_are_all_shown(review):
+    files = {"a.py": "def size(): ...\ndef keep(): ...\n", "theme.yml": "".join(f"a{n}: size\n" for n in range(24))}
+    files["b.py"] = "def size(): ...\n"
+    assert len(under(review(files, ("a.py", "def size(): ...\n", "")), "still spelled, perhaps")) == 24
+
+
+def test_the_other_spellings_and_declarations_of_a_member(review):
+    files = {
+        "Loan.php": "<?php class Loan {\n  function getDueDate() {}\n}\n",
+        "loan.twig": "{{ loan.dueDate }}\n",
+        "Config.cs": "class Config {\n  public bool HideSold { get; set; }\n  int F(int hideSold) => 1;\n}\n",
+        "save.js": "post({ hideSold: true }, row.dueDate)\n",
+        "Feed.java": "class Feed {\n  int speed;\n}\n",
+        "types.ts": "interface Feed {\n  speed: number\n}\n",
+    }
+    edits = ("Loan.php", "getDueDate", "getEnd"), ("Config.cs", "HideSold", "Hide"), ("Feed.java", "speed", "pace")
+    reply = review(files, *edits)
+    assert under(reply, "possibly broken") == ["loan.twig:1", "save.js:1"]
+    assert under(reply, "still spelled, perhaps") == ["types.ts:2"]
+
+
+def test_a_plain_word_in_quotes_counts_only_as_a_member_of_a_set(review):
+    files = {
+        "kinds.py": "KINDS = ['ntfy', 'gotify']\nMODE = 'read'\n",
+        "form.js": "show(kind === 'gotify')\nshow('Use gotify here')\nopen('read')\n",
+    }
+    reply = review(files, ("kinds.py", "KINDS = ['ntfy', 'bark']\nMODE = 'write'\n"))
+    assert under(reply, "still spelled") == ["form.js:1"]
+
+
+def test_a_renamed_key_shows_its_use_and_only_a_few_translations(review):
+    files = {f"lang/{n}.yml": "menu:\n  sign_in: Go\n" for n in range(9)} | {"a.twig": "{{ 'menu.sign_in'|trans }}\n"}
+    reply = review(files, ("lang/0.yml", "sign_in", "enter"))
+    assert under(reply, "still spelled") == ["a.twig:1", "lang/1.yml:2", "lang/2.yml:2", "lang/3.yml:2"]
+    assert "5 old spellings" in reply
+
+
+def test_the_field_that_maps_a_renamed_column_and_its_uses(review):
+    files = {"loan.py": "class Loan:\n    due_on = Column()\n    def late(self):\n        return self.due_on\n"}
+    reply = review(files, ("migrations/2.sql", "ALTER TABLE loans RENAME COLUMN due_on TO ends_on;\n"))
+    assert under(reply, "still spelled: column") == ["loan.py:2", "loan.py:4"]
+
+
+def test_the_short_names_of_a_moved_file(review):
+    row, sender, kept = "<p>row</p>\n", "class Sms: ...\n", "export const cart = 1\n"
+    files = {
+        "views/loans/_row.html.erb": row,
+        "views/page.html.erb": "<%= cached 'loans/row' %>\n<p>row</p>\n",
+        "sms/sender.py": sender,
+        "kinds.py": "KINDS = {'sms': 'sms.sender.Sms'}\n",
+        "web/cart.js": kept,
+        "build.yml": "entry: web/cart\n",
+    }
+    moves = [("views/loans/_row.html.erb", None), ("views/loans/_line.html.erb", row)]
+    moves += [("sms/sender.py", None), ("sms/out.py", sender), ("web/cart.js", None), ("web/cart/index.js", kept)]
+    assert under(review(files, *moves), "still spelled") == ["kinds.py:1", "views/page.html.erb:1"]
+
+
+def test_a_line_is_reported_once_for_one_loss(review):
+    route = "from flask import Flask\napp = Flask('a')\n@app.get('/loans/renew')\ndef renew(): ...\n"
+    loan = "<?php namespace App;\nclass Loan {\n  function a() {}\n  function b() {}\n  function c() {}\n}\n"
+    files = {
+        "app.py": route,
+        "ui.js": "fetch('/loans/renew')\nconst url = '/loans/renew'\n",
+        "Loan.php": loan,
+        "desk.php": "<?php\nuse App\\Loan;\nfunction lend(Loan $loan) {}\n",
+    }
+    edits = ("app.py", "/loans/renew", "/loans/extend"), ("Loan.php", None), ("Debt.php", loan.replace("Loan", "Debt"))
+    places = under(review(files, *edits), ("broken", "possibly broken", "still spelled"))
+    assert places == ["desk.php:2", "desk.php:3", "ui.js:1", "ui.js:2"]
+
+
+@pytest.mark.parametrize(("parameters", "places"), [("a, b", ["b.rb:2"]), ("", ["b.rb:2"]), ("a, b = 1", [])])
+def test_a_new_signature_and_a_receiver_of_unknown_type(review, parameters, places):
+    files = {"a.rb": "class Hat\n  def take_off(a)\n  end\nend\n", "b.rb": "def go(x)\n  x.take_off(1)\nend\n"}
+    assert under(review(files, ("a.rb", "(a)", f"({parameters})")), "possibly broken") == places
+
+
+def test_a_vendored_file_that_was_patched_by_hand(review):
+    files = {"vendor/pick.js": "function dropAll() {}\nfunction go(x) { x.dropAll() }\n"}
+    reply = review(files, ("vendor/pick.js", "function dropAll", "function clear"))
+    assert under(reply, ("possibly broken", "still spelled")) == ["vendor/pick.js:2"]
 
 
 def test_accessors_of_a_renamed_lombok_field(review):
@@ -144,7 +223,7 @@ def test_accessors_of_a_renamed_lombok_field(review):
             {
                 "app.py": "from flask import Flask\napp = Flask('a')\n"
                 "@app.get('/loans/<id>/renew')\ndef renew(id): ...\n",
-                "ui.js": "fetch(`/loans/${id}/renew`)\n",
+                "ui.js": "const url = `/loans/${id}/renew`\n",
             },
             ("app.py", "@app.get('/loans/<id>/renew')\n", ""),
             ["ui.js:1"],

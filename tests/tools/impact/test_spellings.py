@@ -77,25 +77,32 @@ def test_a_line_that_is_bound_to_another_definition_is_left_out(make_project):
     assert project.explore("a.py:load_all", show="references") == "load_all (a.py:1): 1 reference\na.py:2: load_all()"
 
 
+def test_references_show_a_field_that_may_mirror_the_definition_but_not_its_uses(make_project):
+    client = "interface Api {\n  track: Handler\n}\nconst go = (api: Api) => api.track\n"
+    project = make_project({"a.py": "def track(): ...\ntrack()\n", "api.ts": client})
+    assert listed_places([project.explore("a.py:track", show="references")]) == ["a.py:2", "api.ts:2"]
+    assert listed_places([project.explore("a.py:track", show="callers")]) == ["a.py:2"]
+
+
 def test_a_common_word_gets_its_likeliest_lines_and_offsets_reach_the_rest(make_project):
     files = {"doc.py": "class Doc:\n    def save(self): ...\n", "form.html": "<a>{{ doc.save }}</a>\n"}
-    files |= {f"page{number}.html": "<p>Please save your work</p>\n" for number in range(30)}
+    files |= {f"page{number}.html": "<p>Please save your work</p>\n" for number in range(40)}
     files |= {"notes.py": "# save often\n", "README.md": "We save.\n", "de.po": 'msgid "save"\n'}
     project = make_project(files)
     first, *_ = pages = all_pages(project, "Doc.save", show="references")
     assert first.split("\n")[2:] == [
         "form.html:1: <a>{{ doc.save }}</a>",
-        "The name is on 33 more lines (30 in unparsed files, 1 in generated files, 1 in docs, 1 in comments): offset=1",
+        "The name is on 43 more lines (40 in unparsed files, 1 in generated files, 1 in docs, 1 in comments): offset=1",
     ]
     everything = sorted(f"{path}:1" for path in files if path != "doc.py")
     assert sorted(listed_places(pages)) == everything
     assert sorted(listed_places(all_pages(project, "Doc.save", show="references", budget=100))) == everything
 
 
-def test_references_show_a_dozen_unlikely_lines_which_callers_only_count(make_project):
-    project = make_project({"doc.py": "def save(): ...\nsave()\n", "page.html": "<p>Please save your work</p>\n" * 12})
-    assert len(listed_places([project.explore("save", show="references")])) == 13
-    assert "The name is on 12 more lines" in project.explore("save", show="callers")
+def test_references_show_two_dozen_unlikely_lines_which_callers_only_count(make_project):
+    project = make_project({"doc.py": "def save(): ...\nsave()\n", "page.html": "<p>Please save your work</p>\n" * 24})
+    assert len(listed_places([project.explore("save", show="references")])) == 25
+    assert "The name is on 24 more lines" in project.explore("save", show="callers")
 
 
 def test_references_show_a_few_generated_lines_but_no_comment(make_project):

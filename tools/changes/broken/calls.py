@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ....indexer import languages
 from ....indexer.facts import Symbol
 from ....indexer.graph.graph import Edge, Graph
+from ...impact.spellings import has_several_words
 from ...packing.quote import signature
 from .edits import Break, Edits, text_of_line
 from .members import has_no_outside_substitute
@@ -26,7 +27,7 @@ def unfitting_calls(edits: Edits, before: Symbol, after: Symbol) -> Iterator[Bre
         sure = has_no_substitute and not edits.expects_failure(edge.origin.path, edge.line)
         yield Break(after, what, edge.origin.path, edge.line, sure, edge)
     if not has_overloading:
-        for edge in _calls_lacking_new_parameter(edits, before, after):
+        for edge in [*_calls_lacking_new_parameter(edits, before, after), *_untyped_calls(edits, before, after)]:
             yield Break(after, what, edge.origin.path, edge.line, sure=False, edge=edge)
     elif after.kind == "method":
         yield from _calls_left_unbound(edits, before, after, what, has_no_substitute)
@@ -62,6 +63,23 @@ def _calls_lacking_new_parameter(edits: Edits, before: Symbol, after: Symbol) ->
         fits = edits.new_graph.fits(edge)  # None if it cannot be told
         is_suspect = fits or (fits is None and same_decorators)
         if is_suspect and _caller_is_untouched(edits, edge):
+            yield edge
+
+
+def _untyped_calls(edits: Edits, before: Symbol, after: Symbol) -> Iterator[Edge]:
+    """Yields the untouched calls on a receiver of unknown type, if a function gained or lost a required parameter.
+
+    Only a name of several words that nothing else defines makes it likely that such a call means the function.
+    """
+    old, new = parameters_required(edits.old, before), parameters_required(edits.new, after)
+    gained = len(new) > len(old) and new.count(True) > old.count(True)
+    lost = len(new) < old.count(True) and all(new)
+    if not (gained or lost) or decorators(edits.old, before) != decorators(edits.new, after):
+        return
+    if not has_several_words(after.name) or len(edits.new.defining(after.name)) > 1:
+        return
+    for edge in edits.new_graph.callers(after):
+        if not edge.certain and not edge.link and _caller_is_untouched(edits, edge):
             yield edge
 
 

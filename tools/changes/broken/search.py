@@ -31,7 +31,11 @@ def find_breaks(sides: Comparison, files: Sequence[ChangedFile]) -> list[Break]:
             found += [broken._replace(sure=False) for broken in breaks] if file.syntax_error else breaks
     # The sure ones come last, and so replace the possible ones.
     by_cause = {_line_and_cause(broken): broken for broken in sorted(found, key=lambda broken: broken.sure)}
-    return list(by_cause.values())
+    # A definition that was renamed together with its file breaks a line only once.
+    by_definition: dict[tuple[str, int, Symbol], Break] = {}
+    for broken in sorted(by_cause.values(), key=lambda broken: not broken.sure):
+        by_definition.setdefault((broken.path, broken.line, broken.cause), broken)
+    return list(by_definition.values())
 
 
 def _line_and_cause(broken: Break) -> tuple[str, int, str, str]:

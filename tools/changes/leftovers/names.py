@@ -3,27 +3,31 @@
 Invariant: a name counts only if the changed file provided or renamed it. Dropping one use of a name takes nothing away.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ....indexer.facts import Symbol
+from ....indexer.facts import VALUE_KINDS, Symbol
 from ....indexer.text.roles import role_of
 from ...impact.spellings import whole_word
 from ...packing.quote import title
 from ..model import KINDS_WITHOUT_USERS, Change, ChangedFile, Comparison
 from ..words import changed_code, is_comment, is_compound, is_migration
 from .columns import dropped_columns, fields_on_removed_lines
+from .files import names_of_lost_file
 from .keys import keys_by_path
 
-Origin = Literal["definition", "key", "renamed key", "string", "variable", "route", "column", "file"]
+Origin = Literal[
+    "definition", "getter", "serialized", "key", "renamed key", "string", "word", "variable", "route", "column", "file"
+]
 
 _STRING = re.compile(r"""(["'`])([\w/][\w./:-]{3,120})\1""")
 _JOINS_WORDS = re.compile(r"[A-Za-z][./:_-][A-Za-z]|[a-z][A-Z]|^/[A-Za-z]")
 _IMPORT = re.compile(r"\s*(import|from|export .* from|\} from|#include)\b|.*\b(require|import)\(")
 _ENVIRONMENT_VARIABLE = re.compile(r"""(?i:env)[\w.:]{0,12}[.(\[] ?["']?([A-Z][A-Z\d]*_[A-Z\d_]+)\b""")
 _URL_PARAMETER = re.compile(r"\{[^}]*\}|<[^>]*>|[:*]\w*")
+_PASCAL_CASE = re.compile(r"([A-Z])([a-z\d]+[A-Z]\w*)")
+_GETTER = re.compile(r"(?:get|is|has)([A-Z])(\w*)")
 _SHORTEST_URL, _LONGEST_LINE = 4, 600  # characters
 
 
@@ -71,6 +75,17 @@ def _definitions(sides: Comparison, file: ChangedFile, moved: set[str]) -> Itera
             reason = f"{title(symbol)} {change.fate}"
             for name in [symbol.name, *_generated_accessors(sides, symbol)]:
                 yield Gone(name, reason, "definition", file.path, symbol)
+            yield from _derived_names(symbol, reason, file.path)
+
+
+def _derived_names(member: Symbol, reason: str, path: str) -> Iterator[Gone]:
+    """Yields the other spellings under which frameworks offer a member."""
+    if member.kind == "method" and (getter := _GETTER.fullmatch(member.name)):
+        # Twig, JSP and Thymeleaf call `getDueDate()` for `loan.dueDate`.
+        yield Gone(f".{getter[1].lower()}{getter[2]}", reason, "getter", path, member)
+    if member.kind == "field" and (field := _PASCAL_CASE.fullmatch(member.name)):
+        # A client gets the property `DueDate` as `dueDate`.
+        yield Gone(f"{field[1].lower()}{field[2]}", reason, "serialized", path, member)
 
 
 def _generated_accessors(sides: Comparison, field: Symbol) -> list[str]:
@@ -120,8 +135,22 @@ def _renamed_strings(file: ChangedFile) -> Iterator[Gone]:
     for change in file.real_changes:
         successors = {rest: name for name, rest in _strings_with_rest(change, "+")}
         for name, rest in _strings_with_rest(change, "-"):
-            if rest in successors and _JOINS_WORDS.search(name) and "class" not in rest.lower():
-                yield Gone(name, f'"{name}" became "{successors[rest]}" in {file.path}', "string", file.path)
+            if rest not in successors or "class" in rest.lower():
+                continue
+            reason = f'"{name}" became "{successors[rest]}" in {file.path}'
+            if _JOINS_WORDS.search(name):
+                yield Gone(name, reason, "string", file.path)
+            elif _is_member_of_set(name, change):
+                yield Gone(name, reason, "word", file.path)
+
+
+def _is_member_of_set(word: str, change: Change) -> bool:
+    """Tells whether a plain word in quotes is an enum's value, or one of several that a constant or a type lists."""
+    symbol = change.symbol
+    if symbol.kind not in (*VALUE_KINDS, "type", "enum"):
+        return False
+    words = {found[2] for line in change.lines if line.sign != "+" for found in _STRING.finditer(line.text)}
+    return symbol.name.lower() == word.lower() or (symbol.kind != "field" and len(words) > 1)
 
 
 def _strings_with_rest(change: Change, sign: str) -> Iterator[tuple[str, str]]:
@@ -153,12 +182,11 @@ def _schema_fields(file: ChangedFile) -> Iterator[Gone]:
 
 
 def _file_names(sides: Comparison, files: Sequence[ChangedFile]) -> Iterator[Gone]:
-    """Yields the name of each deleted or moved file, or its path if another file has such a name."""
+    """Yields the names by which other files may refer to each deleted or moved file."""
     new_by_old = {file.pair.old: file.pair.new for file in files if file.pair.old and file.pair.old != file.pair.new}
     # One search of this text tells whether any path ends with a name.
-    listing = "".join(f"{path}\n" for path in sides.new.paths) if new_by_old else ""
+    listing = "".join(f"/{path}\n" for path in sides.new.paths) if new_by_old else ""
     for old, new in new_by_old.items():
-        names = [name for name in (posixpath.basename(old), old) if re.search("[./]", name)]
-        name = next((name for name in names if f"{name}\n" not in listing), None)
-        if name and role_of(old) not in ("generated", "vendored"):
-            yield Gone(name, f"{old} moved to {new}" if new else f"{old} deleted", "file", new or old)
+        if role_of(old) not in ("generated", "vendored"):
+            reason = f"{old} moved to {new}" if new else f"{old} deleted"
+            yield from (Gone(name, reason, "file", new or old) for name in names_of_lost_file(old, listing))

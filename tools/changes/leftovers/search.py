@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ....indexer.facts import CALLABLE_KINDS, Symbol
 from ....indexer.languages import is_code
-from ....indexer.text.roles import role_of
+from ....indexer.text.roles import is_template, role_of
 from ...impact.spellings import PROSE, Spelling, unbound_lines
 from ...packing.quote import lines_of
 from ...request import Request
@@ -30,6 +30,7 @@ class Leftover(NamedTuple):
     gone: Gone
     likely: list[Spelling]  # they may well mean what is gone
     doubtful: list[Spelling]  # they more probably just share a word with it
+    copies: list[Spelling]  # they set a renamed key in other files of its format, such as those of other languages
     is_shared: bool  # other definitions have the name
 
 
@@ -49,23 +50,33 @@ def find_leftovers(
     sought_names = [gone.name for gone in sought]
     definitions = [gone.definition for gone in sought if gone.definition]
     by_name: dict[str, list[Spelling]] = {}
-    for spelling in unbound_lines(request.view, sides.new, sides.graph, sought_names, definitions=definitions):
+    columns = [gone.name for gone in sought if gone.origin == "column"]
+    spellings = unbound_lines(
+        request.view, sides.new, sides.graph, sought_names, definitions=definitions, columns=columns
+    )
+    for spelling in spellings:
         by_name.setdefault(spelling.name, []).append(spelling)
 
-    reported = {(broken.path, broken.line, broken.reason) for broken in breaks}
+    # A line is reported once for each definition that it has lost, or else for each reason.
+    reported: set[tuple[str, int, Symbol | str]] = {(broken.path, broken.line, broken.cause) for broken in breaks}
     broken_imports = {(broken.path, broken.line) for broken in breaks if broken.edge.kind == "imports"}
     broken_lines = {(broken.path, broken.line) for broken in breaks}
     found: list[Leftover] = []
     for gone in sought:
-        explained = broken_lines if gone.origin == "file" else broken_imports
+        cause = gone.definition or gone.reason
+        # One edit may take away a route, a string and a link, which are the same thing to the line that has them.
+        is_address = gone.origin in ("file", "route", "string")
+        explained = broken_lines if is_address else broken_imports
         lines = [
             line
             for line in _lines_that_count(sides, gone, by_name.get(gone.name, []))
-            if (line.path, line.line, gone.reason) not in reported
+            if (line.path, line.line, cause) not in reported
             and (line.path, line.line) not in explained
             and (request.covers(line.path) or request.covers(gone.path))
         ]
-        reported |= {(line.path, line.line, gone.reason) for line in lines}
+        reported |= {(line.path, line.line, cause) for line in lines}
+        if gone.origin == "route":
+            broken_lines |= {(line.path, line.line) for line in lines}
         if lines:
             found.append(_divide(sides, gone, lines))
     return Leftovers(found, not_sought=[gone.name for gone in names if gone.name not in sought_names])
@@ -78,10 +89,14 @@ def _divide(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> Leftove
         if is_code(sides.new.language(path))
         for symbol in sides.new.facts(path).symbols
     )
-    leftover = Leftover(gone, likely=[], doubtful=[], is_shared=is_shared)
+    leftover = Leftover(gone, likely=[], doubtful=[], copies=[], is_shared=is_shared)
     for line in lines:
-        group = leftover.likely if _is_likely(sides, gone, line, is_shared=is_shared) else leftover.doubtful
-        group.append(line)
+        if gone.origin == "renamed key" and _is_same_key_elsewhere(sides, gone, line):
+            leftover.copies.append(line)
+        elif _is_likely(sides, gone, line, is_shared=is_shared):
+            leftover.likely.append(line)
+        else:
+            leftover.doubtful.append(line)
     return leftover
 
 
@@ -105,14 +120,22 @@ def _owner_name(member: Symbol) -> str:
 
 def _lines_that_count(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> list[Spelling]:
     """Leaves out prose, the record of the past, and the lines that such a change has no bearing on."""
-    lines = [line for line in lines if line.kind not in PROSE and role_of(line.path) != "vendored"]
-    lines = [line for line in lines if not is_old_copy(line.path)]
+    lines = [line for line in lines if line.kind not in PROSE and not is_old_copy(line.path)]
+    if role_of(gone.path) != "vendored":
+        lines = [line for line in lines if role_of(line.path) != "vendored"]
+    if gone.origin == "getter":
+        return [line for line in lines if is_template(line.path)]
+    if gone.origin == "serialized":
+        lines = [line for line in lines if sides.new.language(line.path) != sides.new.language(gone.path)]
     if gone.definition:
         return [line for line in lines if _can_see_definition(sides, gone, line)]
     lines = [line for line in lines if not is_migration(line.path) and line.kind != "generated"]
     if gone.origin == "key":
         # Another language's catalogue, or another job's settings, may well keep a key.
         return [line for line in lines if not _is_same_key_elsewhere(sides, gone, line)]
+    if gone.origin == "word":
+        quoted = re.compile(rf"""["'`]{re.escape(gone.name)}["'`]""")
+        return [line for line in lines if quoted.search(lines_of(sides.new, line.path)[line.line - 1])]
     if gone.origin == "file":
         return [line for line in lines if _may_name_file(sides, line)]
     if gone.origin == "variable":
