@@ -167,7 +167,7 @@ class _Search:
         return not is_repetition and role_of(other.path) != "test" and not self._maps_column(other)
 
     def _maps_column(self, other: Symbol) -> bool:
-        return self._is_column and other.kind in VALUE_KINDS
+        return self._is_column and other.kind in (*VALUE_KINDS, "key")
 
     def _may_mirror_definition(self, other: Symbol) -> bool:
         """Tells whether another definition may have to keep the name, as a client's type does for a server's field."""
@@ -221,8 +221,8 @@ class _Search:
                 kinds.append("code")
             elif any(self._may_hold_definition(target) for target in meaning.targets):
                 kinds.append("local")
-            elif self._is_distinctive and any(self._maps_column(target) for target in meaning.targets):
-                kinds.append("code")
+            elif any(self._maps_column(target) for target in meaning.targets):
+                kinds.append("code" if self._is_distinctive else "mirror")
             elif meaning.sense == "defined" and any(self._may_mirror_definition(target) for target in meaning.targets):
                 kinds.append("mirror")
         return min(kinds, key=KINDS.index, default=None)

@@ -136,6 +136,16 @@ def test_the_field_that_maps_a_renamed_column_and_its_uses(review):
     assert under(reply, "still spelled: column") == ["loan.py:2", "loan.py:4"]
 
 
+def test_the_uses_of_a_renamed_column_that_a_schema_still_has(review):
+    files = {
+        "db/schema.rb": 'ActiveRecord::Schema.define do\n  create_table "hats" do |t|\n'
+        '    t.text "worn_on"\n  end\nend\n',
+        "app/models/hat.rb": "class Hat < ApplicationRecord\n  validates :worn_on, presence: true\nend\n",
+    }
+    reply = review(files, ("db/migrate/2.rb", "rename_column :hats, :worn_on, :used_on\n"))
+    assert under(reply, "still spelled: column") == ["app/models/hat.rb:2", "db/schema.rb:3"]
+
+
 def test_the_short_names_of_a_moved_file(review):
     row, sender, kept = "<p>row</p>\n", "class Sms: ...\n", "export const cart = 1\n"
     files = {

@@ -71,6 +71,21 @@ def test_no_alarm(make_project, others, edits):
     assert left_behind(make_project({}), {"pay.py": ENUM, **others}, {"pay.py": GROWN, **edits}) == ""
 
 
+@pytest.mark.parametrize(("layout", "count"), [("part{0}/view{0}.js", 8), ("lang/{0}.js", 0), ("lang/{0}/app.js", 0)])
+def test_a_long_list_with_a_dozen_copies_is_named_unless_they_are_translations(make_project, layout, count):
+    kinds = "KINDS = [\n" + "".join(f"    'kind{letter}',\n" for letter in "abcdefgh") + "]\n"
+    files = {"kinds.py": kinds} | {layout.format(number): kinds for number in range(12)}
+    text = left_behind(make_project({}), files, {"kinds.py": kinds.replace("]", "    'kindz',\n]")})
+    assert text.count(" lists ") == count
+
+
+def test_the_only_copy_of_a_list_is_named_however_many_tests_have_its_words(make_project):
+    periods = "PERIODS = ['off', 'daily', 'weekly', 'monthly']\n"
+    files = {"a.py": periods, "form.js": periods} | {f"tests/test_{number}.py": periods for number in range(4)}
+    text = left_behind(make_project({}), files, {"a.py": periods.replace("]", ", 'yearly']")})
+    assert text == "left behind, lacking yearly:\nform.js:1 lists off, daily, weekly, …"
+
+
 def test_a_bare_underscore_is_no_member(make_project):
     labels = "LABELS = [\n    _('cash'),\n    _('gift_card'),\n    _('invoice'),\n]\n"
     edit = {"a.py": labels.replace("]", "    _('voucher'),\n]")}

@@ -1,9 +1,10 @@
 """Seek the lists that hold a new member's siblings, and judge whether each is meant to be kept in step.
 
-Invariant: a list is called left behind only if history ties it to the changed file, or its members are distinctive.
-Any other is only a hint for the related files.
+Invariant: a list is called left behind only if history ties it to the changed file, its members are distinctive, or
+it is a close copy of the changed list. Any other is only a hint for the related files.
 """
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
@@ -32,6 +33,10 @@ _OFTEN, _NEARLY_ALWAYS = 1 / 3, 0.8  # shares of a file's commits
 _SHORT_HISTORY = 3  # commits
 _RARE, _VERY_RARE = 40, 6  # files in which a typical sibling stands
 _LINES_AROUND = 2
+# A close copy holds all the siblings of a short list, or many of a long one that few files have together.
+_SHORT_COPY, _LONG_COPY = 4, 8  # members
+_MOST_FILES_WITH_LONG_COPY = 20
+_LEAST_DENSITY_OF_COPY = 0.5
 
 
 class LeftBehind(NamedTuple):
@@ -89,6 +94,13 @@ def _has_lists(path: str) -> bool:
     return not is_frozen and not path.endswith(STYLE_SHEETS)
 
 
+def _is_one_of_a_series(path: str, paths: Sequence[str]) -> bool:
+    """Tells whether many of the paths have the folder or the name of `path`, as translations do."""
+    folder, name = posixpath.split(path)
+    alike = [other for other in paths if posixpath.dirname(other) == folder or posixpath.basename(other) == name]
+    return len(alike) >= _FEW_LISTS
+
+
 def _read(sides: Comparison, path: str) -> ListedFile:
     return ListedFile(sides.new.text(path))
 
@@ -115,14 +127,13 @@ class _Search:
     def lists_lacking(self, addition: Addition) -> Iterator[LeftBehind]:
         """Yields the lists that have most of an addition's siblings, and not the addition."""
         candidates = [found for path in self._paths_to_read(addition) if (found := self._best_list(addition, path))]
-        if len(candidates) > _MOST_LISTS:
-            return
+        copies = [candidate for candidate in candidates if self._is_close_copy(addition, candidate, candidates)]
         siblings_by_key = {key_of(sibling): sibling for sibling in addition.siblings}
-        for candidate in candidates:
+        for candidate in copies if len(candidates) > _MOST_LISTS else candidates:
             path, _, match = candidate
             held = [siblings_by_key[key] for key in match.lines]
             share = len(held) / len(addition.siblings)
-            is_in_step = not addition.is_local and self._is_in_step(addition, candidate, share, len(candidates))
+            is_in_step = candidate in copies or self._is_in_step(addition, candidate, share, len(candidates))
             yield LeftBehind(path, match.start, match.end, held, [addition.word], share, is_in_step)
 
     def _paths_to_read(self, addition: Addition) -> list[str]:
@@ -151,7 +162,25 @@ class _Search:
                 return _Candidate(path, file, match)
         return None
 
+    def _is_close_copy(self, addition: Addition, candidate: _Candidate, candidates: Sequence[_Candidate]) -> bool:
+        """Tells whether a list is so like the changed one that it needs no history to be tied to it."""
+        path, file, match = candidate
+        in_source = [other.path for other in candidates if role_of(other.path) == "source"]
+        if addition.is_local or path not in in_source or file.lines_with(key_of(addition.word)):
+            return False
+        if _is_one_of_a_series(path, in_source) or len(match.lines) < _LEAST_DENSITY_OF_COPY * file.size_of(match):
+            return False
+        if len(match.lines) == len(addition.siblings) >= _SHORT_COPY and len(in_source) < _FEW_LISTS:
+            return True
+        held = [sibling for sibling in addition.siblings if key_of(sibling) in match.lines]
+        if len(held) < _LONG_COPY:
+            return False
+        first, *others = (self._files_with(sibling) for sibling in held[:_SIBLINGS_LOOKED_UP])
+        return len(first.intersection(*others)) <= _MOST_FILES_WITH_LONG_COPY
+
     def _is_in_step(self, addition: Addition, candidate: _Candidate, share: float, list_count: int) -> bool:
+        if addition.is_local:
+            return False
         path, file, match = candidate
         together = self._changed_with(addition.path)
         commit_count, shared_commits = together[addition.path], together[path]
