@@ -42,7 +42,7 @@ class Gone(NamedTuple):
 
 
 def gone_names(sides: Comparison, files: Sequence[ChangedFile]) -> list[Gone]:
-    """Returns each name once, those of definitions first."""
+    """Returns each name once, those of definitions first and their other spellings last."""
     file_names = list(_file_names(sides, files))
     files = [file for file in files if not file.minor and not file.conflict]
     added = [change.new for file in files for change in file.real_changes if change.what in ("added", "renamed")]
@@ -52,7 +52,7 @@ def gone_names(sides: Comparison, files: Sequence[ChangedFile]) -> list[Gone]:
         if role_of(file.path) == "source" and sides.new.check_deadline():
             found += _columns(file) if is_migration(file.path) else _other_names(sides, file)
     first_by_name: dict[str, Gone] = {}
-    for gone in found + file_names:
+    for gone in sorted(found + file_names, key=lambda gone: gone.origin in ("getter", "serialized")):
         first_by_name.setdefault(gone.name, gone)
     return list(first_by_name.values())
 
