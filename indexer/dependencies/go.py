@@ -16,6 +16,8 @@ _NOT_REQUIRED = re.compile(r"^(exclude|retract) *\(.*?^\)", re.M | re.S)
 _SYSTEMS = words(
     "aix android darwin dragonfly freebsd hurd illumos ios js linux netbsd openbsd plan9 solaris windows zos"
 )
+_PROCESSORS = words("""386 amd64 arm arm64 loong64 mips mips64 mips64le mips64x mipsle mipsx ppc ppc64 ppc64le ppc64x
+    riscv64 s390x sparc64""")
 
 
 class Go(Ecosystem):
@@ -48,8 +50,10 @@ class Go(Ecosystem):
 
 def is_for_another_system(path: str) -> bool:
     """Tell whether the name of a Go file, such as `stat_zos.go`, keeps it out of a build on this system."""
-    named = _SYSTEMS.intersection(path.rpartition("/")[2].removesuffix(".go").split("_")[1:])
-    return path.endswith(".go") and bool(named) and platform.system().lower() not in named
+    named = set(path.rpartition("/")[2].removesuffix(".go").split("_")[1:]) & (_SYSTEMS | _PROCESSORS)
+    machine = platform.machine().lower()
+    this_system = {platform.system().lower(), {"x86_64": "amd64", "aarch64": "arm64"}.get(machine, machine)}
+    return path.endswith(".go") and not named <= this_system
 
 
 def _module_cache() -> Path:

@@ -2,9 +2,10 @@
 
 Each step is a member of the one before, or of what that one holds or returns.
 
-Invariant: a definition is returned only if exports and types lead to it.
+Invariant: a step leads to a definition only through exports and types, never by its name alone.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -41,6 +42,17 @@ def follow_from_symbol(tracer: Tracer, symbol: Symbol, steps: Sequence[str]) -> 
     """Follow steps from a definition."""
     file = tracer.file(symbol.path)
     return _follow(tracer, Named((file.definitions[symbol.number],)), steps) if file else Followed()
+
+
+def library_used_by(tracer: Tracer, symbol: Symbol) -> str:
+    """Return the first other library that a definition spells, by its own name or the one it is imported as, or ""."""
+    file = tracer.file(symbol.path)
+    lines = tracer.snapshot.text(symbol.path).split("\n")[symbol.start - 1 : symbol.end]
+    spelled = set(re.findall(r"[\w$]+", " ".join(lines)))
+    for item in file.imports if file else ():
+        if not spelled.isdisjoint((item.local, item.module)) and tracer.is_traced(Foreign(item.module)):
+            return item.module
+    return ""
 
 
 def _follow(tracer: Tracer, value: Value, steps: Sequence[str]) -> Followed:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from ..frameworks.handlers import is_inline_handler
 from ..languages.shared.scopes import CallSite, Scope, ScopedFile
 from .binding.meanings import Foreign, Instance, Named, Value, options
 from .binding.search import Binder
@@ -30,7 +31,11 @@ class LibraryCalls(NamedTuple):
 def library_calls(binder: Binder, within: Scope, built_in_methods: Collection[str]) -> LibraryCalls:
     file, found = within.file, LibraryCalls([], [])
     default, modules = file.rules.default_export, {item.module for item in file.imports}
-    for call in file.calls_between(within.start, within.end):
+    # Decorators, and the call that registers a handler, lie outside the scope but on the definition's own lines.
+    definition = within.origin
+    lines = range(definition.start, definition.line + (1 if is_inline_handler(definition) else 0))
+    leading = [call for line in lines for call in file.calls_on(line)]
+    for call in dict.fromkeys([*leading, *file.calls_between(within.start, within.end)]):
         callee = binder.contents(binder.callee(file, call))
         may_be_built_in = call.name in built_in_methods and _is_on_new_value(callee)
         # The member that `super()` or an embedded type supplies has a name, but not that of its library.

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeGuard
 
 from ..facts import Snapshot
 from ..languages.shared.scopes import CallSite, Scope, ScopedFile
-from ..languages.shared.tokens import Step, Tokens, cut
+from ..languages.shared.tokens import Tokens, cut
 from .binding import library
 from .binding.definitions import takes_receiver
 from .binding.library_calls import WrittenArguments
@@ -53,9 +53,9 @@ class Tracer(Binder):
         if file := self.file(path):
             for call in calls:
                 for callee in options(self.contents(self.callee(file, call))):
-                    is_member = isinstance(callee, Foreign) and not callee.name.endswith(CALL_MARK)
-                    if is_member and self.is_traced(callee) and not self.is_built_in(callee):
-                        yield callee.name
+                    if self.is_traced(callee) and not self.is_built_in(callee):
+                        # A function that a library has made is written inside the one that made it.
+                        yield callee.name.removesuffix(CALL_MARK)
 
     def library_result(self, function: Foreign, arguments: WrittenArguments) -> Value:
         return self._traced_result(function, super().library_result(function, arguments))
@@ -87,16 +87,18 @@ class Tracer(Binder):
         held = self.contents(value)
         return held if self.is_traced(held) and not held.arguments else super().element(value, in_loop=in_loop)
 
-    def unpack(self, value: Value, step: Step, scope: Scope) -> Value:
-        is_later_result = isinstance(step, int) and step > 0  # mostly an error or a flag
-        return None if is_later_result and self.is_traced(value) else super().unpack(value, step, scope)
-
     def _missing_member(self, value: Instance, name: str, want: Want, other_bases: list[Value]) -> Value:
         """Take a member that a type lacks for one that it inherits from its first base in a library."""
         base = next(filter(self.is_traced, other_bases), None)
         if base is None:
             return super()._missing_member(value, name, want, other_bases)
         return Foreign(f"{base.name}.{name}", (), value)
+
+    def assigned_attribute(self, value: Instance, name: str) -> Value:
+        """Also look at what the methods of a base assign to a field."""
+        types = (base for base in self.lookup_order(value) if isinstance(base, Instance))
+        holder = next((base for base in types if name in base.type.attributes), value)
+        return super().assigned_attribute(holder, name)
 
     def parameter(self, function: Scope, name: str) -> Value:
         value = super().parameter(function, name)

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ...indexer.dependencies.go import is_for_another_system
 from ...indexer.dependencies.installed import Installed, Located
 from ...indexer.dependencies.package import Package
-from ...indexer.facts import VALUE_KINDS, Symbol
-from ...indexer.graph.library_exports import Followed, follow_from_file, follow_from_symbol
+from ...indexer.facts import TYPE_KINDS, VALUE_KINDS, Symbol
+from ...indexer.graph.library_exports import Followed, follow_from_file, follow_from_symbol, library_used_by
 from ...indexer.graph.library_trails import Tracer
 from ..packing.quote import LINE_WIDTH, header, lines_of
 from ..request import Request
@@ -54,14 +54,18 @@ def find_export(request: Request, installed: Installed, package: Package, dotted
             other = installed.imported(language, followed.elsewhere, package.folder)
             elsewhere = elsewhere or (other if other and other.package != package else None)
             last_known = last_known or followed.last_known
-    return _by_name(request, package, steps, last_known)._replace(elsewhere=elsewhere)
+        export = _by_name(request, package, steps, last_known)
+        if last_known and not elsewhere and export.sureness == Sureness.ON_THE_WAY:
+            wrapped = installed.imported(language, library_used_by(tracer, last_known), package.folder)
+            elsewhere = wrapped._replace(inner=".".join(steps[-2:])) if wrapped else None
+    return export._replace(elsewhere=elsewhere)
 
 
 def _attempts(request: Request, tracer: Tracer, package: Package, steps: Sequence[str]) -> Iterator[Followed]:
     """Follow the steps from each place where they may start, the surest first."""
     for path, rest in _entry_files(request, package, steps):
         yield follow_from_file(tracer, path, rest)
-    modules = {part for path in request.view.paths for part in re.split(r"[/.]", path)} | {_DEFAULT_EXPORT}
+    modules = _module_names(request)
     first = next((position for position, step in enumerate(steps) if step not in modules), len(steps) - 1)
     top_level = [symbol for symbol in _definitions(request, steps[first]) if symbol.qualified == symbol.name]
     likeliest = _likeliest(request, [symbol for symbol in top_level if is_product(symbol)], steps[:first])
@@ -70,6 +74,11 @@ def _attempts(request: Request, tracer: Tracer, package: Package, steps: Sequenc
         yield Followed([symbol for symbol in likeliest if symbol.path == likeliest[0].path])
     for symbol in likeliest[:_MOST_SHOWN] if rest else ():
         yield follow_from_symbol(tracer, symbol, rest)
+
+
+def _module_names(request: Request) -> set[str]:
+    """Return the steps that may stand for a file or folder, and so for no definition."""
+    return {part for path in request.view.paths for part in re.split(r"[/.]", path)} | {_DEFAULT_EXPORT}
 
 
 def _entry_files(request: Request, package: Package, steps: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
@@ -102,6 +111,10 @@ def _by_name(request: Request, package: Package, steps: Sequence[str], last_know
         return Export(_as_target([last_known]), Sureness.ON_THE_WAY) if last_known else Export(dotted, Sureness.MISSING)
     sureness = Sureness.BY_NAME if qualifiers else Sureness.SURE
     best = _likeliest(request, symbols, qualifiers, package.name, last_known)
+    if len(set(map(_owner_name, best))) > _MOST_SHOWN:  # one method may stand for all that override it
+        best = [
+            symbol for symbol in best if not any(edge.target in best for edge in request.graph.bases(symbol))
+        ] or best
     owners = list(dict.fromkeys(map(_owner_name, best)))
     if len(owners) > _MOST_SHOWN:
         return Export(bare, sureness)  # a member of many types, of which the caller has to choose
@@ -141,11 +154,12 @@ class _Fit(NamedTuple):
     is_readable: bool
     is_for_this_system: bool
     owner_is_named: bool  # by a step, in any letter case: `Client.post` for `client.post`
-    suits_last_known: bool  # it is a member if a definition was met on the way, and else is at the top level
+    has_expected_place: bool  # it is a member if it follows a definition, and at the top level if it follows a module
     is_callable: bool
     matching_qualifiers: int
     owner_is_named_like_package: bool
     is_beside_last_known: bool
+    is_in_type: bool  # unlike `dayjs.unix = function`
 
 
 def _likeliest(
@@ -157,6 +171,7 @@ def _likeliest(
 ) -> list[Symbol]:
     """Return the definitions that fit best, those with a body and a short path first."""
     named = {qualifier.lower().replace("_", "") for qualifier in qualifiers}
+    follows_definition = bool(last_known or (qualifiers and qualifiers[-1] not in _module_names(request)))
 
     def fit(symbol: Symbol) -> _Fit:
         owner = _owner_name(symbol)
@@ -166,11 +181,12 @@ def _likeliest(
             is_readable=_is_readable(request, symbol),
             is_for_this_system=not is_for_another_system(symbol.path),
             owner_is_named=owner in named,
-            suits_last_known=bool(owner) == bool(last_known),
+            has_expected_place=bool(owner) == follows_definition,
             is_callable=symbol.kind not in VALUE_KINDS,
             matching_qualifiers=sum(qualifier.replace("-", "_") in folders for qualifier in qualifiers),
             owner_is_named_like_package=owner == package.lower(),
             is_beside_last_known=last_known is not None and symbol.path == last_known.path,
+            is_in_type=symbol.parent >= 0 and request.view.facts(symbol.path).symbols[symbol.parent].kind in TYPE_KINDS,
         )
 
     best = max(map(fit, symbols), default=None)

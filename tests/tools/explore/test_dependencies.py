@@ -61,12 +61,14 @@ def test_results_inherited_members_and_passed_values_lead_on_also_into_another_p
             "cafe.py": """
                 import stove
                 class Mine(stove.Hob):
+                    @stove.Floor()
                     def cook(self):
                         pan = self.light().strip().pan()
-                        wash(pan)
+                        wash(pan[1])
                         stove.Hob().light().kettle().boil()
                         pan.size().bit_length()
                         self.guest.wave()
+                        self.brew().fill()
                 def wash(thing):
                     thing.scrub()
                 """,
@@ -84,6 +86,7 @@ def test_results_inherited_members_and_passed_values_lead_on_also_into_another_p
                 class Hob:
                     def light(self) -> Flame: ...
                     def wave(self): ...
+                    def brew(self): return self.made[Kettle]
                 """,
         }
     )
@@ -95,6 +98,7 @@ def test_results_inherited_members_and_passed_values_lead_on_also_into_another_p
     assert '"pan"' in followed(kitchen, "wash") and '"floor"' not in followed(kitchen, "wash")
     replies = followed(kitchen, "Mine.cook")
     assert "py-kettle 2.1\ndep:py-kettle:kettle/_core.py:2-3 Vessel.boil" in replies
+    assert "Vessel.fill" in replies and "class Floor" in replies
     assert "leads as far as:\ndep:stove:stove.py:6 Pan.size" in replies
     assert "possible (matched by name):\ndep:stove:stove.py:12 Hob.wave" in replies
 
@@ -170,7 +174,8 @@ def test_node_with_pnpm_s_links_and_type_declarations(make_project):
             store + "/dist/index.js": "export function clamp(n) { return Math.min(n, 9) }\n"
             "export default function create() { return 42 }\n",
             "web/serve.js": "const { listen } = require('hub/net')\n"
-            "function serve() { listen((line) => line.hangUp()).then((hub) => hub.stop()) }\n",
+            "function serve() { listen((line) => line.hangUp()).then((hub) => hub.stop()) }\n"
+            "const hub = listen()\nhub.on('hub.closed', () => {\n  hub()\n})\n",
             "web/node_modules/hub/package.json": json.dumps({"exports": {"./net": {"require": "./out/n.cjs"}}}),
             "web/node_modules/hub/listen.js": "function listen() { return 'private' }\n",
             "web/node_modules/hub/out/n.cjs": "class Hub { stop() { return 'stopped' } }\n"
@@ -185,6 +190,7 @@ def test_node_with_pnpm_s_links_and_type_declarations(make_project):
     assert "Math.min(n, 9)" in replies and "return 42" in replies
     replies = followed(project, "serve")
     assert "'stopped'" in replies and "'line'" in replies and "'private'" not in replies and "'phone'" not in replies
+    assert project.explore("web/serve.js:4", show="callees").endswith("dep:hub:net.listen.on\ndep:hub:net.listen")
     assert "dep:@types/tiny:index.d.ts:1 Limits" in project.explore("dep:tiny:Limits")
 
 
