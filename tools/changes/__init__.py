@@ -5,7 +5,7 @@ A call passes through these modules, which share the records in `model`:
 1. `sides` finds the two states to compare and the files that differ.
 2. `symbols` tells what happened to each definition, and `priority` orders the results.
 3. `broken`, `leftovers` and `lists` find what the author left behind: broken uses, old names and incomplete lists.
-4. `related` and `effects` find files that may need an edit, tests and routes.
+4. `related`, `effects` and `distant_tests` find files that may need an edit, tests and routes.
 5. `report` writes the draft of the reply.
 """
 
@@ -19,6 +19,7 @@ from ..packing.pack import Draft, Reply
 from ..packing.tokens import count_tokens
 from ..request import Request
 from .broken import find_breaks
+from .distant_tests import distant_tests
 from .effects import routes_reached, tests_of_changes, walk_from_changes
 from .leftovers import find_leftovers
 from .lists import find_left_behind
@@ -60,6 +61,7 @@ def detect_changes(request: Request, arguments: Mapping[str, Any]) -> Draft:
     else:
         related = find_related_to_comments(request, sides, in_scope, commits)
     tests = tests_of_changes(request, sides, followed, commits, steps)
+    tests = tests or distant_tests(request, sides, followed, _REVIEW_EFFORT)
     if not in_scope:
         related = [lead for lead in related if request.covers(lead.path)]
         tests = [lead for lead in tests if request.covers(lead.path)]
@@ -91,6 +93,7 @@ def list_tests(request: Request, arguments: Mapping[str, Any], lacking: str) -> 
     commits = recent_commits(request.view.root, sides.history)
     steps = walk_from_changes(sides, followed, find_breaks(sides, files), _TEST_LIST_EFFORT)
     paths = [lead.path for lead in tests_of_changes(request, sides, followed, commits, steps)]
+    paths += [lead.path for lead in distant_tests(request, sides, followed, _TEST_LIST_EFFORT)]
     if unread or request.view.timed_out or count_not_followed_up(files):
         paths += all_test_files(request, sides.new)
     text = "\n".join(dict.fromkeys(paths))

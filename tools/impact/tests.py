@@ -81,10 +81,10 @@ def find_tests(
     _add_messages(leads, subject.messages)
 
     likely = [lead for lead in leads.ranked(_WEIGHTS) if _is_likely(lead)]
-    tests = [lead for lead in likely if _holds_tests(request, snapshot, lead.path) or _is_unparsed_test(snapshot, lead)]
+    tests = [lead for lead in likely if holds_tests(request, snapshot, lead.path) or _is_unparsed_test(snapshot, lead)]
     # A commit or two in common is no count worth giving, and only fills a short list.
     for lead in best_first(lead for lead in leads.found.values() if _has_only_faint_history(lead)):
-        if len(tests) < _SHORT_LIST and _holds_tests(request, snapshot, lead.path):
+        if len(tests) < _SHORT_LIST and holds_tests(request, snapshot, lead.path):
             lead.signals["history"] = Signal(0, f"has changed with {'one of them' if len(sources) > 1 else 'it'}")
             tests.append(lead)
     return tests
@@ -92,7 +92,7 @@ def find_tests(
 
 def all_test_files(request: Request, snapshot: Snapshot) -> list[str]:
     """Returns every test file that can be given to a test runner, sorted."""
-    return sorted(path for path in snapshot.paths if role_of(path) == "test" and _holds_tests(request, snapshot, path))
+    return sorted(path for path in snapshot.paths if role_of(path) == "test" and holds_tests(request, snapshot, path))
 
 
 def _is_likely(lead: Lead) -> bool:
@@ -103,7 +103,7 @@ def _has_only_faint_history(lead: Lead) -> bool:
     return "history" in lead.signals and lead.score >= _LEAST_SCORE and not lead.reasons()
 
 
-def _holds_tests(request: Request, snapshot: Snapshot, path: str) -> bool:
+def holds_tests(request: Request, snapshot: Snapshot, path: str) -> bool:
     """Tells a file with test cases from fixtures, helpers and data, which a runner cannot be given."""
     if "/testdata/" in f"/{path}" or not is_code_file(request, path):
         return False
