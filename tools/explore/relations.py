@@ -15,7 +15,7 @@ from ..lookup.names import is_product
 from ..packing.pack import Draft, Form, Item, echo, join_lines, listing, plural
 from ..packing.quote import locate, signature, site, subject_of, title
 from ..request import Request
-from .traversal import LONGEST_CHAIN, find_dependants, shortest_call_chain
+from .traversal import LONGEST_CHAIN, find_dependants, runs_accessor, shortest_call_chain
 from .unbound import Unbound, count_by_kind, find_unbound, listing_with_unbound, unbound_item
 
 
@@ -23,9 +23,10 @@ def callers(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the lines that call the definitions, and then those that spell their names and may do so."""
     if _is_used_without_calls(request, symbols[0]):
         return references(request, symbols, offset)
-    edges = _edges_to(request, request.graph.callers, symbols)
-    calling_lines = {(edge.origin.path, edge.line) for edge in edges}
     all_uses = _edges_to(request, request.graph.references, symbols)
+    accessor_uses = [edge for edge in all_uses if runs_accessor(edge)]
+    edges = _one_for_each_line([*_edges_to(request, request.graph.callers, symbols), *accessor_uses])
+    calling_lines = {(edge.origin.path, edge.line) for edge in edges}
     other_uses = [edge for edge in all_uses if (edge.origin.path, edge.line) not in calling_lines]
     unbound = find_unbound(request, symbols, [*edges, *other_uses], only_calls=True)
     if edges or _likely_lines(unbound):
@@ -87,8 +88,9 @@ def _likely_lines(unbound: Unbound) -> int:
 def callees(request: Request, symbols: Sequence[Symbol], offset: int) -> Draft:
     """Lists the project's definitions that the given ones call, each once, and then the installed libraries'."""
     edges = [edge for symbol in request.until_deadline(symbols) for edge in request.graph.callees(symbol)]
-    in_schemas = [symbol for symbol in symbols if is_schema(request.view.language(symbol.path))]
-    edges += [edge for symbol in request.until_deadline(in_schemas) for edge in request.graph.uses(symbol)]
+    for symbol in request.until_deadline(symbols):
+        is_in_schema = is_schema(request.view.language(symbol.path))
+        edges += (edge for edge in request.graph.uses(symbol) if is_in_schema or runs_accessor(edge))
     edges = [edge for edge in edges if request.covers(edge.target.path)]
     surest: dict[Symbol, Edge] = {}
     for edge in sorted(edges, key=_certain_first):
@@ -175,10 +177,13 @@ def _edges_to(request: Request, find: Callable[[Symbol], list[Edge]], symbols: S
 
     edges = [edge for symbol in request.until_deadline(symbols) for edge in find(symbol)]
     edges = [edge for edge in edges if request.covers(edge.origin.path)]
-    edges.sort(key=by_place)
-    edges.sort(key=_certain_first)
+    return _one_for_each_line(sorted(edges, key=by_place))
+
+
+def _one_for_each_line(edges: Sequence[Edge]) -> list[Edge]:
+    """Returns the surest edge of each line: the certain first, and otherwise in the given order."""
     by_line: dict[tuple[str, int], Edge] = {}
-    for edge in edges:
+    for edge in sorted(edges, key=_certain_first):
         by_line.setdefault((edge.origin.path, edge.line), edge)
     return list(by_line.values())
 

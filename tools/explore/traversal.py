@@ -6,7 +6,7 @@ Invariant: both searches go breadth first and are bounded, so each result is at 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...indexer.facts import Symbol
+from ...indexer.facts import CALLABLE_KINDS, Symbol
 from ...indexer.graph.graph import Edge, Graph
 from ..lookup.names import is_product
 from ..request import Request
@@ -78,8 +78,15 @@ def shortest_call_chain(
     return []
 
 
+def runs_accessor(edge: Edge) -> bool:
+    """Tells whether a use runs a method that is written like a field, such as a property of Python."""
+    return edge.kind == "uses" and edge.target.kind in CALLABLE_KINDS
+
+
 def _calls_from(request: Request, caller: Symbol, with_guesses: bool) -> Iterator[Edge]:
     """Yields a definition's calls, each followed by edges to the overriders or constructors that it may run."""
+    if with_guesses:  # finding these takes a parse of the file, so the first search goes without
+        yield from filter(runs_accessor, request.graph.uses(caller))
     for call in request.graph.callees(caller):
         if not call.certain and not with_guesses:
             continue

@@ -71,7 +71,9 @@ def subject_of(symbols: Sequence[Symbol]) -> str:
     if first.kind == "file":
         files = {symbol.path for symbol in symbols if symbol.kind == "file"}
         return first.path if len(files) == 1 else f"{posixpath.commonpath(files) or '.'}/ ({len(files)} files)"
-    name = f"{title(first)} ({first.path}:{first.line})"
+    overloads = [symbol for symbol in symbols[1:] if (symbol.path, symbol.qualified) == (first.path, first.qualified)]
+    also = len([overload for overload in overloads if not overload.abstract and not first.abstract])
+    name = f"{title(first)} ({first.path}:{first.line}{f' and {also} more of that name' if also else ''})"
     others = len({symbol.qualified for symbol in symbols}) - 1
     return f"{name} and {others} more" if others else name
 

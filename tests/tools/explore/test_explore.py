@@ -337,3 +337,21 @@ def test_a_question_about_a_folder_names_it_and_stops_at_the_deadline(shop, monk
     monkeypatch.setattr("daypack.indexer.index.WORK_SECONDS", -1)
     assert shop.explore("shop", show=show).startswith("incomplete: the search ran out of time")
     assert asked == []
+
+
+def test_reading_a_property_counts_as_calling_it(make_project):
+    project = make_project(
+        {
+            "cart.py": "class Cart:\n    @property\n    def size(self):\n        return 1\n",
+            "page.py": "from cart import Cart\n\ndef summary(cart: Cart):\n    return cart.size\n",
+        }
+    )
+    assert project.explore("Cart.size", show="callers").startswith("Cart.size (cart.py:3): 1 caller\npage.py:4")
+    assert "cart.py:2-4 Cart.size" in project.explore("summary", show="callees")
+    assert project.explore("summary -> Cart.size").startswith("flow: summary → Cart.size\n")
+
+
+def test_callers_say_when_they_are_those_of_several_overloads(make_project):
+    project = make_project({"A.java": "class A {\n  void f() {}\n  void f(int n) {}\n  void g() { f(1); }\n}\n"})
+    assert project.explore("A.f", show="callers").startswith("A.f (A.java:2 and 1 more of that name): 1 caller")
+    assert project.explore("A.java:3", show="callers").startswith("A.f (A.java:3): 1 caller")
