@@ -14,7 +14,9 @@ from .. import languages
 from ..facts import Snapshot, Symbol, file_symbol
 from ..frameworks.handlers import is_inline_handler
 from ..languages.shared.scopes import TYPES, Scope
+from ..languages.shared.tokens import Parameter
 from .binding import arguments
+from .binding.construction import Parameters, Verdict, construction_verdict, signatures_of
 from .binding.edges import Edge, Link
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
@@ -194,6 +196,26 @@ class Graph:
         if file is None or target is None or edge.kind != "calls" or edge.link:
             return None
         return arguments.line_fits(self._binder, file, edge.line, target)
+
+    def constructs(self, edge: Edge, type_: Symbol) -> Verdict:
+        """Tell whether the arguments of a call can construct a type."""
+        file, scope = self._binder.file(edge.origin.path), self._scope(type_)
+        return construction_verdict(self._binder, file, edge.line, scope) if file and scope else "unknown"
+
+    def ways_to_construct(self, type_: Symbol) -> list[Parameters]:
+        """Return the parameters of each constructor of a type, written or not. It is empty if they are unknown."""
+        scope = self._scope(type_)
+        return signatures_of(self._binder, scope) if scope else []
+
+    def parameters(self, function: Symbol) -> Sequence[Parameter]:
+        """Return the parameters of a function."""
+        scope = self._scope(function)
+        return scope.function.parameters if scope else ()
+
+    def argument_names(self, edge: Edge) -> set[str]:
+        """Return the names under which a call passes arguments."""
+        file, target = self._binder.file(edge.origin.path), self._scope(edge.target)
+        return arguments.names_passed(self._binder, file, edge.line, target) if file and target else set()
 
     def _scope(self, symbol: Symbol) -> Scope | None:
         """Return the scope of a definition or of a whole file, or None if the snapshot has no such code."""

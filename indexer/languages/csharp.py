@@ -27,6 +27,8 @@ class CSharp(Lenient):
     test_marks = r"\[(Fact|Theory|Test\w*|SetUp|TearDown)\b"
     super_words = words("base")
     parameter_style = "type name"
+    argument_name = r"(\w+):(?!:)"
+    default_constructor = True
     extension_word = "this"
     flat_members = words("member_binding_expression")  # as in `cart?.Items`
     open_modules = nested_namespaces = implicit_self = overloads = generic_namesakes = True

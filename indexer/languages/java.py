@@ -35,6 +35,7 @@ class Java(Language):
     harmless_marks = r"(?!@(\w*Constructor|Builder|Data|Value)\b)"  # Lombok's add constructors
     given_methods = words("toString equals hashCode clone wait notify valueOf values name ordinal compareTo")
     parameter_style = "type name"
+    default_constructor = True
     implicit_self = separate_methods = overloads = qualified_names = True
 
     def imports(self, node: Node) -> Iterator[Import]:

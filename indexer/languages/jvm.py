@@ -48,6 +48,7 @@ class Kotlin(Jvm):
     grammar = "kotlin"
     call_methods = words("invoke")
     own_instance_names = words("Companion INSTANCE")
+    argument_name = r"(\w+)\s*=(?!=)"
     properties_call_accessors = True
     rewordings = (
         (r"\bvararg\s", "... "),

@@ -29,6 +29,7 @@ class Php(Lenient):
     super_words = words("parent")
     parameter_style = "type name"
     open_modules = nested_namespaces = separate_methods = hoists = True
+    argument_name = r"(\w+):(?!:)"
     angle_generics = False
     forwarding_method = "getFacadeAccessor"
     names_in_strings = words("argument array_element_initializer")

@@ -30,6 +30,8 @@ class Ruby(Lenient):
     self_types = words("new")
     implicit_variables = "(?!(expect|allow)$)[a-z_@$]"  # those two start the checks of RSpec
     implicit_self = hidden_receivers = hoists = True
+    argument_name = r"(\w+):(?!:)"
+    names_make_hash = True
     angle_generics = False
     static_module = "ClassMethods"
     rewordings = (

@@ -47,11 +47,23 @@ def line_fits(binder: TargetFinder, file: ScopedFile, line: int, target: Scope) 
     return True if verdicts == {True} else None
 
 
+def names_passed(binder: TargetFinder, file: ScopedFile, line: int, target: Scope) -> set[str]:
+    """Return the names under which the calls of a definition on one line pass arguments."""
+    names: set[str] = set()
+    for call in file.calls_on(line):
+        called = list(binder.call_targets(file, call))
+        if called and called[0].kind in TYPE_KINDS:
+            called += binder.constructors(called[0])
+        if target in called and (arguments := read_arguments(binder.parsed(file).root, call, file.rules)):
+            names.update(arguments.names)
+    return names
+
+
 def _call_fits(binder: TargetFinder, file: ScopedFile, call: CallSite, constructed: Scope | None) -> bool | None:
     """Tell whether one call fits any overload of what it calls. `constructed` is the type, if it calls one."""
     rules, callee, parsed = file.rules, binder.callee(file, call), binder.parsed(file)
-    arguments = _read_arguments(parsed.root, call, rules)
-    if arguments is None or not isinstance(callee, Named) or _may_run_something_else(callee, file, call):
+    arguments = read_arguments(parsed.root, call, rules)
+    if arguments is None or not isinstance(callee, Named) or may_run_something_else(callee, file, call):
         return None
     overloads = binder.constructors(constructed) if constructed else callee.scopes
     if constructed and _has_custom_construction(binder, constructed, overloads):
@@ -69,7 +81,7 @@ def _call_fits(binder: TargetFinder, file: ScopedFile, call: CallSite, construct
     return False if verdicts == {False} else None
 
 
-def _may_run_something_else(callee: Named, file: ScopedFile, call: CallSite) -> bool:
+def may_run_something_else(callee: Named, file: ScopedFile, call: CallSite) -> bool:
     """Tell whether a call goes through a variable, which may hold a subclass, or a library's method may come first."""
     definition = callee.scopes[0]
     if definition.kind in VALUE_KINDS or isinstance(callee.receiver, Foreign):
@@ -94,12 +106,14 @@ def _has_unknown_decorator(scope: Scope) -> bool:
     return not all(re.match(scope.file.rules.harmless_marks, mark) for mark in scope.marks)
 
 
-def _read_arguments(root: Node, call: CallSite, rules: Language) -> Arguments | None:
+def read_arguments(root: Node, call: CallSite, rules: Language) -> Arguments | None:
     """Return the arguments of a call, or None if it has no well-formed list of them."""
     start, end = call.opens, call.opens + call.length
     node = root.descendant_for_byte_range(start, end) if call.length else None
     if node is None or node.has_error or node.byte_range != (start, end):
         return None
+    if node.type == "call_suffix" and node.named_child_count == 1:  # Kotlin's, without a trailing lambda
+        node = node.named_children[0]
     if "argument" not in node.type:  # a generator or template stands in place of a list
         return None
     positional_count, has_spread = 0, False
@@ -108,6 +122,8 @@ def _read_arguments(root: Node, call: CallSite, rules: Language) -> Arguments | 
     for child in written:
         if child.type in rules.keyword_arguments:
             names.append(text_of(child.child(0)))
+        elif rules.argument_name and (name := re.match(rules.argument_name, text_of(child))):
+            names.append(name[1])
         elif re.search("splat|spread|variadic", child.type):
             has_spread = True
         else:
@@ -131,12 +147,12 @@ def _overload_fits(arguments: Arguments, overload: Scope, rules: Language, is_ca
         parameters = (_RECEIVER_PARAMETER, *parameters)
     elif takes_receiver(function) and not (has_explicit_receiver and rules.passes_receiver):
         parameters = parameters[1:]
-    if _is_mismatch(arguments, parameters):
+    if is_mismatch(arguments, parameters):
         return False if function.file.rules.checks_arity else None
     return None if arguments.has_spread else True
 
 
-def _is_mismatch(arguments: Arguments, parameters: Sequence[Parameter]) -> bool:
+def is_mismatch(arguments: Arguments, parameters: Sequence[Parameter]) -> bool:
     """Tell whether there are too many arguments, too few, or one with a name that no parameter has."""
     rest_kinds = {parameter.rest for parameter in parameters}
     single = [parameter for parameter in parameters if not parameter.rest]

@@ -115,6 +115,10 @@ class Language:
     calls_spread = False  # `f(g())` passes all the results of `g`
     overloads = False  # arguments choose among functions of one name
     keyword_arguments = words("")  # the types of the nodes that pass an argument by name
+    argument_name = ""  # where no such node exists, the pattern that starts such an argument; its group is the name
+    names_make_hash = False  # a function without named parameters takes named arguments as one value
+    fields_construct = False  # a class can ask for a constructor that takes its fields
+    default_constructor = False  # a class without a constructor takes no arguments
     signatures_bind = False  # overload signatures, not the body behind them, say how a function may be called
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`

@@ -233,3 +233,74 @@ def test_implementations_left_behind(check):
         "func (Dot) Edge() int { return 0 }\n",
     }
     assert "Shape.Edge is new" in check(files, ("shape.go", "Area() int\n", "Area() int\n\tEdge() int\n"))
+
+
+ITEMS = """from dataclasses import KW_ONLY, dataclass, field
+from typing import ClassVar, NamedTuple
+from lib import Model
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    tags: list[str] = field(default_factory=list)
+
+@dataclass
+class Gift(Item):
+    note: str = ""
+
+@dataclass
+class Row(Model):
+    name: str
+
+class Pair(NamedTuple):
+    name: str
+
+@dataclass
+class Free:
+    title: str
+"""
+
+
+def test_a_new_field_breaks_the_constructions_that_lack_it(check):
+    calls = """from a import *
+Item("a")  # BROKEN
+Item(name="a", tags=[])  # BROKEN
+Item("a", sku="b")
+Item(**values)
+Gift("a", note="b")  # BROKEN
+Row("a")
+Pair("a")  # BROKEN
+Item()
+Free("a")
+"""
+    harmless = "title: str\n    n: ClassVar[int]\n    m: int = field(init=False)\n    _: KW_ONLY\n    k: int = 0"
+    edits = ("a.py", "name: str", "name: str\n    sku: str"), ("a.py", "title: str", harmless)
+    check({"a.py": ITEMS, "b.py": calls}, *edits)
+
+
+def test_a_new_head_or_a_first_constructor_breaks_constructions(check):
+    files = {
+        "Tag.java": "record Tag(int a) {\n  Tag {}\n  Tag() { this(1); } // BROKEN\n}\n",
+        "Fee.java": "class Fee {\n  int n;\n}\n",
+        "Use.java": "class Use {\n  Object a = new Tag(1); // BROKEN\n  Object b = new Tag();\n"
+        "  Object c = new Fee(); // BROKEN\n}\n",
+        "Box.kt": "data class Box(val a: Int, val z: Int = 0)\n",
+        "use.kt": "fun f() {\n  Box(1) // MAYBE\n  Box(b = 2, a = 1)\n}\n",
+        "Pin.cs": "record Pin(int a);\n",
+        "Use.cs": "class Other {\n  object a = new Pin(1); // MAYBE\n  object b = new Pin(b: 1, a: 2);\n}\n",
+    }
+    check(
+        files,
+        ("Tag.java", "(int a)", "(int a, int b)"),
+        ("Fee.java", "int n;", "int n;\n  Fee(int n) {}"),
+        ("Box.kt", "val a: Int", "val a: Int, val b: Int"),
+        ("Pin.cs", "(int a)", "(int a, int b)"),
+    )
+
+
+def test_a_renamed_keyword_breaks_the_calls_that_pass_it(check):
+    files = {
+        "cart.rb": "class Cart\n  def total(off: 0, tax: 0)\n  end\n  def ship(fast: true)\n  end\nend\n",
+        "use.rb": "Cart.new.total(off: 1) # BROKEN\nCart.new.total(tax: 1)\nCart.new.ship(fast: false)\n",
+    }
+    check(files, ("cart.rb", "off:", "rebate:"), ("cart.rb", "fast: true", "options = {}"))

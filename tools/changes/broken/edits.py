@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ....indexer.facts import Snapshot, Symbol
+from ....indexer.facts import TYPE_KINDS, Snapshot, Symbol
 from ....indexer.graph.graph import Edge
 from ...packing.quote import lines_of, owner_of, title
 from ..model import ChangedFile, Comparison, Line
@@ -52,10 +52,16 @@ class Edits:
         self.added = {file.path: file.lines("+") for file in files}
         self._removed = {file.path: file.lines("-") for file in files}
         self._new_paths = {pair.old: pair.new for pair in sides.pairs if pair.old}
+        self._old_paths = {pair.new: pair.old for pair in sides.pairs if pair.new}
         self._new_edges = cache(sides.graph.edges)
 
     def added_to(self, path: str | None) -> list[Line]:
         return self.added.get(path or "", [])
+
+    def type_before(self, type_: Symbol) -> Symbol | None:
+        """Returns a type as the old revision had it, or None if it is new."""
+        symbols = self.old.facts(self._old_paths.get(type_.path, type_.path) or "").symbols
+        return next((old for old in symbols if old.qualified == type_.qualified and old.kind in TYPE_KINDS), None)
 
     def new_edges_on(self, place: Place) -> list[Edge]:
         return [edge for edge in self._new_edges(place.path) if edge.line == place.line]

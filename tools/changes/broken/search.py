@@ -9,9 +9,11 @@ from ....indexer.facts import CALLABLE_KINDS, Symbol
 from ...impact.uses import is_common
 from ..model import KINDS_WITHOUT_USERS, ChangedFile, Comparison
 from .calls import unfitting_calls
+from .constructions import unfitting_constructions
 from .constructors import outdated_base_calls
 from .edits import Break, Edits
 from .implementations import outdated_implementations
+from .labels import calls_with_lost_name
 from .links import unanswered_links
 from .removals import uses_of_moved_file, uses_of_removed
 
@@ -26,7 +28,9 @@ def find_breaks(sides: Comparison, files: Sequence[ChangedFile]) -> list[Break]:
     unchecked = {change.symbol for change in altered[MOST_CHECKED:]}
     for file in files:
         if not file.minor:
-            breaks = _broken_by_file(edits, file, unchecked)
+            breaks = list(_broken_by_file(edits, file, unchecked))
+            explained = {(broken.path, broken.line) for broken in breaks if broken.cause.kind == "constructor"}
+            breaks += [new for new in unfitting_constructions(edits, file) if (new.path, new.line) not in explained]
             # What a half-written file seems to lack may only be hidden from the parser.
             found += [broken._replace(sure=False) for broken in breaks] if file.syntax_error else breaks
     # The sure ones come last, and so replace the possible ones.
@@ -59,6 +63,7 @@ def _broken_by_file(edits: Edits, file: ChangedFile, unchecked: Collection[Symbo
         ):
             if change.old and change.what == "signature":
                 yield from unfitting_calls(edits, change.old, change.new)
+                yield from calls_with_lost_name(edits, change.old, change.new)
                 yield from outdated_base_calls(edits, change.old, change.new)
             yield from outdated_implementations(edits, change, change.new)
     yield from unanswered_links(edits, file)
