@@ -44,8 +44,10 @@ def construction_verdict(binder: TargetFinder, file: ScopedFile, line: int, type
             verdicts.add("refused")
         else:
             verdicts.add("doubtful")
-    worst_first: tuple[Verdict, ...] = ("refused", "doubtful", "accepted")
-    return next((verdict for verdict in worst_first if verdict in verdicts), "unknown")
+    for verdict in ("refused", "doubtful", "accepted"):
+        if verdict in verdicts:
+            return verdict
+    return "unknown"
 
 
 def signatures_of(binder: TargetFinder, type_: Scope) -> list[Parameters]:
