@@ -54,7 +54,7 @@ _ATTRIBUTE = re.compile(rb""""[^"\n]*"|'[^'\n]*'|[\w)](?:\.|->)([a-z]+(?:_[a-z]|
 _ELEMENT = re.compile(rb"<([a-z]\w*-[\w-]+|[A-Z]\w+)[\s/>]")
 _STIMULUS_ACTION = re.compile(rb"""(?:->|["' ])([a-z][\w-]*)#([a-z]\w*)""")
 _BOUND_ATTRIBUTE = re.compile(
-    rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}"""
+    rb"""\s(?:@|:|v-|\(|\[|\*ng|wire:(?!key|model|target))[\w:.()\[\]-]*+="([^"]*+)"|\{\{([^{}]*+)\}\}"""
     rb"|@(?:if|else if|for|switch) \((.*)\) \{"
 )
 _ANGULAR_BINDING = re.compile(rb'\s\(\w+\)="|\s\[\w+\]="|\*ng|@(?:if|for) \(.*\{')

@@ -63,6 +63,7 @@ def test_blade_livewire_and_twig():
     }
     # file: views/livewire/counter.blade.php
     <x-ui.button wire:click="raise" />  =>> template Counter.raise, template views/components/ui/button.blade.php
+    <span wire:loading wire:target="raise"></span>
     # file: views/components/ui/button.blade.php
     # file: templates/row.html.twig
     {{ 1|price }}  =>> template Extension.formatPrice
