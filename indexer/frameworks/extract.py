@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..facts import Facts
 from ..languages.shared.rows import ROW_KINDS, ScopeRow, pack_rows
 from ..text.roles import role_of
-from . import components, markup, messages, requests, rpc, settings, templates
+from . import clients, components, inertia, markup, messages, records, requests, rpc, settings, templates
 from .handlers import with_inline_handlers
 from .routes import annotated, aspnet, django, express, files, flask, gateway, go, javalin, ktor, laravel, rails, rust
 from .rows import Offer, RouteRow, Row, index_keys, pack
@@ -45,6 +45,8 @@ _CODE_FINDERS = (
     Finder(laravel.find, ("php",), (b"Route::", b"$router->", b"$app->", b"$group->")),
     Finder(rails.find, ("ruby",)),
     Finder(requests.find),
+    Finder(clients.find_described, _SCRIPTS, (b"method:", b"injectEndpoints", b"createApi")),
+    Finder(clients.find_navigation, _SCRIPTS, (b"outer", b"navigateTo")),
     Finder(messages.find),
     Finder(components.find_events, ("vue", "svelte")),
     Finder(components.find_globals, ("javascript", "typescript", "vue")),
@@ -56,7 +58,7 @@ _CODE_FINDERS = (
     Finder(settings.find_in_code),
 )
 # These decide by a file's path, whatever its language.
-_FILE_FINDERS = (markup.find, rpc.find_in_schema, settings.find_in_data, gateway.find)
+_FILE_FINDERS = (markup.find, inertia.find_pages, records.find, rpc.find_in_schema, settings.find_in_data, gateway.find)
 
 
 def with_links(path: str, text: str, facts: Facts) -> Facts:

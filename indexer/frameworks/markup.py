@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from . import requests
+from .clients import navigation
 from .components import output_listeners, shown_component
 from .rows import NAMED_TEMPLATE, Offer, Request, Row, Use, file_stem
 from .source import Source
@@ -37,7 +38,7 @@ _SCRIPT_REQUEST = re.compile(
 )
 _INCLUDE = re.compile(
     rb"""(?:\{%-?\s*(?:include|extends|embed|import|from)\s+|(?<![\w.])(?:include|extends|each|component|includeIf)\(\s*"""
-    rb"""|\brender[ (]\s*(?:(?:partial|layout|template): )?|<partial name="""
+    rb"""|\b(?:render|json\.partial!)[ (]\s*(?:(?:partial|layout|template): )?|<partial name="""
     rb"""|\bHtml\.(?:Render)?Partial(?:Async)?\()["']([\w@./:-]+)["']"""
     rb"""|\{\{#?>\s*([\w/-]+)|th:(?:replace|insert|include)="(?:~\{)?([\w/-]+)|<x-([\w.-]+)|<livewire:([\w.-]+)"""
 )
@@ -60,6 +61,7 @@ _BOUND_ATTRIBUTE = re.compile(
 _ANGULAR_BINDING = re.compile(rb'\s\(\w+\)="|\s\[\w+\]="|\*ng|@(?:if|for) \(.*\{')
 _INLINE_TEMPLATE = re.compile(rb"\btemplate:\s*`([^`]*+)`")
 _JSX_URL = re.compile(rb"""\s(action|href)=\{?(?=["'`]/\w)""")
+_VUE_URL = re.compile(rb"""\s(?::(href|action|to)="(?=[`']/)|to=(?="/))""")
 _FORM_WITHOUT_ACTION = re.compile(rb"""(?i)<form\b(?![^<>]*\baction\b)[^<>]*method="post\"""")
 _NAME_IN_EXPRESSION = re.compile(rb"""'[^'\n]*'|(?<![\w$.>])(?:\$wire\.|this\.)?([A-Za-z_$][\w$]*+)(?!:)""")
 
@@ -88,6 +90,7 @@ def find(source: Source) -> Iterator[Row]:
     if source.path.endswith((".vue", ".svelte")):
         markup = _SCRIPT_OR_STYLE.sub(_blank, markup)
         yield from _components(source, markup)
+        yield from _vue_links(source, markup)
         yield from (_use(source, "member", found, 1) for found in _HANDLER_ATTRIBUTE.finditer(markup))
     else:
         yield from _includes(source, markup)
@@ -149,6 +152,16 @@ def _links(source: Source, markup: bytes) -> Iterator[Request]:
             yield Request(source.line_at(found.start()), "POST", text(page), is_page=True)
     for found in _RAZOR_TAG.finditer(markup) if source.path.endswith(".cshtml") else ():
         yield _razor_request(source, found)
+
+
+def _vue_links(source: Source, markup: bytes) -> Iterator[Request]:
+    """Yield the requests of bound attributes such as `:href`, and of the `to` of a router's link."""
+    for found in _VUE_URL.finditer(markup):
+        line, url = source.line_at(found.end()), source.reader.expression(found.end())
+        if found[1] in (b"href", b"action"):
+            yield Request(line, _method_at(markup, found.end()), url, is_page=True)
+        else:
+            yield from navigation(line, url)
 
 
 def _razor_request(source: Source, tag: re.Match[bytes]) -> Request:

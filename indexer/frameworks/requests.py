@@ -37,7 +37,6 @@ _NOT_SENDING = re.compile(
     r"(?i)^(to|assert|expect|mock|is|has|on|it$|test|describe|log|print)|with$|includes|contains|match|replace|equal"
     r"|route|intercept|prefix|join|format|error|warn|info|debug|mapping|handle|wait|strip|split|use$|mount|path|created|exception"
 )
-_URL_FIELD = re.compile(rb"\b(?:url|endpoint|path)\s*:\s*[\"'`]")
 _OPEN_CALL = re.compile(rb"([\w$]+)(?:<[^()]*>)?\([^()]*$")
 _SCRIPTS = ("javascript", "typescript", "tsx", "vue", "svelte")
 # The functions that give the URL of a named route.
@@ -63,8 +62,6 @@ def find(source: Source) -> Iterator[Request]:
             yield from _requests_of_call(source, call)
     if source.holds(b"/api/", b"'api/", b'"api/'):
         yield from _through_any_call(source)
-    if source.language in _SCRIPTS:
-        yield from _described(source)
     yield from _named(source)
 
 
@@ -160,7 +157,7 @@ def requests_in(source: Source, call: Term, method: str, *, is_client: bool) -> 
         found = [
             request._replace(line=line, call=taker, position=position)
             for option in (url.parts if url.kind == "choice" else (url,))
-            if (request := _request_for(source, source.inlined(option), method, is_client))
+            if (request := request_for(source, source.inlined(option), method, is_client))
         ]
         if found:
             yield from found
@@ -173,7 +170,7 @@ def _unwrapped(source: Source, argument: Term) -> Term:
     value = source.followed(argument)
     if value.kind == "function" and source.language == "vue":  # Nuxt takes a function that returns the URL
         return source.returned(source.scoped.scope_at(value.start)) or argument
-    is_maker = value.kind == "call" and re.search("(?i)ur[li]|endpoint|^(parse|create)$", value.text)
+    is_maker = value.kind == "call" and re.search("(?i)ur[li]|endpoint|^(parse|create|route)$", value.text)
     if is_maker and not _route_name(source, value):
         inner = [item for item in value.positional if "/" in written(source.inlined(item))]
         if inner and value.receiver.kind == "name" and value.receiver.text[:1] != "U":
@@ -182,7 +179,8 @@ def _unwrapped(source: Source, argument: Term) -> Term:
     return argument
 
 
-def _request_for(source: Source, url: Term, method: str, is_client: bool) -> Request | None:
+def request_for(source: Source, url: Term, method: str, is_client: bool) -> Request | None:
+    """Return the request for a term that is a URL or makes one. Its line is left to the caller."""
     first = source.followed(url.parts[0]) if url.kind == "join" and url.parts else url
     if name := _route_name(source, first):
         return Request(0, method, NOTHING, name)
@@ -219,24 +217,6 @@ def _through_any_call(source: Source) -> Iterator[Request]:
             for request in requests_in(source, call, method, is_client=False):
                 is_sent = method in METHODS and name != "create"  # `Request::create(…)` only makes an object
                 yield request._replace(method=method if method in METHODS else "", sure=request.sure and is_sent)
-
-
-def _described(source: Source) -> Iterator[Request]:
-    """Yield the requests of objects such as `{ method: "POST", url: "/items" }`, which generated clients hold."""
-    for found in _URL_FIELD.finditer(source.data) if source.holds(b"method:") else ():
-        scope = next(
-            (scope for scope in source.scoped.scope_at(found.start()).outwards() if scope.kind == "object"), None
-        )
-        record = source.reader.expression(scope.start) if scope else NOTHING
-        method, url = record.option_text("method").upper(), record.option("url", "endpoint", "path")
-        is_route = record.option("handler", "responses", "summary") is not None
-        if (
-            method in METHODS
-            and url
-            and not is_route
-            and (request := _request_for(source, source.inlined(url), method, True))
-        ):
-            yield request._replace(line=source.line_at(found.start()), sure=not found[0].startswith(b"path"))
 
 
 def _named(source: Source) -> Iterator[Request]:
@@ -307,12 +287,14 @@ def method_near(data: bytes, offset: int) -> str:
     before, after = data[line_start:offset], data[offset : offset + 300]
     if verb := _LEADING_VERB.search(data, max(0, offset - 40), offset):
         return verb[1].decode().upper()
+    if b"button_to" in before:  # its method may follow a long list of classes
+        after, _, _ = data[offset : offset + 2000].partition(b"%>")
     statement = before + re.split(rb"(?<![,({])\n", after, maxsplit=1)[0]
     if option := _METHOD_OPTION.search(statement):
         return option[1].decode().upper()
     is_url_of_form = re.search(rb"\burl: $", before) and b"form" in data[max(0, offset - 200) : offset]
     if is_url_of_form or re.search(rb"button_to|form_(with|for|tag)", before):
-        return "WRITE"
+        return "" if b"method:" in statement else "WRITE"
     return "GET" if re.search(rb"(?i)link|redirect|visit|href", before) else ""
 
 

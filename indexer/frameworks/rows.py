@@ -59,7 +59,7 @@ class Request(NamedTuple):
     """A line asks for a URL, or for the route of a name."""
 
     line: int
-    method: str  # "" if it is not known; `GET?` if nothing says otherwise; `WRITE` for any but GET
+    method: str  # "" if it is not known; `GET?` if nothing says otherwise; `WRITE` for POST, PUT or PATCH
     url: Term
     name: str = ""
     sure: bool = True  # False if it may be no request at all
@@ -67,6 +67,7 @@ class Request(NamedTuple):
     may_have_base: bool = False  # it goes through a client that may have been given a base URL
     call: Term = NOTHING  # the call that is given the URL, without its arguments; it may be a wrapper of the project
     position: int = 0  # of the URL among that call's arguments
+    stays_in_browser: bool = False  # a router in the browser follows it, so only a page can be meant
 
 
 class Offer(NamedTuple):

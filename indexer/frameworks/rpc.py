@@ -60,6 +60,7 @@ def find(source: Source) -> Iterator[Row]:
     if not source.is_test and not is_generated:
         yield from _resolvers(source)
         yield from _procedures(source)
+        yield from _listed_procedures(source)
         yield from _services(source)
 
 
@@ -164,6 +165,17 @@ def _procedures(source: Source) -> Iterator[Offer]:
             target = source.place(around) if around and around.name == name else call.term.at(0)
             routers = around.qualified if around else ""
             yield Offer("procedure", text(name), source.line_at(label.start()), target, routers)
+
+
+def _listed_procedures(source: Source) -> Iterator[Offer]:
+    """Yield the procedures that are defined apart from their router, as in `router({ get: getBook })`."""
+    for call in source.calls(("router", "createTRPCRouter", "createRouter")) if source.holds(b"trpc") else ():
+        around = source.symbol_at(call.start)
+        for item in call.term.at(0).items:
+            value = item.parts[0] if item.kind == "pair" else NOTHING
+            if value.kind == "name" and value.text != item.text and not value.text.endswith("Router"):
+                line = source.line_at(value.start)
+                yield Offer("procedure", text(item.text), line, value, around.qualified if around else "")
 
 
 # gRPC, Tauri and SignalR

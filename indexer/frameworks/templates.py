@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..facts import Symbol
 from ..languages.shared.scopes import Scope
+from .inertia import rendered_page
 from .markup import TEMPLATE_ENDINGS, go_template_use, template_use
 from .rows import Offer, Row, Use
 from .source import Call, Source
@@ -22,6 +23,7 @@ _RENDERERS = (
     "render_to_string",
     "markdown",
     "render_template",
+    "inertia",
 )
 _HELPER_ANNOTATION = re.compile(
     r"filter|simple_tag|inclusion_tag|simple_block_tag|tag|(app_)?template_(filter|global|test)|AsTwig(Filter|Function)"
@@ -43,7 +45,10 @@ def find(source: Source) -> Iterator[Row]:
         if path := _QUOTED_PATH.search(source.data, max(0, ending.start() - 200), ending.end() - 1):
             yield template_use(path[1].decode(), source.line_at(ending.start()))
     for call in source.calls(_RENDERERS):
-        yield from _rendered(source, call)
+        if page := rendered_page(call):
+            yield page
+        else:
+            yield from _rendered(source, call)
     if source.holds(b"@Controller") and source.language in ("java", "kotlin"):
         for found in _RETURNED_NAME.finditer(source.data):
             yield template_use(found[1].decode(), source.line_at(found.start()))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..facts import CALLABLE_KINDS, VALUE_KINDS, Symbol
 from ..frameworks.rows import HAS_ROUTES, METHODS, RouteRow, file_stem, target_key, target_names
-from ..frameworks.terms import Term
+from ..frameworks.terms import NOTHING, Term
 from .names import UNKNOWN, BoundNames, Found, Names
 from .prefixes import Prefix, Prefixes, joined
 
@@ -148,7 +148,12 @@ class Routes:
             return own_path.startswith(("/", "*", UNKNOWN)) or not own_path
         handlers = [found for found in self.handlers(path, row) if found.certain or row.handler.kind == "name"]
         is_function = row.handler.kind == "function" or any(found.symbol.kind in CALLABLE_KINDS for found in handlers)
-        return is_function and own_path[:1] in ("/", "*", "")
+        return own_path[:1] in ("/", "*", "") and (is_function or self._is_wrapped_function(path, row.handler))
+
+    def _is_wrapped_function(self, path: str, handler: Term) -> bool:
+        """Tell whether a name holds a function inside a wrapper, as after `const show = guarded(async () => …)`."""
+        value = self._names.value(path, handler) if handler.kind == "name" else None
+        return value is not None and value.term.kind == "call" and _wraps_a_function(value.term)
 
     def _route(self, served: Served) -> Route:
         row = served.row
@@ -157,6 +162,11 @@ class Routes:
         if handler and handler.kind == "class":
             handler = self._names.own_member(handler, "__invoke") or handler  # PHP's invokable controller
         return Route(row.methods, served.url, served.path, row.line, row.end_line, handler)
+
+
+def _wraps_a_function(call: Term) -> bool:
+    """Tell whether a call is given a function first. A method, such as `items.map(…)`, rather makes data."""
+    return call.receiver == NOTHING and call.at(0).kind == "function" and not call.text.startswith(("use", "computed"))
 
 
 def spellings_of(symbol: Symbol) -> set[str]:

@@ -12,6 +12,7 @@ _VERBS = (*METHODS, *(method.title() for method in METHODS), "Any", "All")
 _HANDLES = ("Handle", "HandleFunc", "Method", "MethodFunc", "Match", "Add")
 _GROUPS = ("Group", "PathPrefix", "Path")
 _PATH_FIRST = re.compile(rb'\(\s*(?:[\w.]+\s*\+\s*)?["`](?:/|["`],|[A-Z]{3,7}[ "])|\(\s*http\.Method')
+_MIDDLEWARE = re.compile(r"(?i:middleware)|\bmws?(\b|[A-Z])|[a-z](MW|Mw)s?\b")
 _RECORD = re.compile(rb'\{\s*(?:Name:\s*"[^"\n]*",\s*)?Method:')
 
 
@@ -86,6 +87,12 @@ def _pattern(path: Term) -> tuple[tuple[str, ...], Term]:
 
 
 def _unwrapped(handler: Term) -> Term:
+    """Return the function that is written inside wrappers, or a wrapper without the middleware after its handler."""
+    first, *others = handler.positional or [NOTHING]
+    # A spread, such as `guards...`, cannot be read.
+    has_middleware = others and all(other.kind == "other" or _MIDDLEWARE.search(other.text) for other in others)
+    if has_middleware and first.kind in ("name", "call", "function"):
+        handler = handler._replace(parts=(handler.receiver, first))
     inner = handler
     while inner.kind == "call" and inner.items:
         inner = inner.at(-1)

@@ -61,9 +61,8 @@ def choose(names: Names, path: str, use: Use, candidates: list[Candidate]) -> li
             return [found for found in candidates if use.space == "output" or found.offer.detail in path]
         case "template":
             return _only(_templates(path, use, candidates) or _templates_elsewhere(path, use, candidates))
-        case "named template":  # each set of templates has its own `header`
-            near = nearest(path, [candidate.path for candidate in candidates])
-            return _only([candidate for candidate in candidates if candidate.path in near])
+        case "named template" | "page":  # each set of templates has its own `header`
+            return _only(_nearest(path, _pages(use, candidates) if use.space == "page" else candidates))
         case "operation":  # one operation is offered once for each of its fields
             is_one = len({candidate.path for candidate in candidates}) == 1
             return [candidate._replace(certain=is_one) for candidate in candidates]
@@ -90,6 +89,9 @@ def _procedures(use: Use, candidates: list[Candidate]) -> list[Candidate]:
     """Return the procedures of the router that a use names. A dot before that name means that it may be no router."""
     router = use.detail.lower().lstrip(".").removesuffix("s")
     named = [found for found in candidates if router in f"{found.path} {found.offer.detail}".lower()]
+    # A nested router, such as `bookReviewsRouter`, has the name of its parent in its own name or in its path.
+    own_name = re.compile(rf"{re.escape(router)}s?(router)?(\.|$)")
+    named = [found for found in named if own_name.search(found.offer.detail.lower())] or named
     return named if named or use.detail.startswith(".") else candidates
 
 
@@ -180,6 +182,17 @@ def _templates(path: str, use: Use, candidates: list[Candidate]) -> list[Candida
     is_bare_word = not folder and "." not in name
     is_placed = all(preferences[1](candidate.path) or preferences[2](candidate.path) for candidate in found)
     return [candidate._replace(certain=is_placed or not is_bare_word) for candidate in found]
+
+
+def _pages(use: Use, candidates: list[Candidate]) -> list[Candidate]:
+    """Return the pages of Inertia whose path below a folder of pages is what a use spells."""
+    ending = re.compile(rf"(^|/)[pP]ages/{re.escape(use.detail)}\.\w+$")
+    return [candidate for candidate in candidates if ending.search(candidate.path)]
+
+
+def _nearest(path: str, candidates: list[Candidate]) -> list[Candidate]:
+    near = nearest(path, [candidate.path for candidate in candidates])
+    return [candidate for candidate in candidates if candidate.path in near]
 
 
 def _templates_elsewhere(path: str, use: Use, candidates: list[Candidate]) -> list[Candidate]:

@@ -26,6 +26,7 @@ from ..names import Found, Names, nearest
 from ..routes import Routes, Served
 from .keyed import Keyed
 from .urls import Fit, Pattern, fit, request_pattern, route_pattern
+from .views import lacks_method, with_methods
 from .wrappers import whole_url
 
 _MOST_POSSIBLE = 4  # a request that fits more routes equally well says nothing
@@ -66,7 +67,7 @@ class Http:
     def asking_for(self, routes: list[Served]) -> Iterator[Edge]:
         """Yield the links of the requests that some routes serve."""
         words = {word for served in routes if (word := self._rarest_word(served))}
-        names = {route_word(served.name) for served in routes if served.name}
+        names = {route_word(other.name) for served in routes for other in self._with_same_url(served) if other.name}
         keys = [*(use_key("url", word) for word in words), *(use_key("route", name) for name in names)]
         if routes and self._names.binds:
             keys.append(HAS_INDIRECT_REQUESTS)
@@ -81,6 +82,10 @@ class Http:
         """Return the last word of a route's URL, which every request for it spells."""
         words = url_words("/".join(route_pattern(served.url).words).replace("?", ""))
         return words[-1] if words else ""
+
+    def _with_same_url(self, served: Served) -> list[Served]:
+        """Return the routes of a file that share one URL, and so can be asked for by each other's names."""
+        return [other for other in self._routes.served_in(served.path) if other.url == served.url]
 
     # The table of routes
 
@@ -121,6 +126,9 @@ class Http:
         routes = [served for served in routes if served.path == path] or routes
         is_of_library = namespace == "admin" and not any(folder in f"/{served.path}" for served in routes)
         accepting = [] if is_of_library else _with_method(routes, request.method or "GET?")
+        if not accepting and not is_of_library:  # often only the route that shows a form has a name
+            others = dict.fromkeys(other for served in routes for other in self._with_same_url(served))
+            accepting = _with_method(others, request.method)
         return _Match(accepting, is_likely=bool(request.method) or len(accepting) == len(routes))
 
     def _by_url(self, path: str, request: Request) -> _Match:
@@ -153,7 +161,8 @@ class Http:
         fits: dict[Served, Fit] = {}
         for word in {"", *asked.words, *(word.removesuffix(".json") for word in asked.words)}:
             for served, pattern in self._by_last_word.get(word, ()):
-                is_reachable = _is_visible(served, path) and (request.is_page or not served.row.is_page)
+                is_of_its_kind = request.is_page if served.row.is_page else not request.stays_in_browser
+                is_reachable = is_of_its_kind and _is_visible(served, path)
                 found = fit(asked, pattern) if is_reachable else None
                 if found and (found.is_whole or pattern.is_open or not request.is_page):
                     fits[served] = found
@@ -205,8 +214,10 @@ class Http:
             is_certain = is_certain and _is_in_reach_of_test(path, [served.path, *(each.symbol.path for each in found)])
             link = Link("http", _key(served, request.method))
             for handler in found:
-                for target in self._with_methods(handler.symbol, request.method):
-                    yield Edge("calls", origin, request.line, target, is_certain and handler.certain, link=link)
+                is_refused = not served.row.methods and lacks_method(self._names, handler.symbol, request.method)
+                certain = is_certain and handler.certain and not is_refused
+                for target in with_methods(self._names, handler.symbol, request.method):
+                    yield Edge("calls", origin, request.line, target, certain, link=link)
 
     def _may_go_elsewhere(self, path: str, request: Request, routes: list[Served]) -> bool:
         """Tell whether a request that fits some routes may be meant for another server all the same."""
@@ -234,18 +245,6 @@ class Http:
         if queue := served.row.handler.literal:
             return self._keyed.listening_to(served.path, queue)
         return self._routes.handlers(served.path, served.row)
-
-    def _with_methods(self, handler: Symbol, method: str) -> Iterator[Symbol]:
-        """Yield a handler, and of a view class also the method that answers the request."""
-        if handler.kind != "class":
-            yield handler
-        elif invoked := self._names.own_member(handler, "__invoke"):
-            yield invoked
-        else:
-            yield handler
-            name = "post" if method == "WRITE" else method.rstrip("?").lower()
-            if name and (own := self._names.own_member(handler, name)):
-                yield own
 
 
 def _is_as_good(found: Fit, best: Fit, request: Request) -> bool:
@@ -284,7 +283,8 @@ def _is_visible(served: Served, path: str) -> bool:
 def _with_method(routes: Iterable[Served], method: str, *, prefers_get: bool = True) -> list[Served]:
     """Return the routes that accept a request's method."""
     if method == "WRITE":
-        return [served for served in routes if served.row.methods != ("GET",)]
+        writing = [served for served in routes if served.row.methods != ("GET",)]
+        return [served for served in writing if served.row.methods != ("DELETE",)] or writing
     routes = list(routes)
     wanted = {"HEAD": "GET", "GET?": "GET"}.get(method, method)
     accepting = [served for served in routes if not served.row.methods or {method, wanted} & {*served.row.methods}]

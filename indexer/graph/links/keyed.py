@@ -286,6 +286,6 @@ class Keyed:
 
 def _label(use: Use) -> str:
     """Return the key that a link shows. A constant such as `Saved::NAME` says nothing without its owner."""
-    if use.space == "template":
+    if use.space in ("template", "page"):
         return use.detail.strip("@/")
     return use.key.text if use.key.last_name in ("NAME", "TYPE", "KEY") else use.key.literal or use.key.last_name
