@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ..facts import CALLABLE_KINDS
-from ..languages.shared.markup import component_name
+from ..languages.shared.markup import component_name, tag_words
 from .rows import Offer, Row, Use
 from .source import Call, Source
 from .terms import NOTHING, Term, text
@@ -64,6 +64,19 @@ def shown_component(source: Source, tag: str) -> tuple[str, str]:
     if module.startswith("."):
         module = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), module))
     return component_name(module) or name, re.sub(r"^[@~$]\w*/", "", module)
+
+
+def name_in_nuxt(path: str) -> str:
+    """Return the name under which Nuxt offers a component: `BaseButton` for `components/base/Button.vue`, or ""."""
+    _, components, below = f"/{path}".rpartition("/components/")
+    if not components or not path.endswith(".vue"):
+        return ""
+    *folders, file = below.split("/")
+    before = [word for folder in folders for word in tag_words(component_name(folder))]
+    own = [] if file.startswith("index.") else tag_words(component_name(file))
+    # The words with which both the folders end and the file starts are written once.
+    repeated = max((count for count in range(1, len(own) + 1) if before[-count:] == own[:count]), default=0)
+    return "".join(word.title() for word in (*before, *own[repeated:]))
 
 
 def find_outputs(source: Source) -> Iterator[Use]:

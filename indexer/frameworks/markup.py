@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from . import requests
 from .clients import navigation
-from .components import output_listeners, shown_component
+from .components import name_in_nuxt, output_listeners, shown_component
 from .rows import NAMED_TEMPLATE, Offer, Request, Row, Use, file_stem
 from .source import Source
 from .terms import HOLE, NOTHING, THIS_FILE, Term, text, written
@@ -30,7 +30,7 @@ _RAILS_ROUTE = re.compile(rb"(?<![\w.@:'\"/])(\w+)_(?:path|url)\b(?!:| =)")
 _RAZOR_TAG = re.compile(rb'<(a|form|button)\b[^<>]*?\sasp-(action|page)="([\w./]+)"[^<>]*+')
 _GO_HELPER_WITH_PATH = re.compile(r'\{\{\s*\w+ "(/[^"]*)"')
 _URL_ATTRIBUTE = re.compile(
-    rb"""\s(?:th:)?(action|formaction|href|hx-(?:get|post|put|patch|delete))="((?:\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|[^"\n])*+)\""""
+    rb"""\s(?:th:)?(action|formaction|href|data-url|hx-(?:get|post|put|patch|delete))="((?:\{\{.{0,300}?\}\}|\{%.{0,300}?%\}|[^"\n])*+)\""""
 )
 _EMBEDDED = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|<%.*?%>|\$?\{[^{}]*\}")
 _SCRIPT_REQUEST = re.compile(
@@ -145,7 +145,7 @@ def _links(source: Source, markup: bytes) -> Iterator[Request]:
             action = re.split(rb"[&{]", found[2])[0].decode(errors="replace")
             yield Request(source.line_at(found.start(2)), "POST", NOTHING, action)
         elif not markup.endswith(b"<base", 0, found.start()) and (url := _attribute_url(source, found)):
-            method = _method_at(markup, found.start(2))
+            method = "" if found[1] == b"data-url" else _method_at(markup, found.start(2))  # a script sends it
             yield Request(source.line_at(found.start(2)), method, url, is_page=True)
     if (page := _svelte_page(source.path)) is not None:
         for found in _FORM_WITHOUT_ACTION.finditer(markup):
@@ -282,10 +282,14 @@ def _bound_names(source: Source, markup: bytes) -> Iterator[Row]:
                     yield _use(source, "member", found, 1)
 
 
-def _components(source: Source, markup: bytes) -> Iterator[Use]:
+def _components(source: Source, markup: bytes) -> Iterator[Row]:
     """Yield the components that markup shows. One that the script imports is named by the path of that import."""
+    if (own_name := name_in_nuxt(source.path)) and own_name != file_stem(source.path):
+        yield Offer("nuxt component", text(own_name), 1, THIS_FILE)
     for found in _ELEMENT.finditer(markup):
         name, file = shown_component(source, found[1].decode())
+        if not file and source.path.endswith(".vue"):
+            yield Use("nuxt component", text(name.removeprefix("Lazy")), source.line_at(found.start()), "template")
         file = file or name + source.path[source.path.rfind(".") :]
         if file.endswith((".vue", ".svelte")):
             yield template_use(file, source.line_at(found.start()))

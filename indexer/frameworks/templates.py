@@ -34,6 +34,8 @@ _HELPER_REGISTRARS = (
     *("directive", "TwigFilter", "TwigFunction", "TwigTest", "add_template_filter"),
 )
 _RETURNED_NAME = re.compile(rb'\breturn "([\w/-]+)(?: ?::[^"]*)?"')
+_DEFAULT_ENDINGS = {"List": "list", "Detail": "detail", "Create": "form", "Update": "form", "Delete": "confirm_delete"}
+_GENERIC_VIEW = re.compile(rf"({'|'.join(_DEFAULT_ENDINGS)})View\b")
 _RAILS_FILE = re.compile(r"(?:^|/)app/(?:controllers/(.+)_controller|mailers/(.+))\.rb$")
 
 
@@ -52,7 +54,9 @@ def find(source: Source) -> Iterator[Row]:
     if source.holds(b"@Controller") and source.language in ("java", "kotlin"):
         for found in _RETURNED_NAME.finditer(source.data):
             yield template_use(found[1].decode(), source.line_at(found.start()))
-    if source.language == "ruby":
+    if source.language == "python" and source.holds(b"django"):
+        yield from _generic_views(source)
+    elif source.language == "ruby":
         yield from _rails(source)
     elif source.language == "go":
         yield from _function_maps(source)
@@ -76,7 +80,18 @@ def _rendered(source: Source, call: Call) -> Iterator[Use]:
     if re.fullmatch(r"[\w./:-]+", name) and not re.search(rf"\.({TEMPLATE_ENDINGS})$", name):
         if "/" not in name and (rails := _RAILS_FILE.search(source.path)):
             name = f"{rails[1] or rails[2]}/{name}"
-        yield template_use(name.rpartition("::")[2].replace(".", "/"), call.line)
+        name = name.rpartition("::")[2]
+        yield template_use(name if name.endswith(".txt") else name.replace(".", "/"), call.line)
+
+
+def _generic_views(source: Source) -> Iterator[Use]:
+    """Yield the template that a generic view of Django names after its model, such as `book_list.html`."""
+    for model in (symbol for symbol in source.symbols if symbol.name == "model"):
+        view = source.owner(model)
+        base = _GENERIC_VIEW.search(source.head(view).partition("(")[2]) if view else None
+        if view and base and not any("template_name" in other.name for other in source.members(view)):
+            name = (source.value_at(source.place(model).start) or NOTHING).last_name.lower()
+            yield template_use(f"{name}_{_DEFAULT_ENDINGS[base[1]]}.html", model.line)
 
 
 def _rails(source: Source) -> Iterator[Row]:

@@ -183,3 +183,47 @@ def test_middleware_after_a_handler_of_go_is_not_the_handler():
         GET /books books
         """,
     )
+
+
+def test_components_that_nuxt_names_after_their_folders():
+    check_links(
+        """
+    # file: components/base/Button.vue
+    <template><p /></template>
+    # file: components/shop/cart/CartLine.vue
+    <template><p /></template>
+    # file: app.vue
+    <template>
+      <BaseButton />  =>> template components/base/Button.vue
+      <lazy-base-button />  =>> template components/base/Button.vue
+      <ShopCartLine />  =>> template components/shop/cart/CartLine.vue
+    </template>
+    # file: other.vue
+    <template><BaseButton /></template>
+    <script setup>
+    import { BaseButton } from 'a-library'
+    </script>
+    """
+    )
+
+
+def test_templates_that_django_names_after_a_model():
+    check_links(
+        """
+    # file: shop/urls.py
+    urlpatterns = [path("books/<int:pk>/pin/", pin)]
+    def pin(request, pk):
+        render_to_string("mail/pinned.txt")  =>> template shop/templates/mail/pinned.txt
+    # file: shop/views.py
+    from django.views import generic
+    class Books(generic.ListView):
+        model = models.Book  =>> template shop/templates/shop/book_list.html
+    class Offers(generic.ListView):
+        model = models.Book
+        template_name = OFFERS
+    # file: shop/templates/shop/book_list.html
+    <button data-url="/books/{{ book.pk }}/pin/"></button>  =>> http pin
+    # file: shop/templates/mail/pinned.txt
+    Pinned.
+    """
+    )
