@@ -47,10 +47,8 @@ def find(source: Source) -> Iterator[Row]:
         if path := _QUOTED_PATH.search(source.data, max(0, ending.start() - 200), ending.end() - 1):
             yield template_use(path[1].decode(), source.line_at(ending.start()))
     for call in source.calls(_RENDERERS):
-        if page := rendered_page(call):
-            yield page
-        else:
-            yield from _rendered(source, call)
+        page = rendered_page(call)
+        yield from [page] if page else _rendered(source, call)
     if source.holds(b"@Controller") and source.language in ("java", "kotlin"):
         for found in _RETURNED_NAME.finditer(source.data):
             yield template_use(found[1].decode(), source.line_at(found.start()))
@@ -90,8 +88,10 @@ def _generic_views(source: Source) -> Iterator[Use]:
         view = source.owner(model)
         base = _GENERIC_VIEW.search(source.head(view).partition("(")[2]) if view else None
         if view and base and not any("template_name" in other.name for other in source.members(view)):
-            name = (source.value_at(source.place(model).start) or NOTHING).last_name.lower()
-            yield template_use(f"{name}_{_DEFAULT_ENDINGS[base[1]]}.html", model.line)
+            value = source.value_at(source.place(model).start)
+            if value and value.kind == "name":
+                name = value.last_name.lower()
+                yield template_use(f"{name}_{_DEFAULT_ENDINGS[base[1]]}.html", model.line)
 
 
 def _rails(source: Source) -> Iterator[Row]:
