@@ -16,6 +16,7 @@ from ..frameworks.handlers import is_inline_handler
 from ..languages.shared.scopes import TYPES, Scope
 from ..languages.shared.tokens import Parameter
 from .binding import arguments
+from .binding.attributes import AttributeUse, has_attribute, uses_of_missing_attribute
 from .binding.construction import Parameters, Verdict, construction_verdict, signatures_of
 from .binding.edges import Edge, Link
 from .binding.search import Binder
@@ -216,6 +217,21 @@ class Graph:
         """Return the names under which a call passes arguments."""
         file, target = self._binder.file(edge.origin.path), self._scope(edge.target)
         return arguments.names_passed(self._binder, file, edge.line, target) if file and target else set()
+
+    def attributes(self, type_: Symbol) -> set[str]:
+        """Return the names of the attributes that a type's own methods assign."""
+        scope = self._scope(type_)
+        return set(scope.attributes) if scope else set()
+
+    def has_attribute(self, type_: Symbol, name: str) -> bool:
+        """Tell whether a type, or one of its bases in the project, assigns or defines a name."""
+        scope = self._scope(type_)
+        return scope is not None and has_attribute(self._binder, scope, name)
+
+    def uses_of_missing_attribute(self, type_: Symbol, name: str) -> list[AttributeUse]:
+        """Return the places that use a name as an attribute of a type which lacks it, or of an unknown receiver."""
+        scope = self._scope(type_)
+        return list(uses_of_missing_attribute(self._binder, scope, name)) if scope else []
 
     def _scope(self, symbol: Symbol) -> Scope | None:
         """Return the scope of a definition or of a whole file, or None if the snapshot has no such code."""

@@ -35,7 +35,7 @@ class Python(Language):
     self_words = words("")
     class_body_scope = receiver_parameter = passes_receiver = hoists = quoted_types = True
     labels = keyword_arguments = words("keyword_argument")
-    fields_construct = True
+    fields_construct = missing_attribute_fails = True
     angle_generics = False
     transparent = words("Optional Final ClassVar Annotated Required NotRequired InitVar Mapped")
     call_methods = words("__call__ forward")

@@ -119,6 +119,7 @@ class Language:
     names_make_hash = False  # a function without named parameters takes named arguments as one value
     fields_construct = False  # a class can ask for a constructor that takes its fields
     default_constructor = False  # a class without a constructor takes no arguments
+    missing_attribute_fails = False  # reading an attribute that was never set is an error
     signatures_bind = False  # overload signatures, not the body behind them, say how a function may be called
     checks_arity = True  # a wrong number of arguments is an error
     transparent = words("")  # library types that behave like their first argument: `Box<T>`

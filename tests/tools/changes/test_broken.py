@@ -304,3 +304,25 @@ def test_a_renamed_keyword_breaks_the_calls_that_pass_it(check):
         "use.rb": "Cart.new.total(off: 1) # BROKEN\nCart.new.total(tax: 1)\nCart.new.ship(fast: false)\n",
     }
     check(files, ("cart.rb", "off:", "rebate:"), ("cart.rb", "fast: true", "options = {}"))
+
+
+def test_an_attribute_that_is_no_longer_assigned(check):
+    files = {
+        "a.py": "class Base:\n    def __init__(self, x):\n        self.owner = x\n        self.due_date = x\n"
+        "        self.size = x\n\nclass Order(Base): ...\n\n"
+        "class Pet:\n    def __init__(self):\n        self.owner = 1\n",
+        "b.py": "from a import Order, Pet\ndef f(order: Order, pet: Pet, any):\n    print(order.owner)  # BROKEN\n"
+        "    print(pet.owner, any.owner, order.size)\n    print(any.due_date)  # MAYBE\n",
+        "c.js": "class Car {\n  constructor(x) { this.owner = x }\n  f() { return this.owner } // MAYBE\n}\n",
+        "d.rb": "class Van\n  attr_reader :owner # MAYBE\n  def initialize(x)\n    @owner = x\n  end\n"
+        "  def f\n    @owner # MAYBE\n  end\nend\nclass Bus\n  def f\n    @owner\n  end\nend\n",
+        "e.php": "<?php\nclass Cab {\n  function __construct($x) { $this->owner = $x; }\n"
+        "  function f() { return $this->owner; } // MAYBE\n}\n",
+    }
+    check(
+        files,
+        ("a.py", "self.due_date", "self.due"),
+        ("a.py", "self.size = x", "self.size, self.unit = x"),
+        *((path, "owner = x", "buyer = x") for path in ("a.py", "c.js", "d.rb")),
+        ("e.php", "owner = ", "buyer = "),
+    )

@@ -107,3 +107,12 @@ def test_the_benchmark_withholds_one_file_of_a_mined_commit(make_project, tmp_pa
     done = CliRunner().invoke(lists, ["--mine", str(project.root), "--work", str(work)], catch_exceptions=False)
     rows = map(json.loads, (work / "records/lists/daypack.jsonl").read_text().splitlines())
     assert [row["counts_in"] for row in rows] == [["withheld", "named", "as left behind"], ["whole"]], done.output
+
+
+def test_a_new_value_of_an_old_member_is_no_new_member(make_project):
+    enum = 'class Pay(Enum):\n    CASH = "cash"\n    GIFT_CARD = "gift"\n    INVOICE = "invoice"\n'
+    labels = "LABELS = {\n    Pay.CASH: 1,\n    Pay.GIFT_CARD: 2,\n    Pay.INVOICE: 3,\n}\n"
+    project = make_project({"pay.py": enum, "labels.py": labels, "test_pay.py": 'assert paid().value == "gift"\n'})
+    project.commit()
+    reply = project.write({"pay.py": enum.replace('"gift"', '"present"')}).changes()
+    assert "left behind" not in reply and 'test_pay.py:1: assert paid().value == "gift"' in reply

@@ -31,14 +31,16 @@ def has_no_outside_substitute(edits: Edits, old_symbol: Symbol) -> bool:
     opening = lines_of(edits.old, old_symbol.path)[old_symbol.start - 1 : old_symbol.line]
     if any("verride" in line for line in opening):  # `override` or `@Override`
         return False
+    blocks = [block for block in edits.old.facts(old_symbol.path).symbols if block.number == old_symbol.parent]
+    return holds_all_its_members(edits, owner, [_header(edits.old, block) for block in blocks if block.kind == "impl"])
 
+
+def holds_all_its_members(edits: Edits, owner: Symbol, impl_headers: Sequence[Sequence[str]] = ()) -> bool:
+    """Tells whether a type gets no members from a library, be it through a base, a decorator or a hook."""
     types = [owner, *(edge.target for edge in edits.new_graph.bases(owner) if edge.target.kind != "interface")]
     if any(_GAINS_OUTSIDE_MEMBERS.search(edits.new.text(type_.path)) for type_ in types):
         return False
-    headers = [_header(edits.new, type_) for type_ in types if type_.kind == "class"]
-    for block in edits.old.facts(old_symbol.path).symbols:
-        if block.number == old_symbol.parent and block.kind == "impl":
-            headers.append(_header(edits.old, block))
+    headers = [*(_header(edits.new, type_) for type_ in types if type_.kind == "class"), *impl_headers]
     named_in_headers = {name for header in headers for name in names_in_type_header(" ".join(header))}
     return named_in_headers <= {"ABC", *(type_.name for type_ in types)}
 

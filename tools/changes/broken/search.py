@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from ....indexer.facts import CALLABLE_KINDS, Symbol
 from ...impact.uses import is_common
 from ..model import KINDS_WITHOUT_USERS, ChangedFile, Comparison
+from .attributes import uses_of_lost_attributes
 from .calls import unfitting_calls
 from .constructions import unfitting_constructions
 from .constructors import outdated_base_calls
@@ -66,6 +67,7 @@ def _broken_by_file(edits: Edits, file: ChangedFile, unchecked: Collection[Symbo
                 yield from calls_with_lost_name(edits, change.old, change.new)
                 yield from outdated_base_calls(edits, change.old, change.new)
             yield from outdated_implementations(edits, change, change.new)
+    yield from uses_of_lost_attributes(edits, file)
     yield from unanswered_links(edits, file)
     if file.pair.old and file.pair.old != file.pair.new:
         yield from uses_of_moved_file(edits, file.pair.old, file.pair.new)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from ....indexer.facts import VALUE_KINDS, Symbol
 from ....indexer.text.roles import role_of
 from ...impact.spellings import whole_word
-from ...packing.quote import title
+from ...packing.quote import signature, title
 from ..model import KINDS_WITHOUT_USERS, Change, ChangedFile, Comparison
 from ..words import changed_code, is_comment, is_compound, is_migration
 from .columns import dropped_columns, fields_on_removed_lines
@@ -27,6 +27,7 @@ _IMPORT = re.compile(r"\s*(import|from|export .* from|\} from|#include)\b|.*\b(r
 _ENVIRONMENT_VARIABLE = re.compile(r"""(?i:env)[\w.:]{0,12}[.(\[] ?["']?([A-Z][A-Z\d]*_[A-Z\d_]+)\b""")
 _URL_PARAMETER = re.compile(r"\{[^}]*\}|<[^>]*>|[:*]\w*")
 _PASCAL_CASE = re.compile(r"([A-Z])([a-z\d]+[A-Z]\w*)")
+_ENUM_BASE = re.compile(r"\(.*(Enum|Choices)\)")
 _GETTER = re.compile(r"(?:get|is|has)([A-Z])(\w*)")
 _SHORTEST_URL, _LONGEST_LINE = 4, 600  # characters
 
@@ -100,7 +101,12 @@ def _other_names(sides: Comparison, file: ChangedFile) -> Iterator[Gone]:
         return
     yield from _routes(sides, file.pair.old, file.pair.new)
     text = sides.new.text(file.path)
-    candidates = [*_keys(sides, file), *_renamed_strings(file), *_environment_variables(file), *_schema_fields(file)]
+    candidates = [
+        *_keys(sides, file),
+        *_renamed_strings(sides, file),
+        *_environment_variables(file),
+        *_schema_fields(file),
+    ]
     yield from (gone for gone in candidates if gone.name not in text or not whole_word(gone.name).search(text))
 
 
@@ -130,7 +136,7 @@ def _keys(sides: Comparison, file: ChangedFile) -> Iterator[Gone]:
             yield from (Gone(name, reason, "renamed key" if is_renamed else "key", file.path) for name in names)
 
 
-def _renamed_strings(file: ChangedFile) -> Iterator[Gone]:
+def _renamed_strings(sides: Comparison, file: ChangedFile) -> Iterator[Gone]:
     """Yields the names in quotes that gave way to another on a line which is otherwise the same."""
     for change in file.real_changes:
         successors = {rest: name for name, rest in _strings_with_rest(change, "+")}
@@ -140,7 +146,7 @@ def _renamed_strings(file: ChangedFile) -> Iterator[Gone]:
             reason = f'"{name}" became "{successors[rest]}" in {file.path}'
             if _JOINS_WORDS.search(name):
                 yield Gone(name, reason, "string", file.path)
-            elif _is_member_of_set(name, change):
+            elif _is_member_of_set(name, change) or _is_in_enum(sides, change):
                 yield Gone(name, reason, "word", file.path)
 
 
@@ -151,6 +157,15 @@ def _is_member_of_set(word: str, change: Change) -> bool:
         return False
     words = {found[2] for line in change.lines if line.sign != "+" for found in _STRING.finditer(line.text)}
     return symbol.name.lower() == word.lower() or (symbol.kind != "field" and len(words) > 1)
+
+
+def _is_in_enum(sides: Comparison, change: Change) -> bool:
+    """Tells whether a changed definition is a member of an enum, which Python writes as a class."""
+    member = change.new
+    if not member or member.kind not in VALUE_KINDS or member.parent < 0:
+        return False
+    owner = sides.new.facts(member.path).symbols[member.parent]
+    return owner.kind == "enum" or _ENUM_BASE.search(signature(sides.new, owner)) is not None
 
 
 def _strings_with_rest(change: Change, sign: str) -> Iterator[tuple[str, str]]:

@@ -31,6 +31,8 @@ def additions_to(path: str, old_text: str, lines: Sequence[str], added: Collecti
     seen: set[tuple[str, frozenset[str]]] = set()
     for number in sorted(added)[:_MOST_ADDED_LINES]:
         for word, siblings in _new_words_with_neighbours(lines, number - 1, old_keys):
+            if _is_new_value_of_old_member(word, lines[number - 1], old_text):
+                continue
             old_siblings = {key_of(sibling): sibling for sibling in siblings if key_of(sibling) in old_keys}
             if len(old_siblings) >= FEWEST_SIBLINGS and len(word) >= _SHORTEST_MEMBER:
                 addition = Addition(
@@ -40,6 +42,13 @@ def additions_to(path: str, old_text: str, lines: Sequence[str], added: Collecti
                     if (sought := (form.word, frozenset(form.siblings))) not in seen:
                         seen.add(sought)
                         yield form
+
+
+def _is_new_value_of_old_member(word: str, line: str, old_text: str) -> bool:
+    """Tells whether a word replaced the value of a member, as in `PAID = "settled"`. The list has not grown then."""
+    member = re.match(rf"""\s*(?:case |const )?\w+\s*[=:(]\s*["'](?={re.escape(word)}["'])""", line)
+    # An opening that many lines share, such as `id: "`, starts a record and names no member.
+    return member is not None and old_text.count(f"\n{member[0]}") == 1
 
 
 def _is_local(word: str, line: str) -> bool:
