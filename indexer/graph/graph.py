@@ -13,12 +13,14 @@ from typing import TYPE_CHECKING
 from .. import languages
 from ..facts import Snapshot, Symbol, file_symbol
 from ..frameworks.handlers import is_inline_handler
-from ..languages.shared.scopes import TYPES, Scope
+from ..languages.shared.base import LIBRARY
+from ..languages.shared.scopes import TYPES, Imported, Scope
 from ..languages.shared.tokens import Parameter
-from .binding import arguments
+from .binding import arguments, gaps
 from .binding.attributes import AttributeUse, has_attribute, uses_of_missing_attribute
 from .binding.construction import Parameters, Verdict, construction_verdict, signatures_of
 from .binding.edges import Edge, Link
+from .binding.meanings import Foreign, Module
 from .binding.search import Binder
 from .binding.spelled import Meaning, meanings_in
 from .library_names import LibraryCalls, LibraryName, library_calls, library_meanings
@@ -179,6 +181,34 @@ class Graph:
             *(meaning for meaning in in_code if meaning.targets or meaning.line not in by_schemas),
             *by_schemas.values(),
         ]
+
+    def written_imports(self, path: str) -> Sequence[Imported]:
+        """Return the names that a file imports and exports, as they are written."""
+        file = self._binder.file(path)
+        return file.imports if file else ()
+
+    def imported_place(self, path: str, item: Imported) -> str | None:
+        """Return the file or package that one of a file's imports names, `LIBRARY`, or None if it is not found."""
+        file = self._binder.file(path)
+        module = gaps.module_of(self._binder, file, item) if file else None
+        if isinstance(module, Foreign):
+            return LIBRARY
+        return module.place if isinstance(module, Module) else None
+
+    def offers(self, path: str, name: str) -> bool:
+        """Tell whether other files can import a name from a file."""
+        file = self._binder.file(path)
+        return file is not None and gaps.offers(self._binder, Module(path, file), name)
+
+    def undeclared_uses(self, path: str, name: str) -> list[gaps.UndeclaredUse]:
+        """Return the places where a file uses a bare name that it neither declares nor imports."""
+        file = self._binder.file(path)
+        return sorted(set(gaps.undeclared_uses(self._binder, file, name))) if file else []
+
+    def missing_members(self, path: str, name: str) -> list[gaps.MissingMember]:
+        """Return the places where a file asks a type or a module of the project for a name that it lacks."""
+        file = self._binder.file(path)
+        return sorted(set(gaps.missing_members(self._binder, file, name))) if file else []
 
     def routes(self) -> Routes:
         """Return the HTTP routes."""

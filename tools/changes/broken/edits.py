@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ....indexer.facts import TYPE_KINDS, Snapshot, Symbol
+from ....indexer.facts import TYPE_KINDS, Snapshot, Symbol, file_symbol
 from ....indexer.graph.graph import Edge
 from ...packing.quote import lines_of, owner_of, title
+from ..file_version import FileVersion
 from ..model import ChangedFile, Comparison, Line
 
 # Code that expects a failure or guards against one, on or just above a line.
@@ -109,6 +110,16 @@ class Edits:
         if not owners or not owners[-1] or path == member.path:
             return False
         return any(owners[-1] in line.text for line in self._removed.get(path, ()))
+
+    def break_at(self, path: str, line: int, cause: Symbol, what: str, *, sure: bool, kind: str = "uses") -> Break:
+        """Returns the break of a line that has no edge. It is not sure if the code there expects to fail."""
+        edge = Edge(kind, owner_of(self.new, path, line) or file_symbol(path), line, cause, certain=True)
+        return Break(cause, what, path, line, sure and not self.expects_failure(path, line), edge)
+
+    def has_syntax_error(self, path: str) -> bool:
+        """Tells whether the parser may have missed some of what a file now holds."""
+        version = FileVersion(self.new, path, as_text=False)
+        return bool(version.language) and version.syntax_root.has_error
 
     def expects_failure(self, path: str, line: int) -> bool:
         """Tells whether the code around a line expects it to fail, or catches the failure."""

@@ -26,7 +26,7 @@ def has_no_outside_substitute(edits: Edits, old_symbol: Symbol) -> bool:
     if not is_member:
         return True
     owner = type_of_member(edits.new, old_symbol)
-    if not owner or old_symbol.kind == "field" or _MEMBER_OF_EVERY_TYPE.fullmatch(old_symbol.name):
+    if not owner or old_symbol.kind == "field" or is_member_of_every_type(old_symbol.name):
         return False
     opening = lines_of(edits.old, old_symbol.path)[old_symbol.start - 1 : old_symbol.line]
     if any("verride" in line for line in opening):  # `override` or `@Override`
@@ -43,6 +43,11 @@ def holds_all_its_members(edits: Edits, owner: Symbol, impl_headers: Sequence[Se
     headers = [*(_header(edits.new, type_) for type_ in types if type_.kind == "class"), *impl_headers]
     named_in_headers = {name for header in headers for name in names_in_type_header(" ".join(header))}
     return named_in_headers <= {"ABC", *(type_.name for type_ in types)}
+
+
+def is_member_of_every_type(name: str) -> bool:
+    """Tells whether the language may give a type a member of this name."""
+    return _MEMBER_OF_EVERY_TYPE.fullmatch(name) is not None
 
 
 def type_of_member(snapshot: Snapshot, member: Symbol) -> Symbol | None:

@@ -21,9 +21,9 @@ _DEFINES_UNWRITTEN_NAMES = re.compile(
     r"(import|export) \*|::\*|__getattr__|setattr\(|globals\(\)|\w! ?[({]|go:generate|lombok"
 )
 # A package's entry file may now export a library's definition in place of the removed one.
-_PACKAGE_ENTRY = re.compile(r"(^|/)(__init__|index|mod|lib)\.\w+$")
+PACKAGE_ENTRY = re.compile(r"(^|/)(__init__|index|mod|lib)\.\w+$")
 # A project's own version of these is often removed once the language has one.
-_BUILT_IN = frozenset(dir(builtins)) | words("""append cap clear comparable copy delete panic atob btoa crypto fetch
+BUILT_IN = frozenset(dir(builtins)) | words("""append cap clear comparable copy delete panic atob btoa crypto fetch
     performance structuredClone AbortController Blob Error File FormData Headers Map Promise Request Response Set URL
     WebSocket Awaited NoInfer Omit Partial Pick Record Box Default Option Result String Vec matches size_of""")
 
@@ -66,7 +66,7 @@ class _Removal:
             symbol.qualified == gone.qualified for symbol in edits.new.facts(gone.path).symbols
         )
         self._has_no_outside_substitute = has_no_outside_substitute(edits, gone)
-        self._package_entries = [path for path in edits.added if _PACKAGE_ENTRY.search(path)]
+        self._package_entries = [path for path in edits.added if PACKAGE_ENTRY.search(path)]
         self.name_pattern = re.compile(rf"(?<![\w$]){re.escape(gone.name)}(?![\w$])")
 
     def new_bindings(self, place: Place) -> list[Edge]:
@@ -104,17 +104,17 @@ class _Removal:
 
     def _may_mean_built_in(self, old_edge: Edge, place: Place) -> bool:
         name = self._gone.name
-        return name in _BUILT_IN and old_edge.kind != "imports" and f".{name}" not in self._text(place)
+        return name in BUILT_IN and old_edge.kind != "imports" and f".{name}" not in self._text(place)
 
     def _may_be_defined_anew(self, user_path: str) -> bool:
         """Tells whether the added lines might give the name a meaning that binding does not see."""
         paths = {self._new_path, user_path, *self._package_entries}
         if any(self.name_pattern.search(line.text) for path in paths for line in self._edits.added_to(path)):
             return True
-        return any(_adds_unwritten_names(self._edits, path) for path in (self._new_path, user_path) if path)
+        return any(adds_unwritten_names(self._edits, path) for path in (self._new_path, user_path) if path)
 
 
-def _adds_unwritten_names(edits: Edits, path: str) -> bool:
+def adds_unwritten_names(edits: Edits, path: str) -> bool:
     """Tells whether a line that was added outside any function might define names without spelling them."""
     for line in edits.added_to(path):
         if _DEFINES_UNWRITTEN_NAMES.search(line.text):

@@ -13,7 +13,10 @@ from .calls import unfitting_calls
 from .constructions import unfitting_constructions
 from .constructors import outdated_base_calls
 from .edits import Break, Edits
+from .exports import imports_of_lost_exports
 from .implementations import outdated_implementations
+from .imports import lost_imports
+from .inheritance import lost_inheritance
 from .labels import calls_with_lost_name
 from .links import unanswered_links
 from .removals import uses_of_moved_file, uses_of_removed
@@ -34,6 +37,7 @@ def find_breaks(sides: Comparison, files: Sequence[ChangedFile]) -> list[Break]:
             breaks += [new for new in unfitting_constructions(edits, file) if (new.path, new.line) not in explained]
             # What a half-written file seems to lack may only be hidden from the parser.
             found += [broken._replace(sure=False) for broken in breaks] if file.syntax_error else breaks
+    found += _lost_bindings(edits, files, found)
     # The sure ones come last, and so replace the possible ones.
     by_cause = {_line_and_cause(broken): broken for broken in sorted(found, key=lambda broken: broken.sure)}
     # A definition that was renamed together with its file breaks a line only once.
@@ -41,6 +45,19 @@ def find_breaks(sides: Comparison, files: Sequence[ChangedFile]) -> list[Break]:
     for broken in sorted(by_cause.values(), key=lambda broken: not broken.sure):
         by_definition.setdefault((broken.path, broken.line, broken.cause), broken)
     return list(by_definition.values())
+
+
+def _lost_bindings(edits: Edits, files: Sequence[ChangedFile], known: Sequence[Break]) -> list[Break]:
+    """Returns the lines that no longer reach a definition which still exists, unless they are known to be broken."""
+    compared = [file for file in files if file.pair.new and not (file.minor or file.unparsed or file.conflict)]
+    found = list(lost_imports(edits, compared, files))
+    for file in compared:
+        if file.pair.old and edits.new.check_deadline():
+            breaks = [*imports_of_lost_exports(edits, file), *lost_inheritance(edits, file)]
+            is_half_written = bool(breaks) and edits.has_syntax_error(file.path)
+            found += [broken._replace(sure=False) for broken in breaks] if is_half_written else breaks
+    reported = {(broken.path, broken.line) for broken in known}
+    return [broken for broken in found if (broken.path, broken.line) not in reported]
 
 
 def _line_and_cause(broken: Break) -> tuple[str, int, str, str]:
