@@ -21,7 +21,7 @@ class UndeclaredUse(NamedTuple):
     """This is a bare name that no scope around it declares or imports."""
 
     line: int
-    has_star_import: bool  # one is in scope, and might bring the name from a library
+    may_be_supplied: bool  # a star import or a library's base class may bring names into its scope
 
 
 class MissingMember(NamedTuple):
@@ -42,11 +42,27 @@ def undeclared_uses(binder: TargetFinder, file: ScopedFile, name: str) -> Iterat
             places.append((use.start, use.line))
     for offset, line in places:
         scopes = list(file.scope_at(offset).outwards())
-        if any(_declares(scope, name) for scope in scopes):
+        if any(_declares(scope, name) for scope in scopes) or _is_in_macro(binder, file, offset):
             continue
         values = [binder.lookup(name, scopes[0], offset, want) for want in ("value", "call", "type")]
         if not any(_is_in_project(binder, value) for value in values):
-            yield UndeclaredUse(line, any(item.visible for scope in scopes for item in scope.imported.get("*", ())))
+            yield UndeclaredUse(line, any(_gains_unseen_names(binder, scope) for scope in scopes))
+
+
+def _is_in_macro(binder: TargetFinder, file: ScopedFile, offset: int) -> bool:
+    """Tell whether a name is among the tokens given to a macro, which may declare it or read it as it likes."""
+    node = binder.parsed(file).root.descendant_for_byte_range(offset, offset + 1)
+    return node is not None and node.parent is not None and node.parent.type == "token_tree"
+
+
+def _gains_unseen_names(binder: TargetFinder, scope: Scope) -> bool:
+    if any(item.visible for item in scope.imported.get("*", ())):
+        return True
+    return scope.kind in TYPES and scope.file.rules.implicit_self and _has_library_base(binder, Instance(scope))
+
+
+def _has_library_base(binder: TargetFinder, instance: Instance) -> bool:
+    return any(not isinstance(base, Instance) for base in binder.lookup_order(instance))
 
 
 def _is_declaration(binder: TargetFinder, file: ScopedFile, offset: int, name: str) -> bool:
@@ -92,7 +108,7 @@ def missing_members(binder: TargetFinder, file: ScopedFile, name: str) -> Iterat
         elif isinstance(receiver, Instance) and receiver.type.symbol:
             members = [binder.member(receiver, name, want) for want in ("value", "call")]
             if all(isinstance(member, Unbound | Foreign) for member in members):
-                is_open = any(not isinstance(base, Instance) for base in binder.lookup_order(receiver))
+                is_open = _has_library_base(binder, receiver)
                 yield MissingMember(line, receiver.type.symbol, may_be_inherited=is_open)
 
 

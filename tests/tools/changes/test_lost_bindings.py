@@ -46,6 +46,8 @@ def test_a_dropped_import_breaks_the_uses_that_nothing_else_declares(check):
             "func main() {\n\tfmt.Println(T{log: 1}) // BROKEN\n}\n",
             "a/Fee.java": "package a;\npublic class Fee {}\n",
             "a/Near.java": "package a;\nimport a.Fee;\nimport java.util.List;\nclass Near { List<Fee> fees; }\n",
+            "b/Old.java": "package b;\nimport static lib.Assert.fail;\nclass Old extends Case { void a() { fail(); } }",
+            "src/lib.rs": "use db::users;\nfn all() { query! { users::table } }\n",
             "b/Far.java": "package b;\nimport a.Fee;\nclass Far {\n  Fee fee; // BROKEN\n}\n",
         },
         ("a.py", "import os, json\nfrom price import total\nfrom io import open\n", ""),
@@ -54,6 +56,8 @@ def test_a_dropped_import_breaks_the_uses_that_nothing_else_declares(check):
         ("list.tsx", "import { Row, Box2 } from './row'\nimport path from 'path'\nimport { it } from 'vitest'\n", ""),
         ("main.go", 'import "fmt"\nimport "log"\n', ""),
         ("a/Near.java", "import a.Fee;\nimport java.util.List;", "import java.util.*;"),
+        ("b/Old.java", "import static lib.Assert.fail;\n", ""),
+        ("src/lib.rs", "use db::users;\n", ""),
         ("b/Far.java", "import a.Fee;\n", ""),
     )
 

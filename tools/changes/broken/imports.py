@@ -87,7 +87,7 @@ def _unbound_lines(
     """Yields the lines of a file that use a name which it lacks, each with whether nothing else could supply it."""
     if name in BUILT_IN:
         return
-    uses = [use for use in edits.new_graph.undeclared_uses(path, name) if is_from_project or not use.has_star_import]
+    uses = [use for use in edits.new_graph.undeclared_uses(path, name) if is_from_project or not use.may_be_supplied]
     if not uses or _may_be_package_name(edits, path, name) or edits.old_graph.undeclared_uses(old_path, name):
         return
     language = edits.new.language(path)
@@ -101,7 +101,7 @@ def _unbound_lines(
         and not _may_be_global(edits, name, is_module=rules.exports == "all" or rules.closed_packages)
     )
     for use in uses:
-        yield use.line, sure and not use.has_star_import
+        yield use.line, sure and not use.may_be_supplied
 
 
 def _may_be_package_name(edits: Edits, path: str, name: str) -> bool:
