@@ -382,3 +382,13 @@ def test_a_merge_conflict_without_markers(make_project):
     with pytest.raises(subprocess.CalledProcessError):
         project.git("merge", deletion)
     assert "merge conflict in 1 file: a.py" in project.changes()
+
+
+def test_a_variable_or_a_library_s_member_is_not_broken_by_a_removed_member(make_project):
+    dates = "class Dates {\n  static final int DAY_OF_MONTH = 1;\n  static int longFormat() { return 1; }\n}\n"
+    user = "import java.util.Calendar;\nclass Page {\n  int show(int longFormat) {\n"
+    user += "    return longFormat + Calendar.DAY_OF_MONTH;\n  }\n}\n"
+    project = make_project({"Dates.java": dates, "Page.java": user})
+    project.commit()
+    reply = project.write({"Dates.java": "class Dates {\n}\n"}).changes()
+    assert "broken" not in reply and "Page.java:4" in reply

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....indexer.facts import CALLABLE_KINDS, Symbol
-from ....indexer.languages import is_code
+from ....indexer.languages import is_code, rules
 from ....indexer.text.roles import is_template, role_of
 from ...impact.spellings import PROSE, Spelling, unbound_lines
 from ...packing.quote import lines_of
@@ -103,6 +103,8 @@ def _divide(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> Leftove
 def _is_likely(sides: Comparison, gone: Gone, line: Spelling, *, is_shared: bool) -> bool:
     """Tells whether a line may well mean what is gone."""
     symbol = gone.definition
+    if symbol and "." in symbol.qualified and _means_no_member(sides, symbol, line):
+        return False
     if not symbol or not line.is_likely or line.path == gone.path:
         return line.is_likely
     if "." in symbol.qualified:
@@ -111,6 +113,17 @@ def _is_likely(sides: Comparison, gone: Gone, line: Spelling, *, is_shared: bool
     # With a plain word, `x.total` is rarely a free function.
     is_plain_code = line.kind == "code" and not is_compound(gone.name)
     return not is_plain_code or f".{gone.name}" not in lines_of(sides.new, line.path)[line.line - 1]
+
+
+def _means_no_member(sides: Comparison, member: Symbol, line: Spelling) -> bool:
+    """Tells whether a line has the name as a member of a library's type, or as a variable where a method is gone."""
+    if line.kind == "library":
+        text = lines_of(sides.new, line.path)[line.line - 1]
+        return re.search(rf"(?<![\w.])[A-Z]\w*\.{re.escape(line.name)}\b", text) is not None
+    if line.kind == "local" and member.kind == "method" and not line.is_call:
+        # In JavaScript a variable may well hold the method, as in `const { save } = store`.
+        return not rules(sides.new.language(line.path)).hoists
+    return False
 
 
 def _owner_name(member: Symbol) -> str:
