@@ -17,6 +17,7 @@ from ...indexer.storage.view import View
 from ...indexer.text.roles import is_template, role_of
 from ...indexer.text.words import distinct_ascii_words
 from ..packing.quote import lines_of
+from .lookups import lookups_of
 
 Kind = Literal["code", "text", "string", "library", "local", "mirror", "generated", "docs", "comment"]
 KINDS: tuple[Kind, ...] = (  # the likeliest to be a use first
@@ -77,7 +78,7 @@ def unbound_lines(
         if not snapshot.check_deadline():
             break
         search = _Search(view, snapshot, graph, name, definitions, is_column=name in columns)
-        paths = {*snapshot.mentioning(name), *unindexed.get(name, ())}
+        paths = {*snapshot.mentioning(name), *unindexed.get(name, ()), *search.files_with_lookups}
         found += search.run([path for path in paths if path in snapshot.paths and within(path)])
     # The sort is stable, so that among equals the nearest files stay first.
     return sorted(found, key=lambda spelling: (not spelling.is_likely, *_rank(spelling)))
@@ -131,6 +132,8 @@ class _Search:
         self._home = self._definitions[0].path if self._definitions else ""
         self._is_in_schema = is_schema(snapshot.language(self._home))
         self._word = whole_word(name)
+        self._lookups = lookups_of(view, snapshot, name, self._definitions)
+        self.files_with_lookups = self._lookups.paths if self._lookups else set[str]()
         self._call = re.compile(self._word.pattern + r" ?\(")
         self._written_as_code = re.compile(rf"{self._call.pattern}|(\w\.|\)\.|->|::){self._word.pattern}")
         others = self._other_definitions()
@@ -191,13 +194,14 @@ class _Search:
 
     def _in_file(self, path: str, *, binds: bool) -> Iterator[Spelling]:
         lines = lines_of(self._snapshot, path)
-        numbers = [number for number, text in enumerate(lines, 1) if self._name in text and self._word.search(text)]
+        word = self._lookups.pattern if self._lookups and path in self._lookups.paths else self._word
+        numbers = [number for number, text in enumerate(lines, 1) if self._name in text and word.search(text)]
         if not numbers:
             return
         meanings: dict[int, list[Meaning]] = {}
         for meaning in self._graph.meanings(path, self._name) if binds else ():
             meanings.setdefault(meaning.line, []).append(meaning)
-        is_prose = [] if meanings else prose_lines(lines[: numbers[-1]])
+        is_prose = [] if meanings and word is self._word else prose_lines(lines[: numbers[-1]])
         for number in numbers:
             text = lines[number - 1]
             kind = self._kind_by_meanings(meanings[number]) if number in meanings else self._kind_of_file(path)

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple, cast
 
 from ...indexer.errors import DaypackError
+from ...indexer.storage.prefilter import candidate_files
 from ...indexer.text.read import decoded
 from ..packing.pack import echo
 from ..request import Request
-from .prefilter import candidate_files
 
 _ESCAPE_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]", re.S)
 FEW_FILES = 100  # reading these is quicker than asking the index which of them can match

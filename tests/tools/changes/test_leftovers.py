@@ -392,3 +392,20 @@ def test_a_variable_or_a_library_s_member_is_not_broken_by_a_removed_member(make
     project.commit()
     reply = project.write({"Dates.java": "class Dates {\n}\n"}).changes()
     assert "broken" not in reply and "Page.java:4" in reply
+
+
+def test_a_renamed_field_of_django_is_found_inside_lookups(review):
+    files = {
+        "models.py": "from django.db import models\nclass Loan(models.Model):\n    due_date = models.DateField()\n",
+        "late.py": "def late(loans, day):\n    return loans.filter(due_date__lt=day)\n",
+        "admin.py": "ORDER = ['-loan__due_date']\nYEAR = 'loan__due_date__year'\n# due_date__gt is slow\n",
+        "other.py": "first_due_date__lt = due_date_old__lt = __due_date__ = loan__due_dates = 1\n",
+        "site.css": ".loan__due_date { color: red }\n",
+    }
+    reply = review(files, ("models.py", "due_date", "deadline"))
+    assert under(reply, ("possibly broken", "still spelled")) == ["admin.py:1", "admin.py:2", "late.py:2"]
+
+
+def test_two_underscores_join_no_fields_without_django(review):
+    files = {"models.py": "class Loan:\n    due_date = None\n", "late.py": "due_date__lt = 1\n"}
+    assert "late.py:1" not in review(files, ("models.py", "due_date", "deadline"))

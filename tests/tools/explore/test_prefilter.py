@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from daypack.indexer.errors import DaypackError
+from daypack.indexer.storage.prefilter import candidate_files
 from daypack.tools.lookup import hits
-from daypack.tools.lookup.prefilter import candidate_files
 from hypothesis import given
 from hypothesis import strategies as st
 from support.projects import Project, fresh_session

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...indexer.storage.identifiers import EDGE, Identifiers
-from ...indexer.storage.view import View
+from .identifiers import EDGE, Identifiers
+from .view import View
 
 _TOKEN = re.compile(
     r"""(?P<flags> \(\?[a-zA-Z-]*\) )
