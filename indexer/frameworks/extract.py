@@ -46,7 +46,7 @@ _CODE_FINDERS = (
     Finder(rails.find, ("ruby",)),
     Finder(requests.find),
     Finder(clients.find_described, _SCRIPTS, (b"method:", b"injectEndpoints", b"createApi")),
-    Finder(clients.find_navigation, _SCRIPTS, (b"outer", b"navigateTo")),
+    Finder(clients.find_navigation, _SCRIPTS, (b"router", b"Router", b"navigateTo")),
     Finder(messages.find),
     Finder(components.find_events, ("vue", "svelte")),
     Finder(components.find_globals, ("javascript", "typescript", "vue")),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .shared.base import Import, text_of, words
 from .shared.common import Captures, Lenient, child
 from .shared.project import Project
-from .shared.scopes import takes
+from .shared.signatures import takes
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -21,6 +21,7 @@ from .model import ChangedFile, Comparison
 _MOST_FILES = 10  # of the change
 _MOST_DEFINITIONS = 40  # of one file
 _IMPORT_STEPS = 4
+_EFFORT_OF_A_FILE = 20  # what finding one file's importers counts against the effort
 
 
 def distant_tests(request: Request, sides: Comparison, files: Sequence[ChangedFile], effort: int) -> list[Lead]:
@@ -68,5 +69,5 @@ def _importers(sides: Comparison, path: str, effort: int) -> Iterator[tuple[int,
         yield from ((distance, other) for other in sorted(reached))
         seen |= reached
         frontier = sorted(other for other in reached if role_of(other) != "test")
-        if len(frontier) > effort // 20:
+        if len(frontier) > effort // _EFFORT_OF_A_FILE:
             return

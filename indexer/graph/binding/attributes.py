@@ -35,8 +35,7 @@ class _Place(NamedTuple):
 
 def has_attribute(binder: TargetFinder, type_: Scope, name: str) -> bool:
     """Tell whether a type, or one of its bases in the project, assigns or defines a name."""
-    bases = [base.type for base in binder.lookup_order(Instance(type_)) if isinstance(base, Instance)]
-    blocks = [block for base in bases for block in (base, *binder.partial_definitions(base))]
+    blocks = [block for base in binder.project_types(type_) for block in (base, *binder.partial_definitions(base))]
     return any(name in block.attributes or name in block.definitions for block in blocks)
 
 

@@ -105,3 +105,7 @@ class Bases(Types):
         else:
             yield value
         yield from self.ancestors(value, with_embedded=True)
+
+    def project_types(self, type_: Scope) -> list[Scope]:
+        """Return a type and those of its bases that the project defines, the nearest first."""
+        return [base.type for base in self.lookup_order(Instance(type_)) if isinstance(base, Instance)]

@@ -57,7 +57,7 @@ def signatures_of(binder: TargetFinder, type_: Scope) -> list[Parameters]:
         fields = _fields_as_parameters(binder, type_)
         if fields is not None:
             return [fields]
-        if any(_is_dataclass(base) for base in _own_types(binder, type_)):
+        if any(_is_dataclass(base) for base in binder.project_types(type_)):
             return []  # a generated constructor may hide the one that is inherited
     # A constructor without a list of parameters takes those of the type's head.
     written = [scope for scope in (*binder.partial_definitions(type_), *constructors) if scope.params]
@@ -74,11 +74,6 @@ def signatures_of(binder: TargetFinder, type_: Scope) -> list[Parameters]:
 
 def _parameters_of(scope: Scope) -> Parameters:
     return scope.parameters[1:] if scope.kind == "constructor" and takes_receiver(scope) else scope.parameters
-
-
-def _own_types(binder: TargetFinder, type_: Scope) -> list[Scope]:
-    """Return a type and those of its bases that the project defines, the nearest first."""
-    return [base.type for base in binder.lookup_order(Instance(type_)) if isinstance(base, Instance)]
 
 
 def _is_dataclass(type_: Scope) -> bool:
@@ -98,7 +93,7 @@ def _fields_as_parameters(binder: TargetFinder, type_: Scope) -> Parameters | No
         if not isinstance(base, Instance) and not is_plain:
             return None
     by_name: dict[str, Parameter | None] = {}
-    for owner in reversed(_own_types(binder, type_)):
+    for owner in reversed(binder.project_types(type_)):
         if not _is_dataclass(owner) and not _is_named_tuple(owner):
             continue
         by_name_only = any(_BY_NAME_ONLY.search(mark) for mark in owner.marks)
@@ -119,7 +114,7 @@ def _as_parameter(binder: TargetFinder, field: Scope, by_name_only: bool) -> Par
         has_default = bool(_DEFAULT.search(written))
     else:
         # An annotation without a value keeps the default that a base gave.
-        owners = _own_types(binder, field.parent) if field.parent else []
+        owners = binder.project_types(field.parent) if field.parent else []
         has_default = any(other.value for owner in owners for other in owner.definitions.get(field.name, ()))
     if "kw_only" in written:
         by_name_only = bool(_BY_NAME_ONLY.search(written))
@@ -129,7 +124,7 @@ def _as_parameter(binder: TargetFinder, field: Scope, by_name_only: bool) -> Par
 def _is_fully_known(binder: TargetFinder, type_: Scope) -> bool:
     """Tell whether nothing but what `signatures_of` reads decides which arguments a type takes."""
     rules = type_.file.rules
-    types = _own_types(binder, type_)
+    types = binder.project_types(type_)
     marks = [mark for scope in (*types, *binder.constructors(type_)) for mark in scope.marks]
     if not all(re.match(rules.harmless_marks, mark) or _DATACLASS.match(mark) for mark in marks):
         return False

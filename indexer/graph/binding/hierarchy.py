@@ -6,7 +6,8 @@ Invariant: these questions start from the definitions that are given. None searc
 from collections.abc import Sequence
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.shared.scopes import Scope, same_shape
+from ...languages.shared.scopes import Scope
+from ...languages.shared.signatures import same_shape
 from .meanings import Foreign, Instance, Named, type_scope
 from .memo import memoized
 from .variables import Variables
@@ -63,7 +64,7 @@ class Hierarchy(Variables):
 
     def required_methods(self, interface: Scope) -> list[Scope]:
         """Return the methods of an interface and of its bases."""
-        types = [base.type for base in self.lookup_order(Instance(interface)) if isinstance(base, Instance)]
+        types = self.project_types(interface)
         return [member for type_ in types for member in type_.children if member.kind == "method"]
 
     @memoized

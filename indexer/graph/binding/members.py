@@ -6,7 +6,8 @@ Invariant: a member that the project may define, though no declaration leads to 
 from collections.abc import Collection, Iterator
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.shared.scopes import TYPES, Local, Scope, ScopedFile, Variable, same_shape
+from ...languages.shared.scopes import TYPES, Local, Scope, ScopedFile, Variable
+from ...languages.shared.signatures import same_shape
 from . import library
 from .bases import Bases
 from .definitions import members_written_in, suitable

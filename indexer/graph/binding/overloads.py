@@ -6,7 +6,8 @@ Invariant: the choice is never empty. Definitions that fit equally well are all 
 from collections.abc import Sequence
 
 from ...languages.shared.base import words
-from ...languages.shared.scopes import Scope, takes
+from ...languages.shared.scopes import Scope
+from ...languages.shared.signatures import takes
 from . import library
 from .bases import Bases
 from .meanings import NULL, SOME_LIBRARY_VALUE, Foreign, Instance, Named, Value

@@ -6,7 +6,8 @@ Invariant: a target is certain only if declarations lead to it and to no other d
 from collections.abc import Iterator, Sequence
 
 from ...facts import CALLABLE_KINDS, VALUE_KINDS
-from ...languages.shared.scopes import TYPES, CallSite, Imported, Scope, ScopedFile, takes
+from ...languages.shared.scopes import TYPES, CallSite, Imported, Scope, ScopedFile
+from ...languages.shared.signatures import takes
 from . import library
 from .definitions import first_call, in_several_files, is_accessor
 from .hierarchy import Hierarchy

@@ -75,7 +75,7 @@ def _names_left_behind(edits: Edits, before: Symbol, after: Symbol) -> Iterator[
         is_from_project |= {symbol.name: True for symbol in neighbours if symbol.name == symbol.qualified}
     old_words = set(_WORD.findall("\n".join(lines_of(edits.old, before.path)[before.start - 1 : before.end])))
     imported = {item.local for item in edits.new_graph.written_imports(after.path) if item.visible}
-    for name in sorted(old_words & is_from_project.keys() - imported):
+    for name in sorted((old_words - imported) & is_from_project.keys()):
         for line, sure in _unbound_lines(edits, before.path, after.path, name, is_from_project[name]):
             if after.start <= line <= after.end:
                 yield edits.break_at(after.path, line, after, f"moved without an import of {name}", sure=sure)

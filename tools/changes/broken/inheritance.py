@@ -28,9 +28,9 @@ def lost_inheritance(edits: Edits, file: ChangedFile) -> Iterator[Break]:
 
 def _uses_of_lost_bases(edits: Edits, before: Symbol, after: Symbol) -> Iterator[Break]:
     old_bases = [edge.target for edge in edits.old_graph.bases(before)]
-    kept = (
-        {(edge.target.path, edge.target.name) for edge in edits.new_graph.bases(after)} if old_bases else set[object]()
-    )
+    if not old_bases:
+        return
+    kept = {(edge.target.path, edge.target.name) for edge in edits.new_graph.bases(after)}
     for base in old_bases:
         if (base.path, base.name) in kept:
             continue
