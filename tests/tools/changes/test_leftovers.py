@@ -409,3 +409,14 @@ def test_a_renamed_field_of_django_is_found_inside_lookups(review):
 def test_two_underscores_join_no_fields_without_django(review):
     files = {"models.py": "class Loan:\n    due_date = None\n", "late.py": "due_date__lt = 1\n"}
     assert "late.py:1" not in review(files, ("models.py", "due_date", "deadline"))
+
+
+def test_the_distinctive_name_of_an_inner_function_is_doubtful_where_it_cannot_be_seen(review):
+    files = {
+        "report.py": "def build():\n    def price_of(name): ...\n    def show(): ...\n    return 1\n",
+        "carry.py": "def carry(price_of):\n    return price_of('a')\n",
+        "page.py": "def page(show):\n    return show()\n",
+    }
+    reply = review(files, ("report.py", "    def price_of(name): ...\n    def show(): ...\n", ""))
+    assert under(reply, "still spelled, perhaps with another meaning") == ["carry.py:1", "carry.py:2"]
+    assert under(reply, ("broken", "possibly broken")) == []

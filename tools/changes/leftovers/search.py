@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ....indexer.facts import CALLABLE_KINDS, Symbol
 from ....indexer.languages import is_code, rules
 from ....indexer.text.roles import is_template, role_of
-from ...impact.spellings import PROSE, Spelling, unbound_lines
+from ...impact.spellings import PROSE, Spelling, has_several_words, unbound_lines
 from ...packing.quote import lines_of
 from ...request import Request
 from ..broken import Break
@@ -103,6 +103,8 @@ def _divide(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) -> Leftove
 def _is_likely(sides: Comparison, gone: Gone, line: Spelling, *, is_shared: bool) -> bool:
     """Tells whether a line may well mean what is gone."""
     symbol = gone.definition
+    if not _can_see_definition(sides, gone, line):
+        return False
     if symbol and "." in symbol.qualified and _means_no_member(sides, symbol, line):
         return False
     if not symbol or not line.is_likely or line.path == gone.path:
@@ -141,7 +143,8 @@ def _lines_that_count(sides: Comparison, gone: Gone, lines: Sequence[Spelling]) 
     if gone.origin == "serialized":
         lines = [line for line in lines if sides.new.language(line.path) != sides.new.language(gone.path)]
     if gone.definition:
-        return [line for line in lines if _can_see_definition(sides, gone, line)]
+        # A name of several words seldom stands elsewhere by chance, so its other lines are kept as doubtful ones.
+        return [line for line in lines if has_several_words(gone.name) or _can_see_definition(sides, gone, line)]
     lines = [line for line in lines if not is_migration(line.path) and line.kind != "generated"]
     if gone.origin == "key":
         # Another language's catalogue, or another job's settings, may well keep a key.
