@@ -151,8 +151,8 @@ class Source:
         return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n"))]
 
     def line_at(self, offset: int) -> int:
-        """Return the number of the line that holds an offset."""
-        return max(1, bisect_right(self._line_starts, offset))
+        """Return the number of the line that holds an offset. What a repair appended counts as the last line."""
+        return max(1, bisect_right(self._line_starts, min(offset, len(self.data) - 1)))
 
     def offset_of(self, line: int) -> int:
         """Return the offset at which a line starts."""

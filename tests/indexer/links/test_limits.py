@@ -67,3 +67,10 @@ def test_deep_and_long_expressions_are_read_only_in_part():
     deep = "fetch('/api/a', " + "[" * 3000 + "]" * 3000 + ")\n"
     long = "app" + ".get('/api/b', handler)" * 1500 + "\n"
     assert "uses:url:api" in facts_of("a.js", deep + long).keys
+
+
+def test_a_handler_that_is_never_closed_ends_with_its_file():
+    text = "import { Hono } from 'hono'\n"
+    text += "export default new Hono<Env>().get('/:id', (c) => [c.get('user')).post(save)\n\n"
+    (handler,) = [symbol for symbol in facts_of("books.ts", text).symbols if symbol.name == "GET /:id"]
+    assert (handler.start, handler.end) == (2, 3)
