@@ -2,14 +2,15 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from support.posix import feature_needed_by
 from support.projects import Project
 
 # `--hypothesis-profile fuzz` turns the seeded property tests into fuzzers that run until they are stopped.
 _patient = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("seeded", derandomize=True, max_examples=60, **_patient)
-settings.register_profile("fuzz", max_examples=10**8, **_patient)
+# A fuzzer reports its first failure at once. If it were stopped while it simplified one, it would seem to have passed.
+settings.register_profile("fuzz", max_examples=10**8, phases=[Phase.generate], report_multiple_bugs=False, **_patient)
 settings.load_profile("seeded")
 
 

@@ -3,8 +3,10 @@
 import json
 
 import pytest
-from daypack.indexer.text.notebook import as_script
-from support.inline import InlineProject
+from daypack.indexer.text.notebook import as_script, cell_starts
+from hypothesis import given
+from hypothesis import strategies as st
+from support.inline import InlineProject, facts_of
 
 PLOT = {"output_type": "display_data", "data": {"image/png": "iVBOR" * 9000, "text/plain": ["only_in_output"]}}
 PREP = "def clean_rows(df):\n    return df\n"
@@ -113,3 +115,22 @@ def test_a_kernel_of_an_unknown_language_is_searched_as_text(make_project):
     project = make_project({"a.ipynb": notebook("solve_it(x) = 1", language="julia")})
     assert "\nsolve_it(x) = 1" in project.explore("text:solve_it")
     assert project.session.index().view.language("a.ipynb") == ""
+
+
+PIECES = ["%%bash", "%%time", "%time ", "!", "?", "# %%", "def f(", "x = ", "'", "\\", "\n", "\r", "  ", "\ud800", "é"]
+SOURCES = st.lists(st.sampled_from(PIECES), max_size=8)
+KEYS = st.sampled_from(["cells", "worksheets", "metadata", "kernelspec", "language", "cell_type", "source", "input"])
+ANY_JSON = st.recursive(
+    st.sampled_from([None, True, 7, "code", "r"]) | SOURCES,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=8,
+)
+CELLS = st.fixed_dictionaries({"cell_type": st.just("code"), "source": SOURCES, "outputs": st.just([PLOT])}) | ANY_JSON
+
+
+@given(st.lists(CELLS, max_size=5), ANY_JSON)
+def test_fuzz_any_cells_give_a_script_with_one_marker_for_each(cells, metadata):
+    script = as_script(json.dumps({"cells": cells, "metadata": metadata}))
+    lines = script.encode().decode().split("\n")
+    assert len(cell_starts(lines)) == len(cells) and "only_in_output" not in script
+    assert all(1 <= symbol.start <= symbol.end <= len(lines) for symbol in facts_of("a.ipynb", script).symbols)
