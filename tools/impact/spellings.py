@@ -194,14 +194,16 @@ class _Search:
 
     def _in_file(self, path: str, *, binds: bool) -> Iterator[Spelling]:
         lines = lines_of(self._snapshot, path)
-        word = self._lookups.pattern if self._lookups and path in self._lookups.paths else self._word
+        lookups = self._lookups if path in self.files_with_lookups else None
+        word = lookups.pattern if lookups else self._word
         numbers = [number for number, text in enumerate(lines, 1) if self._name in text and word.search(text)]
         if not numbers:
             return
         meanings: dict[int, list[Meaning]] = {}
         for meaning in self._graph.meanings(path, self._name) if binds else ():
             meanings.setdefault(meaning.line, []).append(meaning)
-        is_prose = [] if meanings and word is self._word else prose_lines(lines[: numbers[-1]])
+        # The binder tells the comments apart, but only where the name is a whole word.
+        is_prose = [] if meanings and not lookups else prose_lines(lines[: numbers[-1]])
         for number in numbers:
             text = lines[number - 1]
             kind = self._kind_by_meanings(meanings[number]) if number in meanings else self._kind_of_file(path)
