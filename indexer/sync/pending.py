@@ -38,7 +38,7 @@ class ProductSource:
     """Tells the product's own source from tests, docs, examples, and vendored and generated code."""
 
     def __init__(self, root: Path, *, reads_notices: bool) -> None:
-        """Without `reads_notices`, only a path can mark a file as generated, which spares opening each file."""
+        """With `reads_notices`, each file is opened to look for a note that it is generated. Else its path decides."""
         self._root = root
         self._reads_notices = reads_notices
         self._verdicts: dict[str, bool] = {}

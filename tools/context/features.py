@@ -71,6 +71,7 @@ def measure(request: Request, found: Candidates, *, follow_calls: bool) -> Featu
             if owner.test and found.kinds[chunk.path] == "source" and "test" not in found.query.wishes
         },
     }
+    # These features of files count in comparison with those of the likely files. All others count as they are.
     relative = _text_features(view, found, bridged) | {"phrase": _best_by_file(phrases)}
     relative |= _history_features(view, found, _among_likely(relative["three chunks"], chances), chances)
     of_files: dict[str, Mapping[str, float]] = {name: _among_likely(each, chances) for name, each in relative.items()}

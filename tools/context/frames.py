@@ -27,14 +27,14 @@ class Frame(NamedTuple):
 
 
 def find_frames(text: str) -> list[Frame]:
-    """The innermost first."""
+    """Returns the frames of a traceback, the innermost first. Python prints them in the other order."""
     frames: list[Frame] = []
     outermost_first, above = False, ""
     for line in text.split("\n"):
         line = line[:1000].rstrip()
         if found := _JAVA.search(line):
-            *package, _, name = ["", *found["name"].split(".")]
-            frames.append(Frame("/".join([*package[1:], found["path"]]), int(found["line"]), name.strip("<>")))
+            parts = found["name"].split(".")  # the package's folders, the class and the method
+            frames.append(Frame("/".join([*parts[:-2], found["path"]]), int(found["line"]), parts[-1].strip("<>")))
         elif found := _PYTHON.search(line) or _PLACE.search(line):
             groups = found.groupdict()
             earlier = _ABOVE.search(above) if line[0] in " \t" else None

@@ -112,7 +112,7 @@ def _fitted(inside: Request, prefix: str, answer: Callable[[Request], Draft]) ->
 
 
 def _prefixed(inside: Request, prefix: str, reply: Reply) -> Reply:
-    """Put the prefix before each path of the package, but never in a quoted line."""
+    """Put the prefix before each path of the package and each suggested `grep:`, but never in a quoted line."""
     view = inside.view
     quoted = {line for span in reply.spans for line in lines_of(view, span.path)[span.start - 1 : span.end]}
     known = {*view.paths, *(path[: end.end()] for path in view.paths for end in re.finditer("/", path))}

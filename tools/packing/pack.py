@@ -62,7 +62,8 @@ class Draft:
     in_order: bool = False  # stop at the first item that does not fit, so that an offset can continue the list
     complete: bool = True
     opening: Callable[[Shown], str] = _no_opening  # a line after the head that depends on what is shown
-    ceiling: int = MAX_CHARACTERS  # tokens; a small question gets a small reply, whatever the budget
+    # The most tokens, whatever the budget, so that a small question gets a small reply. No reply reaches the default.
+    ceiling: int = MAX_CHARACTERS
 
 
 class Reply(NamedTuple):

@@ -104,6 +104,7 @@ class TargetFinder(Hierarchy):
         return dict.fromkeys(found, False) if groups_differ else found
 
     def _targets_in_group(self, group: Sequence[Scope]) -> Targets:
+        """Return definitions of one name as targets. Overloads, and rivals in other files, make them uncertain."""
         if len(group) == 1:
             return {scope: True for scope in group if scope.symbol}
         scopes = _representatives(group)

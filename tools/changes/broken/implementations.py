@@ -30,7 +30,8 @@ def outdated_implementations(edits: Edits, change: Change, method: Symbol) -> It
 def _concerned_by_signature(edits: Edits, edges: list[Edge], before: Symbol, after: Symbol) -> list[Edge]:
     """Returns the implementations that a new signature concerns.
 
-    A new number of parameters concerns all. New types concern those who wrote the old ones, if these said anything.
+    A new number of parameters concerns all. New types concern those that still declare the old types,
+    unless the old ones were `Any`, or were left out as Python allows.
     """
     old_shape, new_shape = shape_of(edits.old, before), shape_of(edits.new, after)
     if old_shape.parameter_count != new_shape.parameter_count:
